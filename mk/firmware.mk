@@ -18,9 +18,9 @@ OBJ := $(SHARED)obj/$(CORE)-$(COMPILER)-$(OPT)
 BOARD_OBJ := $(OBJ)/$(PLATFORM)
 
 # A folder's sources are its own, and for each stem, that of the first flavour that has one.
-FLAVOURS_m4 := $(filter looped,$(OPT)) m4 m3
-FLAVOURS_m3 := m3
-FLAVOURS := $(if $(filter 1,$(PORTABLE)),,$(if $(filter size,$(OPT)),small,$(FLAVOURS_$(CORE))))
+include $(ROOT)mk/flavours.mk
+FLAVOURS_$(CORE) := $(or $(FLAVOURS_$(CORE)_$(OPT)),$(FLAVOURS_$(CORE)_speed))
+FLAVOURS := $(if $(filter 1,$(PORTABLE)),,$(FLAVOURS_$(CORE)))
 FLAVOURS += portable
 stems = $(sort $(basename $(notdir $1)))
 first_flavours = $(foreach stem,$(call stems,$1),\

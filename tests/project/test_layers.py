@@ -10,7 +10,7 @@ from hbsm4.paths import TREE
 # Lowest first. A part may use the parts of earlier rows, and not those beside it.
 PYTHON_LAYERS = [
     {"errors", "paths", "files", "elf"},
-    {"catalog", "hostcc", "toolchain", "quantities"},
+    {"catalog", "hostcc", "toolchain", "quantities", "mk"},
     {"simulator", "native", "build", "results", "raw", "export", "work"},
     {"link", "keys", "shipped"},
     {"targets", "rates"},

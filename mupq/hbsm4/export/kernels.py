@@ -7,29 +7,11 @@ choice, and a guard in each file lets the preprocessor pick.
 from dataclasses import dataclass
 from pathlib import Path
 
-from hbsm4 import paths
+from hbsm4 import mk, paths
 from hbsm4.catalog import Scheme
 from hbsm4.catalog.header import symbols
 from hbsm4.export import linkage
 from hbsm4.export.request import Request
-
-_FLAVOURS: dict[str, dict[str, tuple[str, ...]]] = {
-    "speed": {
-        "HBS_KERNELS_M4": ("m4/*.[cS]", "m3/*.[cS]", "portable/*.c"),
-        "HBS_KERNELS_M3": ("m3/*.[cS]", "portable/*.c"),
-        "HBS_KERNELS_PORTABLE": ("portable/*.c",),
-    },
-    "looped": {
-        "HBS_KERNELS_M4": ("looped/*.[cS]", "m4/*.[cS]", "m3/*.[cS]", "portable/*.c"),
-        "HBS_KERNELS_M3": ("m3/*.[cS]", "portable/*.c"),
-        "HBS_KERNELS_PORTABLE": ("portable/*.c",),
-    },
-    "size": {
-        "HBS_KERNELS_M4": ("small/*.[cS]", "portable/*.c"),
-        "HBS_KERNELS_M3": ("small/*.[cS]", "portable/*.c"),
-        "HBS_KERNELS_PORTABLE": ("small/*.c", "portable/*.c"),
-    },
-}
 
 
 @dataclass(frozen=True)
@@ -45,6 +27,22 @@ class Choice:
         return any(".fpu" in path.read_text() for path in self.sources if path.suffix == ".S")
 
 
+def _flavours(opt: str) -> dict[str, list[str]]:
+    """For each value of HBS_KERNELS, the patterns of its sources in the Makefile's order."""
+    orders = mk.settings(paths.TREE / "mk" / "flavours.mk")
+
+    def patterns(core: str, files: str) -> list[str]:
+        order = orders[f"FLAVOURS_{core}_{opt}"]
+        return [f"{flavour}/{files}" for flavour in (*order.split(), "portable")]
+
+    return {
+        "HBS_KERNELS_M4": patterns("m4", "*.[cS]"),
+        "HBS_KERNELS_M3": patterns("m3", "*.[cS]"),
+        # The C of a fast flavour calls its assembly. Compact C stands alone, and suits any core.
+        "HBS_KERNELS_PORTABLE": patterns("m3", "*.c") if opt == "size" else ["portable/*.c"],
+    }
+
+
 def choices(request: Request) -> list[Choice]:
     folders = {"core", "hash", *(scheme.binding.folder for scheme in request.schemes)}
     roots = {"hbs_verify"}.union(*(symbols(scheme).values() for scheme in request.schemes))
@@ -52,7 +50,7 @@ def choices(request: Request) -> list[Choice]:
         signers = (f"hbs_{scheme.binding.signing}" for scheme in request.schemes)
         roots |= {"hbs_sign", "hbs_key_range", *signers}
     made = []
-    for name, flavours in _FLAVOURS[request.opt].items():
+    for name, flavours in _flavours(request.opt).items():
         sources = paths.sources_in((linkage.COMMON / folder for folder in folders), flavours)
         kernels = {scheme: f"hbs_{scheme.binding.kernel}" for scheme in request.schemes}
         stems = {f"hbs_{path.stem}" for path in sources}
