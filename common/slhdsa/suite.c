@@ -79,8 +79,8 @@ static void shake_chain(const hbs_tree *tree, uint8_t *value, uint32_t i, uint32
     run_chain(tree, tree->set->hash, shake_start, value, i, first, steps);
 }
 
-const hbs_suite hbs_slhdsa_shake_suite = {slh_enter_tree, shake_chain, leaf,
-                                          node,           shake_start, NULL};
+const hbs_suite hbs_slhdsa_shake_suite = {
+    .open = slh_enter_tree, .chain = shake_chain, .leaf = leaf, .node = node, .start = shake_start};
 
 /* Section 11.2: SHA-2(PK.seed padded to a block || ADRSc || input). F and PRF use SHA-256, the rest
  * the set's hash, which is SHA-512 above security category 1. tree->prefix holds the state after
@@ -142,5 +142,9 @@ static void sha2_chain(const hbs_tree *tree, uint8_t *value, uint32_t i, uint32_
     run_chain(tree, &hbs_sha256, sha2_start_f, value, i, first, steps);
 }
 
-const hbs_suite hbs_slhdsa_sha2_suite = {slh_enter_tree, sha2_chain, leaf,
-                                         node,           sha2_start, sha2_open_key};
+const hbs_suite hbs_slhdsa_sha2_suite = {.open = slh_enter_tree,
+                                         .chain = sha2_chain,
+                                         .leaf = leaf,
+                                         .node = node,
+                                         .start = sha2_start,
+                                         .open_key = sha2_open_key};
