@@ -8,13 +8,13 @@ from hbsm4.errors import UsageError
 from hbsm4.keys.problems import Malformed
 from hbsm4.measure import effort, verifier
 from hbsm4.measure.programs import Rig, encode
-from hbsm4.native.callbacks import Data
+from hbsm4.native.callbacks import Data, pieces_of
 from hbsm4.toolchain import find_compiler
 
 
 def _within(message: Data, room: int, platform: str) -> bytes:
     whole = b""
-    for piece in message() if callable(message) else [message]:
+    for piece in pieces_of(message):
         whole += piece
         if len(whole) > room:
             raise Malformed(

@@ -7,7 +7,7 @@ from hbsm4.catalog import Scheme
 from hbsm4.errors import UsageError
 from hbsm4.keys import hexadecimal, prehash
 from hbsm4.keys.problems import Malformed
-from hbsm4.native.callbacks import Data
+from hbsm4.native.callbacks import Data, pieces_of
 
 MAX_CONTEXT_BYTES = 255  # FIPS 205, section 10.2
 
@@ -26,8 +26,8 @@ class Options:
         """The message, the context and the OID, as the library takes them."""
         if self.prehash is None:
             return message, self.context, None
-        pieces = message() if callable(message) else [message]
-        return prehash.digest(self.prehash, pieces), self.context, prehash.oid(self.prehash)
+        digest = prehash.digest(self.prehash, pieces_of(message))
+        return digest, self.context, prehash.oid(self.prehash)
 
 
 def _context(given: str) -> bytes:

@@ -1,8 +1,6 @@
 """Making, using and splitting key files."""
 
 import os
-import signal
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
@@ -14,7 +12,7 @@ from hbsm4.keys import cache, files, private
 from hbsm4.keys.nodes import Nodes
 from hbsm4.keys.options import Options
 from hbsm4.keys.problems import Malformed
-from hbsm4.native import Signer, StatusError
+from hbsm4.native import Signer, StatusError, interrupts
 from hbsm4.native.callbacks import Data
 
 MAX_STEPS_BEHIND = 64
@@ -29,28 +27,6 @@ class Reporter:
 
     def progress(self, steps: int) -> AbstractContextManager[Callable[[int], None]]:
         return nullcontext(lambda _done: None)
-
-
-@contextmanager
-def _interrupts_held() -> Iterator[Callable[[], None]]:
-    """Ctrl-C on entry to a callback would hand the library an arbitrary result, such as a node that
-    was never written. So it waits for the end, or for a call of the function that this gives."""
-    pending: list[int] = []
-
-    def deliver() -> None:
-        if pending:
-            raise KeyboardInterrupt
-
-    main = threading.current_thread() is threading.main_thread()
-    if not main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
-        yield deliver
-        return
-    signal.signal(signal.SIGINT, lambda number, _frame: pending.append(number))
-    try:
-        yield deliver
-    finally:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-    deliver()
 
 
 class Key:
@@ -114,12 +90,11 @@ def generate(
     if scheme.stateful:
         nodes.compute(0, reporter.progress, jobs)
     signer = Signer(scheme, cache=nodes.find if scheme.stateful else None)
-    with _interrupts_held():
-        public_key, secret_key = signer.keygen(seed)
+    public_key, secret_key = signer.keygen(seed)
     record = private.Record(scheme.name, public_key, bytes(secret_key[: signer.core_bytes]))
 
     contents = {name: encode(public_key) for name, encode in public_files.items()}
-    with _interrupts_held():
+    with interrupts.held():
         _publish_all(path, record.encode() * private.COPIES, contents)
         if scheme.stateful:
             _keep(path, nodes, reporter, bytes(secret_key[signer.core_bytes :]))
@@ -188,14 +163,7 @@ def sign(
 
 def _sign_with(signer: Signer, secret_key: bytearray, message: Data, options: Options) -> bytes:
     data, context, oid = options.apply(message)
-    with _interrupts_held() as deliver:
-
-        def pieces() -> Iterator[bytes]:
-            for piece in data() if callable(data) else [data]:
-                deliver()
-                yield piece
-
-        return signer.sign(secret_key, pieces, context, oid)
+    return signer.sign(secret_key, data, context, oid)
 
 
 def split(file: private.KeyFile, key: Key, path: Path, count: int, reporter: Reporter) -> range:
@@ -211,7 +179,7 @@ def split(file: private.KeyFile, key: Key, path: Path, count: int, reporter: Rep
     record = private.Record(
         key.scheme.name, key.record.public_key, key.narrowed(moved.start, moved.stop)
     )
-    with files.Draft(path, private.FILE_BYTES, files.PRIVATE_MODE) as draft, _interrupts_held():
+    with files.Draft(path, private.FILE_BYTES, files.PRIVATE_MODE) as draft, interrupts.held():
         file.save(key.narrowed(key.unused.start, moved.start))
         try:
             draft.publish(record.encode() * private.COPIES, replace=False)

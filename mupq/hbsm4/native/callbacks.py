@@ -1,17 +1,19 @@
 """Python objects behind the library's callback structs."""
 
 import ctypes as c
-import signal
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple, Protocol
 
-from hbsm4.native import types
+from hbsm4.native import interrupts, types
 from hbsm4.native.types import Status
 
 Data = bytes | Callable[[], Iterable[bytes]]
 """Bytes, or a function that gives them in pieces, from the start, each time that it is called."""
+
+
+def pieces_of(data: Data) -> Iterable[bytes]:
+    return data() if callable(data) else [data]
 
 
 class Node(NamedTuple):
@@ -40,35 +42,22 @@ class Bridge:
 
     @contextmanager
     def calling(self) -> Iterator[None]:
-        """Surrounds a call into the library.
-
-        Ctrl-C may strike outside any try of a callback, and ctypes would then hand the library an
-        arbitrary result, such as a commit's success. So it is noted as a failure, not raised.
-        """
-
-        def note_interrupt(*_: object) -> None:
-            self._failure = KeyboardInterrupt()
-
-        raises = (
-            threading.current_thread() is threading.main_thread()
-            and signal.getsignal(signal.SIGINT) is signal.default_int_handler
-        )
-        if raises:
-            signal.signal(signal.SIGINT, note_interrupt)
-        try:
-            yield
-        finally:
-            if raises:
-                signal.signal(signal.SIGINT, signal.default_int_handler)
-            failure, self._failure = self._failure, None
-        if failure is not None:
-            raise failure
+        """Surrounds a call into the library."""
+        with interrupts.held():
+            try:
+                yield
+            finally:
+                failure, self._failure = self._failure, None
+            if failure is not None:
+                raise failure
 
     def _guard(self, action: Callable[..., object]) -> Callable[..., int]:
         def guarded(_struct: int, *arguments: object) -> int:
             if self._failure is None:
                 try:
+                    interrupts.deliver()
                     action(*arguments)
+                    interrupts.deliver()
                 except BaseException as failure:
                     self._failure = failure
             return Status.OK if self._failure is None else Status.IO_FAILED
@@ -109,16 +98,18 @@ class Bridge:
         return types.Store(load_callback, types.CommitCallback(self._guard(store.commit)), batch)
 
     def cache(self, find: Callable[[Node], bytes | None], n: int) -> types.NodeCache:
-        def fetch(name: Any, out: int, found: list[bool]) -> None:
-            node = find(Node(name[0].tree, name[0].level, name[0].height, name[0].index))
-            if node is not None:
-                _put(out, node, n)
-                found.append(True)
+        """A cache cannot stop the library, which computes whatever it is not given. That may take
+        hours, so the cache goes on answering after a failure or Ctrl-C."""
 
-        def callback(struct: int, name: Any, out: int) -> bool:
-            found: list[bool] = []
-            self._guard(fetch)(struct, name, out, found)
-            return bool(found)
+        def callback(_struct: int, name: Any, out: int) -> bool:
+            try:
+                node = find(Node(name[0].tree, name[0].level, name[0].height, name[0].index))
+                if node is not None:
+                    _put(out, node, n)
+                return node is not None
+            except BaseException as failure:
+                self._failure = self._failure or failure
+                return False
 
         return types.NodeCache(types.FindCallback(callback))
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from hbsm4.catalog import Scheme
 from hbsm4.errors import Error
 from hbsm4.native import library, types
-from hbsm4.native.callbacks import Bridge, Data, Node, Store
+from hbsm4.native.callbacks import Bridge, Data, Node, Store, pieces_of
 from hbsm4.native.types import Status
 
 _MEANINGS = {
@@ -21,8 +21,8 @@ _MEANINGS = {
 class StatusError(Error):
     """The library refused a call."""
 
-    def __init__(self, status: Status) -> None:
-        super().__init__(_MEANINGS.get(status, status.name))
+    def __init__(self, status: Status, meaning: str = "") -> None:
+        super().__init__(meaning or _MEANINGS.get(status, status.name))
         self.status = status
 
 
@@ -43,6 +43,7 @@ def verify(
     """Status.OK if the signature is valid. That is 0, so compare it; do not test its truth."""
     lib, bridge, verifier = library.load(), Bridge(), types.Verifier()
     source = bridge.source(signature)
+    public_key = bytes(public_key)  # the verifier points into it until the end
     with bridge.calling():
         status = lib.hbs_verify_begin(
             c.byref(verifier),
@@ -53,7 +54,7 @@ def verify(
             c.byref(source),
         )
     if status == Status.OK:
-        for piece in message() if callable(message) else [message]:
+        for piece in pieces_of(message):
             lib.hbs_verify_update(c.byref(verifier), bytes(piece), len(piece))
         with bridge.calling():
             status = lib.hbs_verify_finish(c.byref(verifier), c.byref(source))
@@ -107,6 +108,8 @@ class Signer:
         public_key = c.create_string_buffer(self.scheme.public_key_bytes)
         secret_key = bytearray(self.scheme.secret_key_bytes)
         if seed is None:
+            if not self.struct.random:
+                raise StatusError(Status.BAD_ARGUMENT, "give keygen a seed, or the Signer random=")
             self._call("hbs_keygen", public_key, self._key(secret_key))
         else:
             self._call("hbs_keygen_from_seed", public_key, self._key(secret_key), self._seed(seed))
