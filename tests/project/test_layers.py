@@ -1,66 +1,130 @@
-"""The layers of docs/architecture.md depend one way."""
+"""The layers of docs/architecture.md depend one way. Its two tables are the rule."""
 
 import ast
 import re
+from importlib.util import resolve_name
 
 import pytest
 
 from hbsm4.paths import TREE
 
-# Lowest first. A part may use the parts of earlier rows, and not those beside it.
-PYTHON_LAYERS = [
-    {"errors", "paths", "files", "elf"},
-    {"catalog", "hostcc", "toolchain", "quantities", "mk"},
-    {"simulator", "native", "build", "results", "raw", "export", "work"},
-    {"link", "keys", "shipped"},
-    {"targets", "rates"},
-    {"measure"},
-    {"report"},
-    {"cli"},
-]
-C_LAYERS = [
-    {"include"},
-    {"hash"},
-    {"core"},
-    {"lms", "xmss", "slhdsa", "sphincs256", "ecdsa", "store", "link"},
-    {"hal"},
-    {"pqm4"},
-]
+PACKAGE, COMMON = TREE / "mupq" / "hbsm4", TREE / "common"
+FIRMWARE = "the firmware"
+INCLUDE = re.compile(r'^\s*[#.]\s*include\s*["<]([^">]+)', re.MULTILINE)
 
 
-def upward(uses, layers):
-    """The pairs that break the order. A part that is in no layer is an error."""
-    rank = {part: number for number, layer in enumerate(layers) for part in layer}
-    return sorted((user, used) for user, used in uses if user != used and rank[used] >= rank[user])
+def ranks(language):
+    """The height of each part in the table whose first heading is the language."""
+    page = (TREE / "docs" / "architecture.md").read_text()
+    (table,) = re.findall(rf"^\| {language} \|.*\n.*\n((?:\|.*\n)+)", page, re.MULTILINE)
+    rows = [re.findall(r"`(\w+)`", line.split("|")[1]) for line in table.splitlines()]
+    return {part: rank for rank, row in enumerate(reversed(rows)) for part in row}
 
 
-def python_uses():
-    package = TREE / "mupq" / "hbsm4"
-    parts = {path.stem for path in package.iterdir()}
-    for path in package.rglob("*.py"):
-        user = path.relative_to(package).parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.ImportFrom) and not user.startswith("__"):
-                names = ([*node.module.split("."), alias.name] for alias in node.names)
-                yield from ((user, n[1]) for n in names if n[0] == "hbsm4" and n[1] in parts)
+PYTHON_RANKS = ranks("Python") | {"__init__": -1, "__main__": float("inf")}
+C_RANKS = ranks("C") | {FIRMWARE: float("inf")}
 
 
-def c_uses():
-    common = TREE / "common"
-    for path in common.rglob("*.[ch]"):
-        for name in re.findall(r'#include "([^"]+)"', path.read_text()):
-            user = path.relative_to(common).parts[0]
-            folders = (path.parent, common / user, common, common / "include", common / "hal")
-            if found := next(
-                (folder / name for folder in folders if (folder / name).exists()), None
-            ):
-                yield user, found.relative_to(common).parts[0]
+def imported(source, package):
+    """Every name that the source imports, at any depth and in any form."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Call) and re.search(
+            r"\b(import_module|__import__)$", ast.unparse(node.func)
+        ):
+            name = node.args[0]
+            if isinstance(name, ast.Constant):
+                yield resolve_name(name.value, package)
             else:
-                assert name != "api.h", f"{path} is not a firmware main or an adapter"
+                assert ast.unparse(name).startswith("f'{__name__}."), "it may import anything"
 
 
-@pytest.mark.parametrize(("uses", "layers"), [(python_uses, PYTHON_LAYERS), (c_uses, C_LAYERS)])
-def test_nothing_uses_a_layer_above_or_beside_it(uses, layers):
-    found = set(uses())
-    assert upward(found, layers) == []
-    assert upward({(used, user) for user, used in found}, layers), "the check sees no dependency"
+def python_breaches(path, source):
+    place = path.relative_to(PACKAGE).with_suffix("").parts
+    names = (name.split(".") for name in imported(source, ".".join(["hbsm4", *place[:-1]])))
+    used = {name[1] for name in names if name[0] == "hbsm4" and name[1:]}
+    return breaches(place[0], used - {"__version__"}, PYTHON_RANKS)
+
+
+def c_breaches(path, source):
+    user = path.relative_to(COMMON).parts[0]
+    folders = [path.parent, COMMON / user, COMMON, COMMON / "include", COMMON / "hal"]
+    folders += [COMMON / "pqm4", *TREE.glob("mupq/*/"), TREE / "crypto_sign/ecdsa-p256/m4", TREE]
+    used = set()
+    for name in INCLUDE.findall(source):
+        if found := next((f / name for f in folders if (f / name).exists()), None):
+            inside = found.resolve().is_relative_to(COMMON)
+            used.add(found.resolve().relative_to(COMMON).parts[0] if inside else FIRMWARE)
+    return breaches(user, used, C_RANKS)
+
+
+def breaches(user, used, rank):
+    """The parts that are used from beside or from below."""
+    assert {user, *used} <= rank.keys(), "give each part a row in docs/architecture.md"
+    return {part for part in used - {user} if rank[part] >= rank[user]}
+
+
+@pytest.mark.parametrize(
+    ("root", "patterns", "check"),
+    [(PACKAGE, ["*.py"], python_breaches), (COMMON, ["*.[chS]", "*.inc"], c_breaches)],
+    ids=["Python", "C"],
+)
+def test_nothing_uses_a_layer_above_or_beside_it(root, patterns, check):
+    found = {
+        path: check(path, path.read_text()) for pattern in patterns for path in root.rglob(pattern)
+    }
+    assert found
+    assert {path: parts for path, parts in found.items() if parts} == {}
+
+
+def test_the_tables_name_nothing_that_is_gone():
+    assert ranks("Python").keys() <= {path.stem for path in PACKAGE.iterdir()}
+    assert ranks("C").keys() <= {path.name for path in COMMON.iterdir()}
+
+
+@pytest.mark.parametrize(
+    ("file", "source", "part"),
+    [
+        ("keys/new.py", "from hbsm4.cli import main", "cli"),
+        ("keys/new.py", "from hbsm4 import catalog, cli as commands", "cli"),
+        ("keys/new.py", "import os, hbsm4.report.tables", "report"),
+        ("keys/new.py", "from .. import measure", "measure"),
+        ("keys/__init__.py", "from ..link.frames import Frame", "link"),
+        ("results.py", "from . import cli", "cli"),
+        ("results.py", "def lazy():\n    from .report import tables", "report"),
+        ("results.py", "if TYPE_CHECKING:\n    import hbsm4.cli", "cli"),
+        ("results.py", "importlib.import_module('hbsm4.cli.bench')", "cli"),
+        ("keys/new.py", "import_module('..cli', __package__)", "cli"),
+        ("results.py", "__import__('hbsm4.cli')", "cli"),
+        ("__init__.py", "from hbsm4 import errors", "errors"),
+    ],
+)
+def test_each_kind_of_import_is_seen(file, source, part):
+    assert python_breaches(PACKAGE / file, source) == {part}
+
+
+@pytest.mark.parametrize(
+    ("file", "source"), [("new.py", ""), ("results.py", "importlib.import_module(name)")]
+)
+def test_what_cannot_be_judged_fails(file, source):
+    with pytest.raises(AssertionError):
+        python_breaches(PACKAGE / file, source)
+
+
+@pytest.mark.parametrize(
+    ("file", "source", "part"),
+    [
+        ("hash/new.c", '#include "core/tree.h"', "core"),
+        ("hash/m4/new.S", "  #  include <core/tree.h>", "core"),
+        ("lms/new.c", '#include "../xmss/xmss.h"', "xmss"),
+        ("store/new.c", '#include "hal.h"', "hal"),
+        ("core/new.c", '#include "api.h"', FIRMWARE),
+        ("hal/new.c", '#include "inputs.h"', FIRMWARE),
+    ],
+)
+def test_each_kind_of_include_is_seen(file, source, part):
+    assert c_breaches(COMMON / file, source) == {part}

@@ -4,7 +4,6 @@ Each tree is cut at one height, and the row of nodes there is kept. Nodes above 
 from it on demand. The library computes those below it, which are cheap.
 """
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
@@ -12,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from hbsm4.catalog import Scheme, stateful
+from hbsm4.cores import available_cores as cores
 from hbsm4.native import Signer
 from hbsm4.native.callbacks import Node
 
@@ -22,12 +22,6 @@ Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]
 
 MAX_ROW_HEIGHT = 13
 """A row has at most 2^13 nodes: 256 KB, and seconds of work for each in the tallest tree."""
-
-
-def cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 @dataclass
