@@ -1,5 +1,4 @@
-/* The little of an STM32F407 (RM0090) that both programs use. They run on the 16 MHz reset clock.
- */
+/* The registers of an STM32F407 (RM0090) that both programs use: enough to print on USART2. */
 #ifndef BOARD_H
 #define BOARD_H
 
@@ -8,6 +7,9 @@
 /* NOLINTNEXTLINE(performance-no-int-to-ptr): registers are at fixed addresses. */
 #define REGISTER(address) (*(volatile uint32_t *)(address))
 #define BIT(number) (UINT32_C(1) << (number))
+
+#define CLOCK_HZ 16000000 /* the internal oscillator, which the part starts on */
+#define BAUD 38400
 
 #define RCC_AHB1ENR REGISTER(0x40023830)
 #define RCC_AHB1ENR_GPIOA BIT(0)
@@ -21,9 +23,9 @@
 #define USART2_SR_TC BIT(6)
 #define USART2_DR REGISTER(0x40004404)
 #define USART2_BRR REGISTER(0x40004408)
-#define USART2_BRR_38400 ((16000000 + 38400 / 2) / 38400)
 #define USART2_CR1 REGISTER(0x4000440C)
-#define USART2_CR1_SEND (BIT(13) | BIT(3))
+#define USART2_CR1_UE BIT(13)
+#define USART2_CR1_TE BIT(3)
 
 /* The first two entries of a vector table: enough for programs that take no interrupt. */
 typedef struct {
@@ -40,8 +42,8 @@ static inline void console_start(void)
     (void)RCC_APB1ENR; /* a peripheral wakes some cycles after its clock is enabled */
     GPIOA_AFRL |= GPIOA_AFRL_PA2_USART2;
     GPIOA_MODER |= GPIOA_MODER_PA2_ALTERNATE;
-    USART2_BRR = USART2_BRR_38400;
-    USART2_CR1 = USART2_CR1_SEND;
+    USART2_BRR = (CLOCK_HZ + BAUD / 2) / BAUD;
+    USART2_CR1 = USART2_CR1_UE | USART2_CR1_TE;
 }
 
 static inline void say(const char *text)

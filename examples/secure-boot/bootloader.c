@@ -6,17 +6,21 @@
 #define SLOT_BYTES 0xE0000
 #define TALLY_ADDRESS 0x08008000 /* sector 2 */
 #define TALLY_WORDS 4096
+#define TALLY(version) REGISTER(TALLY_ADDRESS + sizeof(uint32_t) * (version))
 #define ERASED 0xFFFFFFFF
 
+/* The flash controller. */
 #define FLASH_KEYR REGISTER(0x40023C04)
 #define FLASH_KEY_1 0x45670123
 #define FLASH_KEY_2 0xCDEF89AB
 #define FLASH_SR REGISTER(0x40023C0C)
 #define FLASH_SR_BSY BIT(16)
 #define FLASH_CR REGISTER(0x40023C10)
-#define FLASH_CR_PROGRAM_WORDS (BIT(0) | UINT32_C(2) << 8)
+#define FLASH_CR_PG BIT(0)
+#define FLASH_CR_PSIZE_WORDS (UINT32_C(2) << 8)
 #define FLASH_CR_LOCK BIT(31)
-#define SCB_VTOR REGISTER(0xE000ED08)
+
+#define SCB_VTOR REGISTER(0xE000ED08) /* where the core looks for its vector table */
 
 #define IMAGE_MAGIC 0x544F4F42 /* "BOOT" */
 #define HEADER_BYTES 512       /* the alignment that this part's vector table needs */
@@ -41,17 +45,17 @@ __attribute__((noreturn)) static void refuse(const char *reason)
  * write that a power cut tears bars no version that the finished write would admit. */
 static bool is_barred(uint32_t version)
 {
-    return REGISTER(TALLY_ADDRESS + 4 * version) != ERASED;
+    return TALLY(version) != ERASED;
 }
 
 static void bar_versions_below(uint32_t version)
 {
     FLASH_KEYR = FLASH_KEY_1;
     FLASH_KEYR = FLASH_KEY_2;
-    FLASH_CR = FLASH_CR_PROGRAM_WORDS;
+    FLASH_CR = FLASH_CR_PG | FLASH_CR_PSIZE_WORDS;
     for (uint32_t older = 0; older < version; older++) {
-        if (REGISTER(TALLY_ADDRESS + 4 * older) != 0) {
-            REGISTER(TALLY_ADDRESS + 4 * older) = 0;
+        if (TALLY(older) != 0) {
+            TALLY(older) = 0;
             __asm__ volatile("dsb" ::: "memory");
             while ((FLASH_SR & FLASH_SR_BSY) != 0) {
             }

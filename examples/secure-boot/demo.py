@@ -8,18 +8,18 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
-from hbsm4 import cli, paths
+from hbsm4 import catalog, cli, paths
 from hbsm4.errors import Error
 from hbsm4.simulator import Machine
 from hbsm4.toolchain import find_compiler
 
 SCHEME = "lms-sha256-h10-w4"
-SIGNATURE_BYTES = 2512
+SIGNATURE_BYTES = catalog.parse(SCHEME).signature_bytes
+MAX_CYCLES = 10**8  # a boot that takes longer has hung
 
 # As in bootloader.c.
 SLOT, TALLY, TALLY_BYTES = 0x08020000, 0x08008000, 0x4000
 MAGIC, HEADER_BYTES = b"BOOT", 512
-MAX_CYCLES = 10**8
 
 
 def hbsm4(command: str) -> None:
@@ -71,7 +71,7 @@ def demonstrate() -> None:
     old, new = signed_image("vendor", 1), signed_image("vendor", 2)
     foreign = signed_image("stranger", 3)
     changed = bytearray(new)
-    changed[HEADER_BYTES + 16] ^= 1
+    changed[-SIGNATURE_BYTES - 1] ^= 1  # the application's last byte
 
     device = Device()
     device.boot("Version 1", old, "running")

@@ -28,7 +28,7 @@ except ModuleNotFoundError:  # set up the checkout's .venv, and start again insi
     bootstrap["set_up"]()
     os.execv(bootstrap["PYTHON"], [str(bootstrap["PYTHON"]), __file__, *sys.argv[1:]])
 
-WRITES_PER_RECORD = 12
+WRITES_PER_RECORD = 12  # a slot of 48 bytes, a word at a time: docs/flash-store.md
 
 
 def power_on(image: Path, flash: Cells, cut_at: int | None = None) -> SerialPort:
@@ -41,6 +41,7 @@ def power_on(image: Path, flash: Cells, cut_at: int | None = None) -> SerialPort
 
 
 def index_of(scheme: catalog.Scheme, signature: bytes) -> int:
+    """RFC 8554, sections 5.4 and 6.2; RFC 8391, sections 4.1.8 and 4.2.3."""
     if scheme.family == "lms":
         return int.from_bytes(signature[4:8])
     width = 4 if scheme.family == "xmss" else (sum(scheme.heights) + 7) // 8

@@ -1,6 +1,7 @@
 /* A device that signs what it receives on its UART, and survives resets and power cuts.
  *
- * At its first start it makes a key, which never leaves it. Build it for any stateful scheme. */
+ * At its first start it makes a key, which never leaves it. Build it for any stateful scheme.
+ * run.py tries it in the simulator, and docs/flash-store.md says how to build it for a board. */
 #include "board.h"
 #include "crypto_sign.h"
 #include "flash.h"
@@ -11,8 +12,7 @@
 #error "this signer is for LMS, HSS, XMSS and XMSS^MT"
 #endif
 
-/* One record in flash for each signature. More would spare the flash, and waste indices at resets.
- */
+/* A larger number would spare the flash, and waste indices at each reset. */
 #define INDICES_PER_RECORD 1
 
 static hbs_flash flash;
