@@ -9,7 +9,7 @@ import pytest
 
 from hbsm4 import build, catalog, paths, results
 from hbsm4.cli import main
-from hbsm4.measure import benchmark, projection, verifier
+from hbsm4.measure import benchmark, projection, streamed, verifier
 from hbsm4.measure.programs import METER_STACK
 from support.rigs import rig, row
 
@@ -143,3 +143,9 @@ def test_an_interrupted_run_keeps_what_it_finished(tmp_path):
         assert process.communicate()[1].endswith(b"hbsm4: interrupted\n")
     assert process.returncode == 130
     assert [row.scheme for row in results.load(tmp_path)] == ["ecdsa-p256"] * 3
+
+
+def test_streamed_verification_covers_more_messages_than_were_signed():
+    on_l100 = rig("sim-stm32l100c")
+    costs = streamed.measure(on_l100, catalog.parse(LMS), ["keygen", "verify"], 3).without
+    assert (len(costs["sign"]), len(costs["verify"])) == (1, 3)

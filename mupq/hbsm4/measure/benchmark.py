@@ -48,7 +48,7 @@ def benchmark(
     """Raises Error if a build or a run fails, or a signature does not verify."""
     result = Measurement()
     costs: dict[str, Sequence[Cost]] = {}
-    tall = scheme.stateful and max(scheme.heights) > rig.target.tallest_tree
+    tall = effort.is_too_tall(scheme, rig.target)
 
     if signer_operations := [operation for operation in operations if operation != "verify"]:
         # A key is known to be good only once it has signed.
@@ -59,8 +59,9 @@ def benchmark(
             result.skipped |= dict.fromkeys(signer_operations, f"{reason}; try --stream")
     too_few = len(costs.get("verify", ())) < messages
     if "verify" in operations and (too_few or verifier.repeats_signatures(scheme)):
+        cases = verifier.host_cases(scheme, messages, rig.config.message_bytes)
         try:
-            costs["verify"] = _verifications(rig, scheme, messages)
+            costs["verify"] = verifier.costs_of_valid(rig, scheme, cases)
         except build.DoesNotFit as reason:
             result.skipped["verify"] = str(reason)
 
@@ -129,14 +130,6 @@ def _rounds(rig: Rig, scheme: Scheme, messages: int) -> dict[str, Sequence[Cost]
     if signed != verified or (scheme.stateful and signed != messages):
         raise Error(f"of {messages} messages, {signed} were signed and {verified} verified")
     return dict(costs)
-
-
-def _verifications(rig: Rig, scheme: Scheme, messages: int) -> list[Cost]:
-    cases = verifier.host_cases(scheme, messages, rig.config.message_bytes)
-    verdicts = verifier.verify(rig, scheme, cases)
-    if not all(verdict.valid for verdict in verdicts):
-        raise Error("the firmware refused a valid signature from the host")
-    return [verdict.cost for verdict in verdicts]
 
 
 def _row(rig: Rig, scheme: Scheme, operation: str, costs: Sequence[Cost], source: str) -> Row:

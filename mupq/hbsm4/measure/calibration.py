@@ -1,7 +1,6 @@
 """Figures that a board and the simulator should agree on, from the same image and inputs."""
 
 from hbsm4.catalog import Scheme
-from hbsm4.errors import Error
 from hbsm4.measure import verifier
 from hbsm4.measure.programs import METER_CYCLES, Cost, Rig
 
@@ -23,8 +22,5 @@ def instruction_timings(rig: Rig, scheme: Scheme) -> dict[str, float]:
 def verification(rig: Rig, scheme: Scheme) -> Cost:
     """Mean cycles and peak stack. It draws no random bytes, so every target does the same work."""
     cases = verifier.host_cases(scheme, _MESSAGES, rig.config.message_bytes)
-    verdicts = verifier.verify(rig, scheme, cases)
-    if not all(verdict.valid for verdict in verdicts):
-        raise Error(f"{rig.target.name} refused a valid signature of {scheme.name}")
-    costs = [verdict.cost for verdict in verdicts]
+    costs = verifier.costs_of_valid(rig, scheme, cases)
     return Cost(sum(c.cycles for c in costs) // len(costs), max(c.stack_bytes for c in costs))

@@ -2,6 +2,7 @@
 
 from hbsm4.catalog import Scheme
 from hbsm4.catalog.stateful import chain_count
+from hbsm4.targets import Target
 
 _ROBUST_CALLS_PER_STEP = 3  # a key, a mask and the step itself: RFC 8391, algorithm 2
 _FORS_CALLS_PER_LEAF = 3  # its secret, the leaf and one node
@@ -13,6 +14,11 @@ _ECDSA_CALLS = 1000  # not hash calls, but their worth
 def _leaves(scheme: Scheme) -> list[int]:
     per_step = _ROBUST_CALLS_PER_STEP if scheme.variant == "robust" else 1
     return [per_step * chain_count(scheme.n, width) << width for width in scheme.widths]
+
+
+def is_too_tall(scheme: Scheme, target: Target) -> bool:
+    """Whether one of its trees takes too long to build there."""
+    return scheme.stateful and max(scheme.heights) > target.tallest_tree
 
 
 def building(scheme: Scheme, tallest: int = 64) -> int:

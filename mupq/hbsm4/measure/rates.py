@@ -75,8 +75,8 @@ def measure(
         measured += single
         if plan.levels:
             scheme, rig = catalog.parse(plan.levels), Rig(open_target("sim"), config)
-            costs = _costs(rig, scheme, verifier.host_cases(scheme, 1, _SHORT_BYTES))
-            ram, code = _memory(rig, scheme, costs)
+            one = verifier.host_cases(scheme, 1, _SHORT_BYTES)
+            ram, code = _memory(rig, scheme, verifier.costs_of_valid(rig, scheme, one))
             group = rates.group_of(scheme)
             measured += [replace(r, group=group, ram_bytes=ram, code_bytes=code) for r in single]
     return measured
@@ -128,13 +128,6 @@ def _terms(scheme: Scheme, case: Case, cost: Cost) -> Work:
     return parts if scheme.family == "lms" else parts._replace(tree=0, start=0)
 
 
-def _costs(rig: Rig, scheme: Scheme, cases: Sequence[Case]) -> list[Cost]:
-    verdicts = verifier.verify(rig, scheme, cases)
-    if not all(verdict.valid for verdict in verdicts):
-        raise Error(f"the firmware refused a valid signature of {scheme.name}")
-    return [verdict.cost for verdict in verdicts]
-
-
 def _memory(rig: Rig, scheme: Scheme, costs: Sequence[Cost]) -> tuple[int, int]:
     footprint = build.footprint(scheme, "verify", rig.config)
     return max(cost.stack_bytes for cost in costs) + footprint.static_bytes, footprint.code_bytes
@@ -143,7 +136,7 @@ def _memory(rig: Rig, scheme: Scheme, costs: Sequence[Cost]) -> tuple[int, int]:
 def _solve(rig: Rig, cases: dict[Scheme, list[Case]]) -> Rates:
     terms, costs = [], []
     for scheme, some in cases.items():
-        for case, cost in zip(some, _costs(rig, scheme, some), strict=True):
+        for case, cost in zip(some, verifier.costs_of_valid(rig, scheme, some), strict=True):
             terms.append(_terms(scheme, case, cost))
             costs.append(cost)
     cycles = [cost.cycles for cost in costs]

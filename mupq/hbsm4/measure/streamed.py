@@ -112,7 +112,7 @@ def _spread_over_a_tree(device: Device, count: int) -> Iterator[None]:
 def measure(rig: Rig, scheme: Scheme, operations: Sequence[str], messages: int) -> Streamed:
     """Makes a key, and signs and verifies up to so many messages."""
     length = rig.config.message_bytes
-    tall = scheme.stateful and max(scheme.heights) > rig.target.tallest_tree
+    tall = effort.is_too_tall(scheme, rig.target)
     count = messages if "sign" in operations else 1  # a key is known to be good once it has signed
     count = min(count, scheme.signatures or count, max(1, _BYTES_OF_MESSAGES // (length + 1)))
     to_verify = min(messages, max(1, _BYTES_TO_VERIFY // (scheme.signature_bytes + length)))
@@ -130,14 +130,14 @@ def measure(rig: Rig, scheme: Scheme, operations: Sequence[str], messages: int) 
                 if verifier.repeats_signatures(scheme):
                     turns = _spread_over_a_tree(device, count)
             for number, _ in enumerate(turns):
-                message = hashlib.shake_256(b"message %d" % number).digest(length)
+                message = verifier.message(number, length)
                 cases.append(verifier.Case(key, message, device.sign(key, message)))
                 result.take("sign", calls)
                 spent = len(cases) * result.without["sign"][-1].cycles
                 if not scheme.stateful and spent >= _STATELESS_SIGNING_CYCLES:
                     break
         if "verify" in operations:
-            if not cases or verifier.repeats_signatures(scheme):
+            if len(cases) < to_verify or verifier.repeats_signatures(scheme):
                 cases = verifier.host_cases(scheme, to_verify, length)
             for case in cases[:to_verify]:
                 if not device.verify(*case):

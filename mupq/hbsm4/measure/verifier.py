@@ -27,11 +27,14 @@ def repeats_signatures(scheme: Scheme) -> bool:
     return scheme.stateful and len(scheme.heights) > 1
 
 
+def message(number: int, length: int) -> bytes:
+    """Random, and the same at every call."""
+    return hashlib.shake_256(b"message %d" % number).digest(length)
+
+
 def host_cases(scheme: Scheme, count: int, message_bytes: int) -> list[Case]:
-    """Valid signatures of random messages, the same at every call."""
-    messages = [
-        hashlib.shake_256(b"message %d" % number).digest(message_bytes) for number in range(count)
-    ]
+    """Valid signatures of the first so many messages."""
+    messages = [message(number, message_bytes) for number in range(count)]
     per_key = 1 if repeats_signatures(scheme) else scheme.signatures or count
     cases = []
     for first in range(0, count, per_key):
@@ -55,6 +58,14 @@ def verify(rig: Rig, scheme: Scheme, cases: Sequence[Case]) -> list[Verdict]:
             raise Error(f"the firmware judged {len(valid)} of {len(batch)} signatures")
         verdicts += [Verdict(bool(answer), cost) for answer, cost in zip(valid, costs, strict=True)]
     return verdicts
+
+
+def costs_of_valid(rig: Rig, scheme: Scheme, cases: Sequence[Case]) -> list[Cost]:
+    """Raises Error unless the target accepts them all."""
+    verdicts = verify(rig, scheme, cases)
+    if not all(verdict.valid for verdict in verdicts):
+        raise Error(f"{rig.target.name} refused a valid signature of {scheme.name} from the host")
+    return [verdict.cost for verdict in verdicts]
 
 
 def _batches(cases: Sequence[Case], capacity: int) -> Iterator[list[Case]]:
