@@ -12,9 +12,10 @@ from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
 
 from hbsm4 import catalog, cli, paths, rates, results, shipped
+from hbsm4.cores import available_cores
 from hbsm4.errors import Error
 from hbsm4.files import replace_file
-from hbsm4.measure.jobs import available_cores, run_jobs
+from hbsm4.measure.jobs import run_jobs
 from hbsm4.measure.rates import PLANS
 from hbsm4.measure.rates import measure as measure_plan
 from hbsm4.report import publications, regions

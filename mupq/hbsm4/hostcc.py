@@ -17,8 +17,11 @@ from hbsm4.errors import Error, UsageError
 @functools.cache
 def compiler() -> tuple[str, ...]:
     """HOST_CC, the system's compiler, or the one in the ziglang package."""
-    if chosen := os.environ.get("HOST_CC"):
-        return tuple(shlex.split(chosen))
+    try:
+        if chosen := shlex.split(os.environ.get("HOST_CC", "")):
+            return tuple(chosen)
+    except ValueError:
+        raise UsageError("HOST_CC has a quote that is not closed; correct or unset it") from None
     for name in ("cc", "gcc", "clang"):
         if found := shutil.which(name):
             return (found,)

@@ -20,9 +20,11 @@ from filelock import FileLock
 
 from hbsm4.catalog.selection import natural_order
 from hbsm4.errors import UsageError
-from hbsm4.files import replace_file
+from hbsm4.files import make_folder, replace_file
 
 FILE_NAME = "results.csv"
+FOLDER = Path("benchmarks")
+"""Where it is unless a flag says otherwise."""
 OPERATIONS = ("keygen", "sign", "verify")
 KEM_OPERATIONS = ("keygen", "encaps", "decaps")
 _ALL_OPERATIONS = tuple(dict.fromkeys(OPERATIONS + KEM_OPERATIONS))
@@ -90,6 +92,7 @@ _TYPES = {column.name: column.type for column in dataclasses.fields(Row) if colu
 COLUMNS = tuple(_TYPES)
 _FRACTIONAL = [column for column, kind in _TYPES.items() if kind == float | None]
 _CHOICES = {"operation": _ALL_OPERATIONS, "source": SOURCES}
+_NO_NUMBER = ("na", "n/a", "#n/a", "nan")  # how R, Excel and NumPy write an empty cell
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -103,9 +106,9 @@ def locate(path: Path) -> Path:
     return path / FILE_NAME if path.is_dir() else path
 
 
-def load(path: Path) -> list[Row]:
+def load(path: str | Path) -> list[Row]:
     """The rows of a results file, or of a folder's."""
-    path = locate(path)
+    path = locate(Path(path))
     if not path.exists():
         raise UsageError(f"{path} does not exist; 'hbsm4 bench' writes results")
     with path.open("rb") as file:
@@ -120,9 +123,7 @@ def load(path: Path) -> list[Row]:
 
 def prepare(folder: Path) -> Path:
     """Makes sure, before any long run, that its rows can be merged. Returns the file's path."""
-    if folder.exists() and not folder.is_dir():
-        raise UsageError(f"{folder} is a file; --out takes a folder")
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     path = folder / FILE_NAME
     if not os.access(folder, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(folder))
@@ -191,14 +192,15 @@ def _parse(text: str) -> list[Row]:
     above = next((at for at, line in enumerate(lines) if "cycles_mean" in line.lower()), 0)
     separator = max(",;\t|", key=lines[above].count)
     reader = csv.reader(lines[above:], delimiter=separator, skipinitialspace=True)
-    header = _parse_header(next(reader))
+    titles = next(reader)
+    header = _parse_header(titles)
 
     records = {}
     for cells in reader:
         number = above + reader.line_num
         if any(map(str.strip, cells[len(header) :])):
             raise ValueError(f"line {number}: it has {len(cells)} cells for {len(header)} columns")
-        if any(map(str.strip, cells)):
+        if any(map(str.strip, cells)) and cells != titles:  # joined files repeat their header
             records[number] = dict(zip(header, cells, strict=False))
 
     point = _decimal_mark(records.values(), separator)
@@ -243,7 +245,7 @@ def _parse_row(record: dict[str, str], point: str) -> Row:
 
 def _parse_cell(column: str, cell: str, point: str) -> str | int | float | None:
     kind = _TYPES[column]
-    if not cell:
+    if not cell or (kind not in (str, int) and cell.lower() in _NO_NUMBER):
         if kind in (str, int):
             raise ValueError(f"{column} is empty")
         return None

@@ -181,11 +181,13 @@ def test_an_export_replaces_its_own_files_and_no_others(tmp_path, capsys):
     assert (tmp_path / "README.md").read_text() == before
 
 
-def test_a_key_of_another_set_is_refused(tmp_path, capsys):
-    key = tmp_path / "key.pub"
-    key.write_bytes(native.samples(catalog.parse("lms-sha256-h5-w4"), []).public_key)
-    assert (
-        main(["export", "lms-sha256-h10-w4", "--key", str(key), "--out", str(tmp_path / "o")]) == 2
-    )
-    assert "this key is lms-sha256-h5-w4" in capsys.readouterr().err
-    assert not (tmp_path / "o").exists()
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("lms-sha256-h5-w4", "lms-sha256-h5-w4"), ("slh-dsa-sha2-128f", "of a set that is not named")],
+)
+def test_a_key_of_another_set_is_refused(name, cause, tmp_path, capsys):
+    key, out = tmp_path / "key.pub", tmp_path / "out"
+    key.write_bytes(native.samples(catalog.parse(name), []).public_key)
+    assert main(["export", "lms-sha256-h10-w4", "--key", str(key), "--out", str(out)]) == 2
+    assert f"this key is {cause}" in capsys.readouterr().err
+    assert not out.exists()

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import runpy
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from hbsm4 import catalog, cli, paths, results
 from hbsm4.catalog import handwritten
 from hbsm4.cli import bench, main, selection
 from hbsm4.errors import Error
+from hbsm4.files import replace_file
 from hbsm4.measure.transcript import Transcript
 from support.rigs import row
 
@@ -50,6 +52,10 @@ def printed(capsys, *words):
         ("table", "'hbsm4 bench' writes results"),
         ("new lms-sha256-h7-w4", "the height is 5, 10"),
         ("new", "required"),
+        ("new LMS", "did you mean 'lms-sha256-"),
+        ("table --results ~$results.csv", "~$results.csv does not exist"),
+        ("test --scheme-dir ~no-such-user/x", "is not a folder"),
+        ("profile ecdsa-p256 verify --mhz fast", "not a clock, such as 168"),
         ("list --format html", "choose from"),
     ],
 )
@@ -77,11 +83,40 @@ def test_unusable_results_are_refused_before_any_measuring(tmp_path, monkeypatch
     assert "--out takes a folder" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("words", ["new ecdsa-p256", "export ecdsa-p256", "build ecdsa-p256"])
+def test_out_takes_no_file(words, tmp_path, capsys):
+    (tmp_path / "mine").write_text("mine")
+    assert main([*words.split(), "--out", "mine"]) == 2
+    assert capsys.readouterr().err == "hbsm4: mine is a file; --out takes a folder\n"
+
+
+@pytest.mark.parametrize(("redirection", "code", "lines"), [(">&-", 0, 0), (">/dev/full", 2, 1)])
+def test_output_that_cannot_be_written(redirection, code, lines):
+    environment = os.environ | {"PYTHONPATH": str(paths.TREE / "mupq"), "PYTHONUNBUFFERED": ""}
+    command = ["sh", "-c", f'"$0" -m hbsm4 --version {redirection}', sys.executable]
+    run = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert (run.returncode, run.stderr.count("\n")) == (code, lines)
+
+
+def test_a_pipe_is_written_to_and_stays_a_pipe(tmp_path):
+    os.mkfifo("pipe")
+    with os.fdopen(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        replace_file(tmp_path / "pipe", b"picture")
+        assert reader.read() == b"picture" and (tmp_path / "pipe").is_fifo()
+
+
+def test_a_table_with_no_figure_is_no_success(tmp_path, capsys):
+    results.merge(tmp_path / "results.csv", [row(hash_calls=None, hashing_percent=None)])
+    assert main(["table", "--results", ".", "--kind", "hashing"]) == 2
+    assert "leave out --kind" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("name", [name for group in cli.COMMANDS.values() for name in group])
 def test_every_command_has_help(name, capsys):
-    with pytest.raises(SystemExit, match="0"):
-        main([name, "--help"])
-    assert capsys.readouterr().out.startswith(f"usage: hbsm4 {name}")
+    for words in ([name, "--help"], ["help", name]):
+        with pytest.raises(SystemExit, match="0"):
+            main(words)
+        assert capsys.readouterr().out.startswith(f"usage: hbsm4 {name}")
 
 
 @pytest.mark.parametrize(

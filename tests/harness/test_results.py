@@ -53,6 +53,8 @@ SAVES = {
     "scientific": lambda text: text.replace("123000000000", "1.23E+11").encode(),
     "columns moved": lambda text: rewritten(text, line=lambda cells: cells[::-1]).encode(),
     "empty cells": lambda text: ("\n,,,\n" + text.replace("\n", ",,\n,,,\n")).encode(),
+    "from R": lambda text: rewritten(text, lambda cell: cell or "NA").encode(),
+    "two files joined": lambda text: (text.partition("\n")[0] + "\n" + text).encode(),
     "title": lambda text: ("My results,,\n\n" + text).encode(),
     "spaces and capitals": lambda text: text.replace(",", " , ").replace("sch", "Sch").encode(),
 }
@@ -62,7 +64,7 @@ SAVES = {
 def test_a_file_saved_by_a_spreadsheet_reads_the_same(path, save):
     clean = path.read_bytes()
     path.write_bytes(SAVES[save](clean.decode()))
-    assert results.load(path) == ROWS
+    assert results.load(str(path)) == ROWS
     results.merge(path, [])
     assert path.read_bytes() == clean
 

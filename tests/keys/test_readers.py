@@ -208,6 +208,7 @@ def test_private_keys_are_named_as_such(sample):
     [
         (lambda key: "\ufeff \r\n", "empty"),
         (lambda key: "00\n" * 60_000, "longer than any"),
+        (lambda key: "0000 00 01\n0002 00 01\n*\nffffffffffff0 00 01\n0004\n", "damaged hex"),
         (lambda key: key.hex()[:-1], "odd number of hex digits"),
         (lambda key: saved.wrapped(key.hex(), 40).replace("0", "O", 1), "line 1 is damaged hex"),
         (lambda key: "key\0\n" + saved.pem(key), "control characters"),
@@ -229,6 +230,11 @@ def test_a_chain_gives_its_first_key_and_says_so(sample):
     chain = "".join(saved.pem(saved.certificate(key_info(HSS, key)), "CERTIFICATE") for key in keys)
     found = public.read(chain.encode())
     assert found.raw == keys[0] and "first of a chain of 2" in found.form
+
+
+def test_an_array_without_braces_or_leading_zeros(sample):
+    key = sample(LMS)[0]
+    assert public.read(", ".join(map(hex, key)).encode()).raw == key
 
 
 def test_a_wolfboot_key_store(sample):

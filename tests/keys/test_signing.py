@@ -114,6 +114,8 @@ def test_keygen_overwrites_nothing(taken, hbsm4, refused, monkeypatch):
         "k.prv m -o k.prv",
         "k.prv m -o alias",
         "k.prv m -o k.pub",
+        "k.prv m -o k.pem",
+        "k.prv m -o loop",
         "k.prv m -o m",
         "k.prv m -o pipe",
         "k.prv m -o nowhere/m.sig",
@@ -125,14 +127,26 @@ def test_keygen_overwrites_nothing(taken, hbsm4, refused, monkeypatch):
     ],
 )
 def test_a_bad_call_spends_and_changes_nothing(words, hbsm4, refused, monkeypatch):
-    hbsm4("keygen", SMALL, "k")
+    hbsm4("keygen", SMALL, "k", "--pem")
     os.link("k.prv", "alias")
     before = {path: path.read_bytes() for path in Path().iterdir()}
     os.mkfifo("pipe")
+    Path("loop").symlink_to("loop")
     with Path("m").open() as standard_input:
         monkeypatch.setattr("sys.stdin", standard_input)
         refused("sign", *words.split())
     assert {path: path.read_bytes() for path in Path().iterdir() if path.is_file()} == before
+
+
+def test_slips_are_told_their_cure(hbsm4, refused, monkeypatch):
+    assert "there is no folder keys; create it" in refused("keygen", SMALL, "keys/k")
+    hbsm4("keygen", SMALL, "k")
+    assert "did you mean k.prv?" in refused("sign", "k", "m")
+    assert "name the signature" in refused("verify", "k.pub", "m")
+    assert "may be deleted" in hbsm4("info", "k.prv.cache").out
+    assert "16 signatures, indices 16 to 31" in hbsm4("split", "k.prv", "spare", "-n", "2^4").out
+    monkeypatch.setattr("sys.stdin", None)
+    assert "standard input is closed" in refused("sign", "k.prv", "-", "-o", "m.sig")
 
 
 def test_signing_from_a_pipe(hbsm4, monkeypatch):

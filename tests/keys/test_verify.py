@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from hbsm4 import catalog, native
+from hbsm4 import catalog, hostcc, native
 from hbsm4.keys import prehash
+from hbsm4.native import library
 from support import saved
 from support.keys import fresh_key
 from support.vectors import cases
@@ -125,6 +126,26 @@ def test_bad_input(words, named, cause, hbsm4, refused, sample):
     os.truncate("huge", (4 << 20) + 1)
     line = refused("verify", *words.split())
     assert line.startswith(f"hbsm4: {named}: ") and cause in line
+
+
+@pytest.mark.parametrize(
+    ("cache", "compiler", "cure"),
+    [("m", "", "set HBSM4_CACHE"), ("new", "false", "set HOST_CC"), ("new", "'cc", "HOST_CC has")],
+)
+def test_broken_tools_give_no_verdict(cache, compiler, cure, refused, sample, monkeypatch):
+    put(*sample(LMS))
+    monkeypatch.setenv("HBSM4_CACHE", cache)
+    monkeypatch.setenv("HOST_CC", compiler)
+    for module, cached in ((library, "load"), (hostcc, "compiler")):
+        monkeypatch.setattr(module, cached, getattr(module, cached).__wrapped__)
+    assert cure in refused("verify", "k", "m")
+
+
+def test_the_python_api_takes_bytearrays_and_says_when_it_has_no_seed(sample):
+    scheme, (key, signature) = catalog.parse(LMS), map(bytearray, sample(LMS))
+    assert native.verify(scheme, key, bytearray(b"other"), signature) == native.Status.INVALID
+    with pytest.raises(native.StatusError, match="random="):
+        native.Signer(scheme).keygen()
 
 
 def test_signatures_that_cannot_be_this_keys_are_invalid(hbsm4, refused, sample):

@@ -58,6 +58,8 @@ def _slhdsa(kind: str, shape: str) -> Scheme:
 
 SLHDSA = tuple(_slhdsa(kind, shape) for kind in SLHDSA_FIRST_ARC for shape in SLHDSA_SHAPES)
 
+# An uncompressed point (SEC 1, section 2.3.3); the scalar and that point; r and s; and a seed with
+# 64 bits more than the scalar (FIPS 186-5, appendix A.2.1).
 ECDSA_P256 = Scheme(
     name="ecdsa-p256",
     family="ecdsa",
@@ -78,6 +80,7 @@ ECDSA_P256 = Scheme(
     nist_approved=True,
 )
 
+# common/sphincs256/sphincs256.h derives these sizes.
 SPHINCS256 = Scheme(
     name="sphincs256",
     family="sphincs256",

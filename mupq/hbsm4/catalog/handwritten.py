@@ -101,9 +101,9 @@ def in_tree() -> list[Directory]:
 
 def under(folder: Path) -> list[Directory]:
     """The folder is an implementation, a scheme, a folder of schemes, or a checkout."""
-    if not folder.expanduser().is_dir():
+    if not paths.expanded(folder).is_dir():
         raise UsageError(f"{folder} is not a folder; correct --scheme-dir")
-    folder = folder.expanduser().resolve()
+    folder = paths.expanded(folder).resolve()
     found = _directories(folder.glob("api.h")) or _in_checkout(folder)
     for pattern in ("*/api.h", "*/*/api.h"):
         found = found or _directories(folder.glob(pattern))

@@ -9,7 +9,9 @@ class Hash:
     function: str
     """The C library calls it hbs_<function>."""
     n: int
+    """The bytes of its output that a set keeps."""
     state_bytes: int
+    """Of its state in C, which hbs/limits.h must have room for."""
     number: int
     """Part of the type codes of research sets, so it never changes and is never reused.
     fixed.py has taken 11."""

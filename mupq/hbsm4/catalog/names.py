@@ -16,6 +16,7 @@ MAX_NAME_LENGTH = 400
 XMSS_TREE_HEIGHTS = range(2, 21)
 XMSSMT_LAYERS = range(2, 13)
 XMSSMT_MAX_HEIGHT = 60
+_LEAST_LIKENESS = 0.5  # of 1; a name less like the word is no help
 
 _NUMBER = r"([0-9]{1,3})"
 _LMS = re.compile(r"(lms|hss)-([a-z0-9_]+)((?:-h[0-9]{1,3}-w[0-9]{1,3})+)")
@@ -114,8 +115,10 @@ def no_match(word: str, known: Iterable[str]) -> UsageError:
         forms = (name, name[: len(word)])
         return sum(difflib.SequenceMatcher(None, word.lower(), form).ratio() for form in forms) / 2
 
-    best = max(known, key=likeness, default="")
-    cure = f"did you mean '{best}'?" if likeness(best) > 0.5 else "`hbsm4 list` shows them all"
+    names = list(known)
+    completions = [name for name in names if name.startswith(f"{word.lower()}-")]
+    best = max(completions or names, key=likeness, default="")
+    cure = f"did you mean '{best}'?" if likeness(best) > _LEAST_LIKENESS else "see 'hbsm4 list'"
     return UsageError(f"no scheme matches {word!r}; {cure}")
 
 

@@ -88,6 +88,10 @@ class Scheme:
         return self.standard_name is None
 
     @property
+    def marked_name(self) -> str:
+        return f"{self.name} (research)" if self.research else self.name
+
+    @property
     def baseline(self) -> bool:
         """A classical scheme, here for comparison."""
         return self.family == "ecdsa"

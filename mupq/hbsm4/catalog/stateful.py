@@ -35,9 +35,15 @@ XMSS_WIDTH = 4
 PRIVATE_USE = 0xE000_0000
 """Both RFCs leave the type codes from 0xDDDDDDDD up to private use."""
 
+WORD_BYTES = 4
+"""Of a type code, an OID, a leaf's number and a count of levels, in both RFCs."""
+IDENTIFIER_BYTES = 16
+"""LMS's I."""
+
 KEY_OVERHEAD_BYTES = 20 + 16 + 16
 """common/core/key.h: the header and two checksums."""
 POSITION_BYTES = 8
+"""common/core/stateful.c: of each level's place in its trees."""
 TIER_HEIGHT = 5
 
 
@@ -73,17 +79,21 @@ def lms(hash_: Hash, levels: Sequence[tuple[int, int]]) -> Scheme:
         hash_.name, (None, private_code + 1, private_code + 1)
     )
     shape = "-".join(f"h{height}-w{width}" for height, width in levels)
-    *upper, bottom = (12 + n * (1 + chain_count(n, width) + height) for height, width in levels)
-    links = sum(signature + 24 + n for signature in upper)
+    # RFC 8554, sections 5.3, 5.4 and 6: a tree's key has two type codes, and its signature has them
+    # and the leaf's number. HSS puts a count of levels before each.
+    tree_key = 2 * WORD_BYTES + IDENTIFIER_BYTES + n
+    *upper, bottom = (3 * WORD_BYTES + n * (1 + chain_count(n, w) + h) for h, w in levels)
+    links = sum(signature + tree_key for signature in upper)
+    public_key, seed = WORD_BYTES + tree_key, n + IDENTIFIER_BYTES
     return Scheme(
         name=f"{family}-{hash_.name}-{shape}",
         family=family,
         hash=hash_.name,
         n=n,
-        public_key_bytes=28 + n,
-        secret_key_bytes=secret_key_bytes(n, heights, (n + 16) + (28 + n) + links),
-        signature_bytes=4 + links + bottom,
-        seed_bytes=n + 16,
+        public_key_bytes=public_key,
+        secret_key_bytes=secret_key_bytes(n, heights, seed + public_key + links),
+        signature_bytes=WORD_BYTES + links + bottom,
+        seed_bytes=seed,
         binding=Binding(
             folder="lms",
             family=family,
@@ -113,6 +123,11 @@ def _xmss_identity(hash_: Hash, height: int, layers: int, variant: str) -> tuple
     return f"{prefix}-{XMSS_HASHES[hash_.name][0]}_{shape}_{8 * hash_.n}", oid
 
 
+def xmss_index_bytes(heights: Sequence[int]) -> int:
+    """RFC 8391, sections 4.1.8 and 4.2.3."""
+    return WORD_BYTES if len(heights) == 1 else -(-sum(heights) // 8)
+
+
 def _xmss_binding(hash_: Hash, variant: str) -> Binding:
     robust = variant == "robust"
     suite = "xmss" if robust else "xmss_simple"
@@ -138,15 +153,16 @@ def xmss(hash_: Hash, height: int, layers: int = 1, variant: str = "robust") -> 
     standard_name, oid = _xmss_identity(hash_, height, layers, variant)
     suffix = (f"-d{layers}" if layers > 1 else "") + (f"-{variant}" if variant != "robust" else "")
     link = n * (chain_count(n, XMSS_WIDTH) + heights[0])
+    public_key, seed = WORD_BYTES + 2 * n, 3 * n  # OID, root and SEED; SK_SEED, SK_PRF and SEED
     return Scheme(
         name=f"{family}-{hash_.name}-h{height}{suffix}",
         family=family,
         hash=hash_.name,
         n=n,
-        public_key_bytes=4 + 2 * n,
-        secret_key_bytes=secret_key_bytes(n, heights, 3 * n + (4 + 2 * n) + (layers - 1) * link),
-        signature_bytes=(4 if layers == 1 else -(-height // 8)) + n + layers * link,
-        seed_bytes=3 * n,
+        public_key_bytes=public_key,
+        secret_key_bytes=secret_key_bytes(n, heights, seed + public_key + (layers - 1) * link),
+        signature_bytes=xmss_index_bytes(heights) + n + layers * link,
+        seed_bytes=seed,
         binding=_xmss_binding(hash_, variant),
         standard_name=standard_name,
         nist_approved=standard_name is not None and XMSS_HASHES[hash_.name][1],

@@ -5,16 +5,17 @@ docstring is its help. Only the chosen one is imported, so that quick commands s
 """
 
 import argparse
-import difflib
 import importlib
 import io
 import os
 import signal
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from pathlib import Path
 from typing import NoReturn
 
 from hbsm4 import __version__
+from hbsm4.cli.arguments import suggestion
 from hbsm4.errors import Error, UsageError
 
 COMMANDS: dict[str, dict[str, str]] = {
@@ -66,7 +67,7 @@ class _Parser(argparse.ArgumentParser):
     def _check_value(self, action: argparse.Action, value: object) -> None:
         if action.choices is not None and value not in action.choices:
             choices = [str(choice) for choice in action.choices]
-            advice = _suggestion(str(value), choices) or f"choose from {', '.join(choices)}"
+            advice = suggestion(str(value), choices) or f"choose from {', '.join(choices)}"
             name = "/".join(action.option_strings) or action.metavar or action.dest
             raise UsageError(f"{name} cannot be {value!r}; {advice}")
 
@@ -79,22 +80,16 @@ class _Parser(argparse.ArgumentParser):
             word = unknown[0].partition("=")[0] if unknown[0].startswith("-") else unknown[0]
             if not word.startswith("-"):
                 self.error(f"unexpected argument {word!r}")
-            advice = _suggestion(word, self._option_string_actions) or f"see '{self.prog} --help'"
+            advice = suggestion(word, self._option_string_actions) or f"see '{self.prog} --help'"
             raise UsageError(f"unknown flag {word!r}; {advice}")
         return args
-
-
-def _suggestion(word: str, known: Iterable[str]) -> str:
-    close = difflib.get_close_matches(word, [*known], n=1)
-    return f"did you mean {close[0]!r}?" if close else ""
 
 
 def _overview() -> str:
     lines = ["usage: hbsm4 COMMAND [ARGUMENT...]", "", "Hash-based signatures on the Cortex-M4."]
     for heading, commands in COMMANDS.items():
-        if commands:
-            lines += ["", f"{heading}:"]
-            lines += [f"  {name:<13}{summary}" for name, summary in commands.items()]
+        lines += ["", f"{heading}:"]
+        lines += [f"  {name:<13}{summary}" for name, summary in commands.items()]
     lines += [
         "",
         "'hbsm4 COMMAND --help' describes a command.",
@@ -108,22 +103,23 @@ def _dispatch(words: Sequence[str]) -> int:
         print(_overview(), file=sys.stderr)
         return UsageError.exit_code
     name, *rest = words
+    known = [command for commands in COMMANDS.values() for command in commands]
+    if name == "help" and rest and rest[0] in known:
+        name, rest = rest[0], ["--help"]
     if name in ("-h", "--help", "help"):
         print(_overview())
         return 0
     if name == "--version":
         print(f"hbsm4 {__version__}")
         return 0
-    known = [command for commands in COMMANDS.values() for command in commands]
     if name not in known:
-        advice = _suggestion(name, known) or "see 'hbsm4 --help'"
+        advice = suggestion(name, known) or "see 'hbsm4 --help'"
         raise UsageError(f"unknown command {name!r}; {advice}")
 
     command = importlib.import_module(f"{__name__}.{name}")
     parser = _Parser(prog=f"hbsm4 {name}", description=command.__doc__, allow_abbrev=False)
     command.configure(parser)
     status: int = command.run(parser.parse(rest))
-    sys.stdout.flush()
     return status
 
 
@@ -132,20 +128,37 @@ def _fail(message: object, exit_code: int) -> int:
     return exit_code
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    """Runs one command and returns its exit code."""
+def _prepare_output() -> None:
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # the caller has closed it
+            setattr(sys, name, Path(os.devnull).open("w"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # any name, in any locale
+
+
+def _drop_unwritable_output() -> None:
+    """Python would complain of it again at its exit, and change the exit code."""
     try:
-        return _dispatch(sys.argv[1:] if argv is None else argv)
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs one command and returns its exit code."""
+    _prepare_output()
+    try:
+        status = _dispatch(sys.argv[1:] if argv is None else argv)
+        sys.stdout.flush()
+        return status
     except Error as error:
         return _fail(error, error.exit_code)
     except KeyboardInterrupt:
         return _fail("interrupted", _SHELL_SIGNAL_BASE + signal.SIGINT)
-    except BrokenPipeError:
-        # The reader has gone, as `head` does. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # the reader has gone, as `head` does
         return _SHELL_SIGNAL_BASE + signal.SIGPIPE
     except OSError as error:
         place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
         return _fail(f"{place}{error.strerror or error}", UsageError.exit_code)
+    finally:
+        _drop_unwritable_output()

@@ -5,6 +5,7 @@ import argparse
 from hbsm4 import build, elf, targets
 from hbsm4.catalog import Scheme
 from hbsm4.errors import UsageError
+from hbsm4.keys import files
 from hbsm4.keys.problems import Malformed
 from hbsm4.measure import effort, verifier
 from hbsm4.measure.programs import Rig, encode
@@ -41,7 +42,8 @@ def verify(
     except build.DoesNotFit as error:
         raise UsageError(f"{scheme.name} on {target.name}: {error}; try another -p") from None
     room = elf.input_capacity(image) - len(encode([0, 0, key, b"", signature, *extras]))
-    case = verifier.Case(key, _within(message, room, target.name), signature)
+    with files.blaming(args.file):
+        case = verifier.Case(key, _within(message, room, target.name), signature)
 
     if extras:
         readings = rig.measure(image, [*case, *extras], effort.verifying(scheme, len(case.message)))

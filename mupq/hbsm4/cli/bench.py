@@ -1,7 +1,6 @@
 """Measures cycles, stack and sizes, prints them, and merges them into results.csv."""
 
 import argparse
-import difflib
 import os
 import shlex
 import shutil
@@ -10,9 +9,9 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from hbsm4 import build, raw, results
+from hbsm4 import build, paths, raw, results
 from hbsm4.catalog.handwritten import Directory
-from hbsm4.cli import selection
+from hbsm4.cli import arguments, selection
 from hbsm4.errors import Error, UsageError
 from hbsm4.measure import handwritten
 from hbsm4.measure.benchmark import DEFAULT_MESSAGES, Measurement, benchmark, benchmark_streamed
@@ -23,7 +22,6 @@ from hbsm4.report.tables import as_text
 from hbsm4.results import OPERATIONS, Row
 
 HEADLINE = ("lms-sha256-h5-w4", "lms-sha256-h10-w4", "xmss-sha256-h5", "xmss-sha256-h10")
-_DEFAULT_OUT = Path("benchmarks")
 _PHASE_OF_TABLE = {"speed": "speed", "time": "speed", "memory": "stack", "code": "size"}
 _MAX_MESSAGES = 1 << 20
 _MAX_MESSAGE_BYTES = 1 << 21
@@ -33,32 +31,19 @@ def _operations(text: str) -> tuple[str, ...]:
     words = text.lower().replace(",", " ").split()
     for word in words or [text]:
         if word not in OPERATIONS:
-            close = difflib.get_close_matches(word, OPERATIONS, n=1)
-            advice = f"did you mean {close[0]!r}?" if close else f"use {','.join(OPERATIONS)}"
+            advice = arguments.suggestion(word, OPERATIONS) or f"use {','.join(OPERATIONS)}"
             raise argparse.ArgumentTypeError(f"there is no operation {word!r}; {advice}")
     return tuple(operation for operation in OPERATIONS if operation in words)
 
 
-def _megahertz(text: str) -> float:
-    try:
-        return round(float(text.lower().removesuffix("mhz")), 3)
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a clock, such as 168") from None
-
-
 def configure(parser: argparse.ArgumentParser) -> None:
     selection.add_schemes(parser)
-    selection.add_platform(parser).add_argument(
-        "--mhz",
-        type=_megahertz,
-        metavar="N",
-        help="model the STM32F407's flash wait states at this clock",
-    )
+    arguments.add_mhz(selection.add_platform(parser))
     group = parser.add_argument_group("measurement")
     group.add_argument(
         "-i",
         "--iterations",
-        type=selection.whole_number(1, _MAX_MESSAGES),
+        type=arguments.whole_number(1, _MAX_MESSAGES),
         default=DEFAULT_MESSAGES,
         metavar="N",
         help="messages to sign and verify; default: %(default)s",
@@ -72,7 +57,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--message-bytes",
-        type=selection.whole_number(0, _MAX_MESSAGE_BYTES),
+        type=arguments.whole_number(0, _MAX_MESSAGE_BYTES),
         default=build.DEFAULT_MESSAGE_BYTES,
         metavar="N",
         help="default: %(default)s",
@@ -83,8 +68,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         )
     group.add_argument(
         "--out",
-        type=Path,
-        default=_DEFAULT_OUT,
+        type=paths.expanded,
+        default=results.FOLDER,
         metavar="DIR",
         help=f"the folder of {results.FILE_NAME}; default: %(default)s",
     )
@@ -98,7 +83,7 @@ def _table_command(path: Path) -> str:
     """As it must be typed: the launchers' hbsm4 is not on the PATH."""
     beside_python = Path(sys.executable).with_name("hbsm4")
     hidden = beside_python.exists() and shutil.which("hbsm4") is None
-    elsewhere = [] if path.parent == _DEFAULT_OUT else ["--results", str(path)]
+    elsewhere = [] if path.parent == results.FOLDER else ["--results", str(path)]
     return shlex.join([os.path.relpath(beside_python) if hidden else "hbsm4", "table", *elsewhere])
 
 
@@ -133,7 +118,7 @@ def measure_and_show(args: argparse.Namespace, kinds: Sequence[str]) -> int:
     rig = selection.chosen_rig(args, args.mhz, args.message_bytes)
     if args.stream and not rig.target.observes:
         raise UsageError("only the simulator can tell the line's cycles apart; leave out --stream")
-    path = results.prepare(args.out.expanduser())
+    path = results.prepare(args.out)
     job = partial(_measure, args, rig, phases)
 
     measured: dict[str, list[Row]] = {}

@@ -8,8 +8,9 @@ import shutil
 from functools import partial
 from pathlib import Path
 
-from hbsm4 import build, elf, targets
+from hbsm4 import build, elf, paths, targets
 from hbsm4.cli import selection, test
+from hbsm4.files import make_folder
 from hbsm4.measure.programs import Rig
 from hbsm4.measure.selftest import Passed
 from hbsm4.targets.hardware import BOARDS
@@ -21,7 +22,11 @@ _PROGRAMS = ("test", "speed", "stack", "hashing", "testvectors")
 def configure(parser: argparse.ArgumentParser) -> None:
     test.configure(parser)
     parser.add_argument(
-        "--out", type=Path, default=Path(), metavar="DIR", help="default: the current folder"
+        "--out",
+        type=paths.expanded,
+        default=Path(),
+        metavar="DIR",
+        help="default: the current folder",
     )
 
 
@@ -41,10 +46,11 @@ def _build(config: build.Config, out: Path, scheme: build.Entry) -> Passed:
 
 
 def run(args: argparse.Namespace) -> int:
-    schemes, out = selection.chosen_schemes(args), args.out.expanduser()
+    schemes, out = selection.chosen_schemes(args), args.out
     platform = args.platform or ("stm32f4discovery" if args.uart else "sim")
     target = Twin(BOARDS[platform]) if platform in BOARDS else targets.open_target(platform)
     rig = Rig(target, selection.chosen_config(args, target.board))
+    make_folder(out)
     for folder in ("elf", "bin", "obj"):
-        (out / folder).mkdir(parents=True, exist_ok=True)
+        make_folder(out / folder)
     return test.judge(args, rig, partial(_build, rig.config, out), schemes, "Building")

@@ -3,39 +3,27 @@ with hbsm4. If none fits, it says which limit to relax and how far, and exits wi
 
 import argparse
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from decimal import ROUND_CEILING, Context
-from typing import TypeVar
 
 from hbsm4 import quantities, rates, shipped
+from hbsm4.cli.arguments import typed
 from hbsm4.errors import Error, UsageError
 from hbsm4.report import budget as budgets
 from hbsm4.report.budget import Budget, Option
 from hbsm4.report.tables import FORMATS, Cell, Table
-
-Value = TypeVar("Value")
 
 _MOST_WAIT_STATES = rates.wait_states(rates.TOP_MHZ)
 _SPANS = {"years": 365.25 * 86400, "days": 86400, "h": 3600, "min": 60, "s": 1}
 _SHORTLIST = 10
 
 
-def _typed(parse: Callable[[str], Value]) -> Callable[[str], Value]:
-    def convert(text: str) -> Value:
-        try:
-            return parse(text)
-        except ValueError as error:
-            raise argparse.ArgumentTypeError(str(error)) from None
-
-    return convert
-
-
 def configure(parser: argparse.ArgumentParser) -> None:
-    size = _typed(quantities.size)
+    size = typed(quantities.size)
     add = parser.add_argument_group("the job").add_argument
     add(
         "--signatures",
-        type=_typed(quantities.count),
+        type=typed(quantities.count),
         default="1000",
         metavar="N",
         help="that one key must give, such as 1e6 or 2^20; default: %(default)s",
@@ -51,7 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--clock",
         "--mhz",
-        type=_typed(quantities.megahertz),
+        type=typed(quantities.megahertz),
         default="24MHz",
         help="default: %(default)s",
     )
@@ -63,7 +51,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
     add = parser.add_argument_group("limits").add_argument
-    add("--max-time", type=_typed(quantities.seconds), metavar="TIME", help="to verify, at worst")
+    add("--max-time", type=typed(quantities.seconds), metavar="TIME", help="to verify, at worst")
     add("--max-signature", type=size, metavar="SIZE")
     add("--max-ram", type=size, metavar="SIZE", help="the verifier's stack and static data")
     add("--max-flash", type=size, metavar="SIZE", help="the verifier's code, hash included")

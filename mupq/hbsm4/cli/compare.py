@@ -4,7 +4,7 @@ import argparse
 import math
 from pathlib import Path
 
-from hbsm4 import results
+from hbsm4 import paths, results
 from hbsm4.errors import UsageError
 from hbsm4.report import changes
 from hbsm4.report.tables import FORMATS
@@ -22,8 +22,10 @@ def _percent(text: str) -> float:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("old", type=Path, metavar="A", help="a results file, or its folder")
-    parser.add_argument("new", type=Path, metavar="B", help="another")
+    parser.add_argument(
+        "old", type=paths.expanded, metavar="A", help="a results file, or its folder"
+    )
+    parser.add_argument("new", type=paths.expanded, metavar="B", help="another")
     parser.add_argument(
         "--threshold", type=_percent, default=0, metavar="PERCENT", help="leave out smaller changes"
     )
@@ -41,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _rows(path: Path) -> list[Row]:
     rows: dict[object, Row] = {}
-    for row in results.load(path.expanduser()):
+    for row in results.load(path):
         if rows.setdefault(row.key, row) != row:
             raise UsageError(
                 f"{path} has two different rows for {row.scheme!r} {row.operation} with the same "

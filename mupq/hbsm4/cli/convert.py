@@ -6,8 +6,8 @@ Those have no place to say how a figure was made, so that goes to standard error
 import argparse
 import sys
 from collections import defaultdict
-from pathlib import Path
 
+from hbsm4 import paths, results
 from hbsm4.errors import UsageError
 from hbsm4.report import pqm4
 
@@ -17,15 +17,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--results",
         "--out",
-        type=Path,
-        default=Path("benchmarks"),
+        type=paths.expanded,
+        default=results.FOLDER,
         metavar="DIR",
         help="the folder that bench wrote to; default: %(default)s",
     )
 
 
 def run(args: argparse.Namespace) -> int:
-    parts = pqm4.load(args.results.expanduser())
+    parts = pqm4.load(args.results)
     pools = [pool for part in parts for pool in part.pools]
     for path in (path for pool in pools for path in pool.unusable):
         print(f"{path} is left out: its run failed, or a figure is missing", file=sys.stderr)

@@ -9,12 +9,11 @@ import re
 import shutil
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from serial.tools import list_ports
 
-from hbsm4 import hostcc
+from hbsm4 import hostcc, paths
 from hbsm4.errors import Error, UsageError
 from hbsm4.report.tables import show
 from hbsm4.targets import flashers, ports
@@ -69,7 +68,7 @@ def _essentials() -> Iterator[Finding]:
 def _extras() -> Iterator[Finding]:
     yield _program("QEMU", ["qemu-system-arm"], "for -p mps2-an386, install qemu-system-arm")
     if folder := os.environ.get("OPENCM3_DIR"):
-        built = sorted(Path(folder).expanduser().glob("lib/libopencm3_stm32*.a"))
+        built = sorted(paths.expanded(folder).glob("lib/libopencm3_stm32*.a"))
         families = ", ".join(library.stem.partition("_")[2] for library in built)
         cure = "has no library; run make there, or unset OPENCM3_DIR"
         yield Finding(bool(built), "libopencm3", f"{folder}: {families or cure}")

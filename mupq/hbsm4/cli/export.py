@@ -4,16 +4,18 @@ Zephyr module file and a guide. An earlier export in the folder is replaced."""
 import argparse
 from pathlib import Path
 
-from hbsm4 import catalog, export
+from hbsm4 import catalog, export, paths
 from hbsm4.catalog import Scheme
 from hbsm4.errors import UsageError
 from hbsm4.keys import files, public
-from hbsm4.keys.problems import Malformed
+from hbsm4.keys.problems import Malformed, Unnamed
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("schemes", nargs="+", metavar="SCHEME", help="a name or a pattern")
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where it goes")
+    parser.add_argument(
+        "--out", type=paths.expanded, required=True, metavar="DIR", help="where it goes"
+    )
     parser.add_argument("--verify-only", action="store_true", help="leave the signer out")
     parser.add_argument(
         "-o",
@@ -22,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default="speed",
         help="unrolled kernels, SHA-256 looped for high clocks, or compact code; default: speed",
     )
-    parser.add_argument("--key", type=Path, metavar="FILE", help="a public key to embed")
+    parser.add_argument("--key", type=paths.expanded, metavar="FILE", help="a public key to embed")
 
 
 def _key(path: Path, schemes: list[Scheme]) -> tuple[Scheme, bytes]:
@@ -34,8 +36,11 @@ def _key(path: Path, schemes: list[Scheme]) -> tuple[Scheme, bytes]:
             except Malformed:
                 continue
         if not fitting:
-            found = public.read(saved)  # or it says what else is wrong with the file
-            raise Malformed(f"this key is {found.name}; export that scheme, or give another key")
+            try:
+                found = public.read(saved).name  # or it says what else is wrong with the file
+            except Unnamed:
+                found = "of a set that is not named here"
+            raise Malformed(f"this key is {found}; export that scheme, or give another key")
         if len(fitting) > 1:
             names = " and ".join(scheme.name for scheme, _ in fitting)
             raise Malformed(f"this key fits {names}; export only the one that it belongs to")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hbsm4 import catalog
 from hbsm4.catalog import Scheme
-from hbsm4.keys import files, private, public, signature
+from hbsm4.keys import cache, files, private, public, signature, signing
 from hbsm4.keys.problems import Malformed, Private, Unrecognised
 
 Facts = dict[str, object]
@@ -31,9 +31,7 @@ def _names(schemes: Sequence[Scheme]) -> str:
 
 
 def _private(record: private.Record) -> Facts:
-    from hbsm4.keys.signing import Key  # needs the C library, which the other kinds do not
-
-    key = Key(record)
+    key = signing.Key(record)
     facts: Facts = {"kind": "private key", "scheme": _names([key.scheme])}
     facts["signatures left"] = key.left if key.scheme.stateful else "no limit: it has no state"
     if key.left:
@@ -68,18 +66,21 @@ def _signature(found: signature.Signature) -> Facts:
 def describe(saved: bytes, named: Scheme | None) -> Facts:
     if private.is_key_file(saved):
         return _private(private.decode(saved))
+    if saved.startswith(cache.MAGIC):
+        return {"kind": "a private key's node cache, which only saves time and may be deleted"}
     try:
         return _public(public.read(saved, named))
     except Private as problem:
         raise Malformed(f"this is {problem.kind} in a form that hbsm4 does not use") from None
     except Malformed as problem:
         try:
-            facts = _signature(signature.identify(saved, named))
+            found = signature.identify(saved, named)
         except Unrecognised:
             if isinstance(problem, Unrecognised):
                 raise Malformed(f"{problem}, and no whole signature either") from None
             raise problem from None
-        if facts["signature bytes"] in public.UNTYPED and not named and "DER" not in str(facts):
+        facts = _signature(found)
+        if len(found.raw) in public.UNTYPED and not named and "DER" not in found.form:
             facts["or else"] = "a raw SLH-DSA public key, which --scheme would name"
         return facts
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from hbsm4 import catalog
 from hbsm4.catalog import Scheme
 from hbsm4.cli._terminal import Terminal
+from hbsm4.cli.arguments import new_key_file, whole_number
 from hbsm4.errors import UsageError
 from hbsm4.keys import files, signing, text
 
@@ -21,7 +22,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="the files' name, without .prv")
     parser.add_argument("--pem", action="store_true", help="also write the public key as NAME.pem")
     parser.add_argument("--research", action="store_true", help="allow a set of no standard")
-    parser.add_argument("-j", "--jobs", type=int, help="threads (default: one for each core)")
+    parser.add_argument(
+        "-j", "--jobs", type=whole_number(1, MAX_JOBS), help="threads (default: one for each core)"
+    )
 
 
 def _pem_encoder(scheme: Scheme) -> Callable[[bytes], bytes]:
@@ -37,19 +40,14 @@ def run(args: argparse.Namespace) -> int:
     scheme = catalog.parse(args.scheme)
     if scheme.research and not args.research:
         raise UsageError(f"no standard defines {scheme.name}; add --research to use it anyway")
-    if args.jobs is not None and not 1 <= args.jobs <= MAX_JOBS:
-        raise UsageError(f"--jobs is from 1 to {MAX_JOBS}")
-    name = args.name.removesuffix(".prv")
-    if not name or name.endswith("/"):
-        raise UsageError(f"NAME needs a file's name, such as {name}release")
-    path = Path(f"{name}.prv")
+    path = new_key_file(args.name)
+    name = str(path).removesuffix(".prv")
     public_files: dict[Path, Callable[[bytes], bytes]] = {Path(f"{name}.pub"): bytes}
     if args.pem:
         public_files[Path(f"{name}.pem")] = _pem_encoder(scheme)
 
     key = signing.generate(scheme, path, public_files, Terminal(), args.jobs)
-    about = scheme.name + (" (research)" if scheme.research else "")
-    about += f", {key.left} signatures" if scheme.stateful else ""
+    about = scheme.marked_name + (f", {key.left} signatures" if scheme.stateful else "")
     print(f"wrote {', '.join(map(files.shown, [path, *public_files]))}: {about}")
     if scheme.stateful:
         print(f"Never copy or restore {files.shown(path)}; 'hbsm4 split' makes a safe backup.")

@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     rows, origin = sources.chosen_rows(args)
     sections = publications.sections(rows)
-    folder = args.out.expanduser()
+    folder = args.out
     documents.write_paper(sections, folder)
     for section in sections:
         for name in section.verdicts:

@@ -7,14 +7,13 @@ import itertools
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
-from hbsm4 import build, catalog, elf, targets
+from hbsm4 import build, catalog, elf, paths, targets
 from hbsm4.catalog import Scheme
-from hbsm4.cli.selection import whole_number
+from hbsm4.cli.arguments import add_mhz, whole_number
 from hbsm4.errors import Error, UsageError
 from hbsm4.files import replace_file
-from hbsm4.measure import verifier
+from hbsm4.measure import effort, verifier
 from hbsm4.measure.programs import METER_CYCLES, Input, encode
 from hbsm4.report.tables import Table, as_text
 from hbsm4.results import OPERATIONS
@@ -39,7 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FUNCTION",
         help="list the instructions and stalls of this function or pattern; default: the dearest",
     )
-    parser.add_argument("--svg", type=Path, metavar="FILE", help="write a flame graph")
+    parser.add_argument("--svg", type=paths.expanded, metavar="FILE", help="write a flame graph")
     parser.add_argument(
         "-i",
         "--iterations",
@@ -52,17 +51,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "-o", "--opt", choices=build.OPTIMISATIONS, default="speed", help="default: speed"
     )
     parser.add_argument("--portable", action="store_true", help="C only, with no assembly")
-    parser.add_argument(
-        "--mhz", type=float, metavar="N", help="model the flash wait states at this clock"
-    )
+    add_mhz(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     scheme = catalog.parse(args.scheme)
-    if args.svg and not args.svg.expanduser().parent.is_dir():
+    if args.svg and not args.svg.parent.is_dir():
         raise UsageError(f"there is no folder {args.svg.parent}; create it, or change --svg")
     target = targets.open_target(args.platform)
-    if args.operation != "verify" and scheme.stateful and max(scheme.heights) > target.tallest_tree:
+    if args.operation != "verify" and effort.is_too_tall(scheme, target):
         raise UsageError(
             f"a tree of {scheme.name} takes too long to build; profile one of height"
             f" {target.tallest_tree} or less, whose cycles divide up alike"
@@ -79,9 +76,7 @@ def run(args: argparse.Namespace) -> int:
         pattern = args.instructions or profiler.functions()[0].name
         tables += _instructions(profiler.instructions(), pattern, runs)
     if args.svg:
-        replace_file(
-            args.svg.expanduser(), flame_graph(profiler.tree(), f"{title}. {basis}").encode()
-        )
+        replace_file(args.svg, flame_graph(profiler.tree(), f"{title}. {basis}").encode())
         print(f"The flame graph is in {args.svg}.", file=sys.stderr)
     print(*map(as_text, tables), sep="\n")
     return 0

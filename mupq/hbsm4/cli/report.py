@@ -3,7 +3,7 @@
 import argparse
 
 from hbsm4.cli import sources
-from hbsm4.files import replace_file
+from hbsm4.files import make_folder, replace_file
 from hbsm4.report import documents, page, publications, tradeoffs
 
 
@@ -12,12 +12,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    path = args.out.expanduser()
+    path = args.out
     if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
         path /= "report.html"
     rows, origin = sources.chosen_rows(args)
     sections = [tradeoffs.section(rows), *publications.sections(rows)]
-    documents.make_folder(path.parent)
+    make_folder(path.parent)
     drawings = documents.write_charts(sections, path.parent)
     replace_file(path, page.render(sections, drawings, origin).encode(errors="replace"))
     sources.tell(sections, origin)

@@ -2,34 +2,21 @@
 
 import argparse
 import difflib
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from hbsm4 import build, catalog, targets
 from hbsm4.catalog import handwritten
 from hbsm4.catalog.handwritten import Directory
 from hbsm4.catalog.names import no_match
+from hbsm4.cli.arguments import whole_number
+from hbsm4.cores import available_cores
 from hbsm4.errors import UsageError
-from hbsm4.measure.jobs import available_cores
 from hbsm4.measure.programs import Rig
 from hbsm4.toolchain import find_compiler
 
 _MAX_JOBS = 256
 _MAX_TIMEOUT_SECONDS = 1_000_000
-
-
-def whole_number(least: int, most: int) -> Callable[[str], int]:
-    """An argparse type. It takes 1,024 and 1_024 too."""
-
-    def parse(text: str) -> int:
-        written_well = re.fullmatch(r"[0-9]{1,18}|[0-9]{1,3}([,_][0-9]{3}){1,5}", text.strip())
-        number = int(re.sub("[,_]", "", text)) if written_well else None
-        if number is None or not least <= number <= most:
-            raise argparse.ArgumentTypeError(f"{text!r} is not a number from {least} to {most:,}")
-        return number
-
-    return parse
 
 
 def add_scheme_dir(group: argparse._ActionsContainer) -> None:

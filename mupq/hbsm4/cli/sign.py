@@ -14,7 +14,8 @@ from typing import BinaryIO
 
 from hbsm4.cli._terminal import Terminal
 from hbsm4.errors import UsageError
-from hbsm4.keys import files, options, private, signing
+from hbsm4.files import real
+from hbsm4.keys import files, options, private, public, signing
 
 FEW_LEFT = 100
 FEW_LEFT_SHARE = 4
@@ -46,6 +47,8 @@ def _destination(args: argparse.Namespace) -> Path:
     private.require_replaceable(out)
     if out.suffix in (".prv", ".pub"):
         raise UsageError(f"{files.shown(out)} is a name for a key; choose another with -o")
+    if out.suffix != ".sig" and files.holds(out, public.read):
+        raise UsageError(f"{files.shown(out)} is a public key; choose another name with -o")
     if out.exists() and args.file.exists() and out.samefile(args.file):
         raise UsageError(f"{files.shown(out)} is the file to sign; choose another name with -o")
     return out
@@ -67,11 +70,11 @@ def run(args: argparse.Namespace) -> int:
         file, key = stack.enter_context(signing.opened(args.key, terminal))
         scheme = key.scheme
         chosen.check(scheme)
-        real = out.resolve() if out.is_symlink() else out
-        draft = stack.enter_context(files.Draft(real, scheme.signature_bytes, files.PUBLIC_MODE))
+        place = real(out) if out.is_symlink() else out
+        draft = stack.enter_context(files.Draft(place, scheme.signature_bytes, files.PUBLIC_MODE))
         draft.publish(signing.sign(file, key, message, chosen, terminal), replace=True)
 
-    about = scheme.name + (" (research)" if scheme.research else "")
+    about = scheme.marked_name
     if scheme.signatures:
         left = key.left - 1
         about += f", index {key.unused.start}, {left} signatures left"

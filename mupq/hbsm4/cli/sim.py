@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from hbsm4 import simulator
+from hbsm4.cli.arguments import add_mhz
 from hbsm4.simulator import parts
 
 
@@ -26,9 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="end a run that lasts longer, such as 5e9 (default: %(default).0e)",
     )
-    parser.add_argument(
-        "--mhz", type=float, metavar="N", help="model the flash wait states at this clock"
-    )
+    add_mhz(parser)
     parser.add_argument(
         "--no-fitted-rules",
         action="store_true",

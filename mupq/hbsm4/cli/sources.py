@@ -2,42 +2,39 @@
 
 import argparse
 from collections.abc import Sequence
-from pathlib import Path
 
-from hbsm4 import results, shipped
+from hbsm4 import paths, results, shipped
 from hbsm4.errors import UsageError
 from hbsm4.report.section import Section
 from hbsm4.results import Row
-
-_BENCH_FOLDER = Path("benchmarks")
 
 
 def add_flags(parser: argparse.ArgumentParser, folder: str) -> None:
     parser.add_argument(
         "--out",
-        type=Path,
-        default=_BENCH_FOLDER / folder,
+        type=paths.expanded,
+        default=results.FOLDER / folder,
         metavar="DIR",
         help="the folder to write to; default: %(default)s",
     )
     group = parser.add_mutually_exclusive_group()
     group.add_argument(
         "--results",
-        type=Path,
+        type=paths.expanded,
         metavar="PATH",
-        help=f"a results file or its folder; default: the one in DIR, or else in {_BENCH_FOLDER}, "
-        "or else the shipped one",
+        help="a results file or its folder; default: the one in DIR, or else in "
+        f"{results.FOLDER}, or else the shipped one",
     )
     group.add_argument("--shipped", action="store_true", help="the results that come with hbsm4")
 
 
 def chosen_rows(args: argparse.Namespace) -> tuple[list[Row], str]:
     """The rows, and where they are from in words."""
-    usual = (folder.expanduser() / results.FILE_NAME for folder in (args.out, _BENCH_FOLDER))
+    usual = (folder / results.FILE_NAME for folder in (args.out, results.FOLDER))
     path = args.results or next((path for path in usual if path.exists()), None)
     if args.shipped or path is None:
         return results.load(shipped.RESULTS), "the results that ship with hbsm4"
-    rows = results.load(path.expanduser())
+    rows = results.load(path)
     if not rows:
         raise UsageError(f"{path} has no results; run 'hbsm4 bench', or add --shipped")
     return rows, str(results.locate(path))

@@ -6,7 +6,9 @@ Both files sign for the same public key, and no index is in both.
 import argparse
 from pathlib import Path
 
+from hbsm4 import quantities
 from hbsm4.cli._terminal import Terminal
+from hbsm4.cli.arguments import new_key_file, typed
 from hbsm4.errors import UsageError
 from hbsm4.keys import files, signing
 
@@ -15,16 +17,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("key", type=Path, metavar="NAME.prv")
     parser.add_argument("new", metavar="NEW.prv", help="a file that does not exist yet")
     parser.add_argument(
-        "-n", "--count", type=int, help="signatures to move (default: half of those left)"
+        "-n",
+        "--count",
+        type=typed(quantities.count),
+        help="signatures to move (default: half of those left)",
     )
 
 
 def run(args: argparse.Namespace) -> int:
     terminal = Terminal()
-    name = args.new.removesuffix(".prv")
-    if not name or name.endswith("/"):
-        raise UsageError(f"NEW.prv needs a file's name, such as {name}backup.prv")
-    new = Path(f"{name}.prv")
+    new = new_key_file(args.new)
     with signing.opened(args.key, terminal) as (file, key):
         if not key.scheme.stateful:
             raise UsageError(f"{key.scheme.name} has no state to split; a copy is a safe backup")

@@ -2,9 +2,8 @@
 
 import argparse
 from fnmatch import fnmatchcase
-from pathlib import Path
 
-from hbsm4 import results
+from hbsm4 import paths, results
 from hbsm4.catalog.names import no_match, our_name
 from hbsm4.errors import UsageError
 from hbsm4.report import summary
@@ -24,15 +23,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--results",
         "--out",
-        type=Path,
-        default=Path("benchmarks", results.FILE_NAME),
+        type=paths.expanded,
+        default=results.FOLDER / results.FILE_NAME,
         metavar="PATH",
         help="a results file, or the folder that bench wrote it to; default: %(default)s",
     )
 
 
 def run(args: argparse.Namespace) -> int:
-    rows = results.load(args.results.expanduser())
+    rows = results.load(args.results)
     if not rows:
         raise UsageError(f"{args.results} has no results; 'hbsm4 bench' writes them")
     if args.schemes:
@@ -43,6 +42,8 @@ def run(args: argparse.Namespace) -> int:
         tables = [_flat(rows)]
     else:
         tables = summary.tables(rows, args.kind or list(summary.KINDS))
+    if not tables:
+        raise UsageError("these results have no figure of that kind; leave out --kind")
     print("\n".join(map(FORMATS[args.format], tables)), end="")
     return 0
 

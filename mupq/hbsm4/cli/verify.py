@@ -5,8 +5,7 @@ taken byte for byte; - reads it from standard input.
 """
 
 import argparse
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,15 +32,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--flasher", help="st-flash or openocd; default: pqm4's for the board")
 
 
-def _holds(path: Path, reader: Callable[[bytes], object]) -> bool:
-    """Looks at a file only to give better advice, so it leaves pipes alone."""
-    with suppress(Malformed, OSError):
-        if path.is_file():
-            reader(files.read_small(path))
-            return True
-    return False
-
-
 def _read_key(args: argparse.Namespace) -> public.PublicKey:
     named = None if args.scheme is None else catalog.parse(args.scheme)
     with files.blaming(args.key):
@@ -51,11 +41,11 @@ def _read_key(args: argparse.Namespace) -> public.PublicKey:
             raise
         except Malformed as problem:
             for other in filter(None, (args.file, args.sig)):
-                if _holds(other, lambda saved: public.read(saved, named)):
+                if files.holds(other, lambda saved: public.read(saved, named)):
                     raise Malformed(f"it is no key, but {files.shown(other)} is; {ORDER}") from None
             if not isinstance(problem, Unrecognised):
                 raise
-            if _holds(args.key, signature.identify):
+            if files.holds(args.key, signature.identify):
                 raise Malformed(f"this is a signature, not a public key; {ORDER}") from None
             raise Malformed(f"{problem}; {ORDER}") from None
 
@@ -65,12 +55,14 @@ def _read_signature(path: Path, signed: Path, key: public.PublicKey) -> signatur
         try:
             return signature.read(files.read_small(path), key)
         except (Malformed, FileNotFoundError) as problem:
-            if _holds(signed, lambda saved: signature.read(saved, key)):
+            if files.holds(signed, lambda saved: signature.read(saved, key)):
                 raise UsageError(f"{files.shown(signed)}: this is the signature; {ORDER}") from None
-            if _holds(path, public.read):
+            if files.holds(path, public.read):
                 raise Malformed(f"this is a public key, not a signature; {ORDER}") from None
             if isinstance(problem, Mismatch):
                 raise Error(f"INVALID: {files.shown(path)}: {problem}") from None
+            if isinstance(problem, FileNotFoundError):
+                raise Malformed(f"{problem.strerror}; name the signature after FILE") from None
             raise
 
 
@@ -91,25 +83,25 @@ def run(args: argparse.Namespace) -> int:
     chosen = _options(args, key)
     with files.blaming(args.file):
         signed = files.open_input(args.file)
+
+    def pieces() -> Iterator[bytes]:
+        with files.blaming(args.file):
+            yield from files.pieces(signed)
+
     with signed:
         path = args.sig or Path(f"{args.file}.sig")
         found = _read_signature(path, args.file, key)
         (scheme,) = found.schemes
-        with files.blaming(args.file):
-            message, context, oid = chosen.apply(lambda: files.pieces(signed))
+        message, context, oid = chosen.apply(pieces)
         if args.platform or args.uart or args.flasher:
             from hbsm4.cli import _on_target  # slow to import
 
-            with files.blaming(args.file):
-                valid, cost = _on_target.verify(
-                    args, scheme, key.raw, message, found.raw, context, oid
-                )
+            valid, cost = _on_target.verify(args, scheme, key.raw, message, found.raw, context, oid)
         else:
-            with files.blaming(args.file):
-                status = native.verify(scheme, key.raw, message, found.raw, context, oid)
+            status = native.verify(scheme, key.raw, message, found.raw, context, oid)
             valid, cost = status == native.Status.OK, None
 
-    about = scheme.name + (" (research)" if scheme.research else "")
+    about = scheme.marked_name
     about += "" if found.index is None else f", index {found.index}"
     about += f", pre-hash {chosen.prehash}" if chosen.prehash else ""
     if valid:

@@ -8,7 +8,7 @@ from hbsm4 import __version__, paths
 from hbsm4.errors import UsageError
 from hbsm4.export import interface, kernels, linkage
 from hbsm4.export.request import Request, c_name
-from hbsm4.files import replace_file
+from hbsm4.files import make_folder, replace_file
 
 MANIFEST = ".hbsm4-export"
 """Lists what an export wrote, so that the next replaces those files and touches no other."""
@@ -29,6 +29,7 @@ def _flat(path: Path) -> str:
 
 def _command(request: Request) -> str:
     flags = ["--verify-only"] * request.verify_only + ["-o", request.opt]
+    flags += ["--key", "KEY"] * bool(request.key)
     return " ".join(["hbsm4 export", *(scheme.name for scheme in request.schemes), *flags])
 
 
@@ -103,7 +104,7 @@ def write(request: Request, folder: Path) -> list[str]:
         raise UsageError(
             f"{folder / taken[0]} is not from an export; give --out a folder of its own"
         )
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     replace_file(manifest, "\n".join(sorted(earlier | made.keys())).encode() + b"\n")
     for name, text in made.items():
         (folder / name).parent.mkdir(exist_ok=True)

@@ -34,8 +34,7 @@ class Cache:
 
 def path_for(key: Path) -> Path:
     """Beside the file that symbolic links lead to."""
-    real = key.resolve()
-    return real.with_name(f"{real.name}.cache")
+    return Path(f"{key.resolve()}.cache")
 
 
 def _library() -> bytes:

@@ -10,6 +10,7 @@ from pyasn1.error import PyAsn1Error
 from pyasn1.type import univ
 
 from hbsm4.catalog import Scheme
+from hbsm4.catalog.fixed import SLHDSA
 from hbsm4.keys.contents import Contents
 from hbsm4.keys.problems import Malformed, Private
 
@@ -33,16 +34,13 @@ _TREE_DIGESTS = {
     f"{_NIST}.2.12": "shake256_512",
 }
 
-# RFC 9909: the pure sets from .20 and the pre-hash ones from .35, each with its own hash.
-_SLH_DSA_SETS = [
-    (f"slh-dsa-{suite}-{bits}{speed}", weak if bits == 128 else strong)
-    for suite, weak, strong in (("sha2", "sha256", "sha512"), ("shake", "shake128", "shake256"))
-    for bits in (128, 192, 256)
-    for speed in "sf"
-]
+# RFC 9909: each set has an OID for its pure form, and one further on for its own pre-hash.
+_PREHASH_ARCS_ON = 15
+_PREHASHES = {"sha2": ("sha256", "sha512"), "shake": ("shake128", "shake256")}  # 128 bits, and more
 SLH_DSA: dict[str, tuple[str, str | None]] = {
-    **{f"{_NIST}.3.{20 + i}": (name, None) for i, (name, _) in enumerate(_SLH_DSA_SETS)},
-    **{f"{_NIST}.3.{35 + i}": entry for i, entry in enumerate(_SLH_DSA_SETS)},
+    f"{_NIST}.3.{scheme.type_code + arcs}": (scheme.name, prehash)
+    for scheme in SLHDSA
+    for arcs, prehash in ((0, None), (_PREHASH_ARCS_ON, _PREHASHES[scheme.hash][scheme.n > 16]))
 }
 _OTHER_ALGORITHMS = {
     "1.2.840.113549.1.1.1": "RSA",
@@ -122,10 +120,9 @@ def _contents(oid: str, parameters: list[bytes], key: bytes) -> Contents:
         wrapped = key[0] == _OCTET_STRING  # no type code begins so
         return Contents(_octets(key) if wrapped else key, family=FAMILIES[oid])
     if oid in SLH_DSA:
-        wrapped = (
-            len(key) % 16 == 2
-        )  # a raw key has 32, 48 or 64 bytes, and can begin with anything
         name, prehash = SLH_DSA[oid]
+        # A raw key has 32, 48 or 64 bytes and can begin with anything; a wrapper adds two.
+        wrapped = len(key) % 16 == 2
         return Contents(_octets(key) if wrapped else key, scheme=name, prehash=prehash)
     if oid in BOUNCY_CASTLE:
         return _bouncy_castle(BOUNCY_CASTLE[oid], parameters[0], key)

@@ -2,12 +2,10 @@
 
 import errno
 import os
-import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from types import TracebackType
 from typing import BinaryIO, Self
 
 from hbsm4.errors import UsageError
@@ -39,6 +37,8 @@ def blaming(path: Path) -> Iterator[None]:
 
 def open_input(path: Path) -> BinaryIO:
     if path == STANDARD_INPUT:
+        if sys.stdin is None:
+            raise Malformed("standard input is closed; name a file")
         return os.fdopen(os.dup(sys.stdin.fileno()), "rb")
     return path.open("rb")
 
@@ -51,6 +51,15 @@ def read_small(path: Path) -> bytes:
             if len(data) <= MAX_BYTES:
                 return data
     raise Malformed(f"it is over {MAX_MEGABYTES} MB, which no key or signature is")
+
+
+def holds(path: Path, reader: Callable[[bytes], object]) -> bool:
+    """Whether the reader accepts the file. It only looks, so it leaves pipes alone."""
+    with suppress(Malformed, OSError):
+        if path.is_file():
+            reader(read_small(path))
+            return True
+    return False
 
 
 def pieces(file: BinaryIO) -> Iterator[bytes]:
@@ -90,6 +99,8 @@ class Draft:
         self.path = path
         self._temporary = path.with_name(f".hbsm4-{os.urandom(8).hex()}.tmp")
         with blaming(path):
+            if not path.parent.is_dir():
+                raise Malformed(f"there is no folder {shown(path.parent)}; create it")
             self._descriptor = os.open(self._temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
         try:
             self.write(bytes(size))
@@ -100,12 +111,7 @@ class Draft:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self.discard()
 
     def discard(self) -> None:
@@ -159,4 +165,4 @@ class Draft:
 
 def is_special(path: Path) -> bool:
     """Whether the name exists and is not a plain file, so that renaming over it would do harm."""
-    return path.exists() and not stat.S_ISREG(path.stat().st_mode)
+    return path.exists() and not path.is_file()

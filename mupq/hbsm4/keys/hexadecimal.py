@@ -88,7 +88,7 @@ def _join_rows(rows: list[tuple[int, str]], repeated: set[int]) -> bytes | None:
     for token in re.finditer(r"\S+", rows[0][1]):
         if digits < 2 * width and _is_bytes(token[0]):
             column, digits = token.end(), digits + len(token[0])
-    if width == 0 or digits != 2 * width or rows[-1][0] > _MAX_DUMP_BYTES:
+    if width == 0 or digits != 2 * width or max(rows)[0] > _MAX_DUMP_BYTES:
         return None
 
     data = bytearray()

@@ -6,14 +6,13 @@ from hbsm4.catalog import Scheme, stateful
 from hbsm4.catalog.hashes import HASHES
 from hbsm4.keys.problems import Malformed
 
-WORD = 4
+WORD = stateful.WORD_BYTES
 ONE_LEVEL_KEY, ONE_LEVEL_SIGNATURE = (1).to_bytes(WORD), bytes(WORD)
 """What makes a bare LMS key or signature an HSS one."""
-_I_BYTES = 16
 
 
 class UnknownCode(Malformed):
-    pass
+    """A type code, or a count of levels, that no known set has."""
 
 
 def word(data: bytes, at: int) -> int:
@@ -87,7 +86,8 @@ def layout(signature: bytes, codes: Codes) -> Layout:
         tree = codes.tree(need(at + WORD + codes.ots_bytes(ots_type)), ots_type)
         trees.append(tree)
         index = (index << tree.heights[0]) + need(at)
-        at += tree.signature_bytes - WORD + 2 * WORD + _I_BYTES + tree.n  # and the child's key
+        # Its signature and its child's key, each without the count of levels that HSS adds.
+        at += tree.signature_bytes + tree.public_key_bytes - 2 * WORD
     if len({tree.hash for tree in trees}) > 1:
         raise Malformed("its levels use different hashes, which SP 800-208 and hbsm4 do not allow")
     shape = [(tree.heights[0], tree.widths[0]) for tree in trees]

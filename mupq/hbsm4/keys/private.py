@@ -132,6 +132,8 @@ def locked(path: Path, on_wait: Callable[[], None]) -> Iterator[KeyFile]:
     with files.blaming(path):
         if files.is_special(path):
             raise Malformed("a private key must be a plain file")
+        if not path.exists() and (meant := Path(f"{path}.prv")).exists():
+            raise Malformed(f"there is no such file; did you mean {files.shown(meant)}?")
         try:
             descriptor, writable = os.open(path, os.O_RDWR), True
         except OSError:

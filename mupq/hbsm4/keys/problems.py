@@ -9,6 +9,10 @@ class Unrecognised(Malformed):
     """The bytes do not even resemble what they should be."""
 
 
+class Unnamed(Malformed):
+    """The bytes may be a key, of a set that the user has to name."""
+
+
 class Private(Malformed):
     """The bytes are a private key."""
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 from hbsm4 import catalog
 from hbsm4.catalog import Scheme, stateful
+from hbsm4.catalog.fixed import ECDSA_P256
 from hbsm4.catalog.names import standard_schemes
 from hbsm4.errors import UsageError
 from hbsm4.keys import foreign, hss, private, text
 from hbsm4.keys.contents import DER_SEQUENCE, Contents, is_whole_sequence
-from hbsm4.keys.problems import Malformed, Private, Unrecognised, wrong_length
+from hbsm4.keys.problems import Malformed, Private, Unnamed, Unrecognised, wrong_length
 
 UNTYPED = {
     32: "slh-dsa-sha2-128s",
@@ -24,6 +25,7 @@ _P256_PRIME = 2**256 - 2**224 + 2**192 + 2**96 - 1
 _P256_B = 0x5AC635D8AA3A93E7B3EBBD55769886BC651D06B0CC53B0F63BCE3C3E27D2604B
 _COMPRESSED, _UNCOMPRESSED = (b"\x02", b"\x03"), b"\x04"
 _COORDINATE_BYTES = 32
+_OFF_THE_CURVE = "it is not a point of P-256: it is damaged, or for another curve"
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,7 @@ def _of_scheme(contents: Contents, named: Scheme | None) -> PublicKey:
     except UsageError as error:
         raise Malformed(str(error)) from None
     if scheme.research and named is None:
-        raise Malformed(f"no standard defines its set; to allow it, add --scheme {scheme.name}")
+        raise Unnamed(f"no standard defines its set; to allow it, add --scheme {scheme.name}")
     code = scheme.type_code.to_bytes(hss.WORD) if contents.lacks_type_code else b""
     return _fixed(code + contents.key, scheme)
 
@@ -109,7 +111,7 @@ def _fixed(raw: bytes, scheme: Scheme) -> PublicKey:
     if len(raw) != scheme.public_key_bytes:
         raise Malformed(wrong_length(len(raw), scheme.public_key_bytes, f"a {scheme.name} key"))
     if scheme.family == "ecdsa" and not _is_on_curve(raw):
-        raise Malformed("it is not a point of P-256: it is damaged, or for another curve")
+        raise Malformed(_OFF_THE_CURVE)
     return PublicKey(raw, (scheme,))
 
 
@@ -142,14 +144,14 @@ def _by_type_code(raw: bytes, family: str | None, named: Scheme | None) -> Publi
     matches = [
         scheme
         for scheme in (*standard_schemes(), *([named] if named and named.research else []))
-        if scheme.family in ([family] if family else ["xmss", "xmssmt"])
-        and family != "lms"
+        if scheme.family in ("xmss", "xmssmt")
+        and family in (None, scheme.family)
         and scheme.type_code == hss.word(raw, 0)
     ]
     if fitting := tuple(scheme for scheme in matches if scheme.public_key_bytes == len(raw)):
         return PublicKey(raw, fitting)
     if family is None and _is_on_curve(_uncompressed(raw)):
-        return _fixed(_uncompressed(raw), catalog.parse("ecdsa-p256"))
+        return _fixed(_uncompressed(raw), ECDSA_P256)
     raise _diagnosis(raw, matches, named)
 
 
@@ -176,12 +178,12 @@ def _diagnosis(raw: bytes, matches: list[Scheme], named: Scheme | None) -> Malfo
         return Malformed(f"it has {len(raw)} bytes, fewer than any key: it is cut short")
     if len(raw) in UNTYPED and raw[:3] != bytes(3):
         example = UNTYPED[len(raw)]
-        return Malformed(f"a raw key like this has no type code; add --scheme, such as {example}")
+        return Unnamed(f"a raw key like this has no type code; add --scheme, such as {example}")
     if len(raw) == 1 + 2 * _COORDINATE_BYTES and raw.startswith(_UNCOMPRESSED):
-        return Malformed("it is not a point of P-256: it is damaged, or for another curve")
+        return Malformed(_OFF_THE_CURVE)
     if len(raw) in typed_sizes and code >= stateful.PRIVATE_USE:
         cure = f"is not that of {named.name}" if named else "needs --scheme to name its set"
-        return Malformed(f"its type code {code:#010x} is unknown to the standards, and {cure}")
+        return Unnamed(f"its type code {code:#010x} is unknown to the standards, and {cure}")
     if len(raw) in typed_sizes and not (matches and not has_levels):
         codes = " ".join(f"{hss.word(raw, hss.WORD * i):08x}" for i in range(3))
         return Malformed(f"its type code is unknown (it begins {codes}); see 'hbsm4 list'")

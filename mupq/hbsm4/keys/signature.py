@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from hbsm4.catalog import Scheme
+from hbsm4.catalog import Scheme, stateful
 from hbsm4.catalog.fixed import ECDSA_P256, FIXED
 from hbsm4.catalog.names import standard_schemes
 from hbsm4.keys import hss, private, text
@@ -11,7 +11,7 @@ from hbsm4.keys.contents import DER_SEQUENCE, is_whole_sequence
 from hbsm4.keys.problems import Malformed, Mismatch, Unrecognised, wrong_length
 from hbsm4.keys.public import PublicKey
 
-_MAX_DER_ECDSA_BYTES = 72
+_MAX_DER_ECDSA_BYTES = 72  # three tags and lengths, and two integers of 32 bytes and a sign byte
 
 
 @dataclass(frozen=True)
@@ -44,15 +44,14 @@ def read(saved: bytes, key: PublicKey) -> Signature:
         return _saved_as(_with_index(replace(found, schemes=(fitting[0],))), decoded)
     if found:
         other = found.schemes[0].name if len(found.schemes) == 1 else "another parameter set"
-        size = found.schemes[0].signature_bytes
-        if hss.is_lms(found.schemes[0]) or not _could_be_cut(data, key, size):
+        if not _could_be_cut(data, key):
             raise Mismatch(f"this is a signature of {other}, and the key is {key.name}")
     raise _diagnose_hss(data, key) if hss.is_lms(first) else _diagnose(data, key)
 
 
-def _could_be_cut(data: bytes, key: PublicKey, size: int) -> bool:
+def _could_be_cut(data: bytes, key: PublicKey) -> bool:
     """Any 64 bytes have the length of an ECDSA signature."""
-    return len(data) == size == ECDSA_P256.signature_bytes < key.schemes[0].signature_bytes
+    return len(data) == ECDSA_P256.signature_bytes < key.schemes[0].signature_bytes
 
 
 def _decode(saved: bytes) -> text.Decoded:
@@ -90,9 +89,9 @@ def _identify(data: bytes, named: Scheme | None) -> Signature | None:
 
 
 def _with_index(signature: Signature) -> Signature:
-    """RFC 8391, sections 4.1.8 and 4.2.3."""
+    """An XMSS signature begins with it, if the sets that it may be of agree on its width."""
     widths = {
-        {"xmss": hss.WORD, "xmssmt": -(-sum(scheme.heights) // 8)}.get(scheme.family)
+        stateful.xmss_index_bytes(scheme.heights) if scheme.family.startswith("xmss") else None
         for scheme in signature.schemes
     }
     width = widths.pop()

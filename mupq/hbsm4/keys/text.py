@@ -22,6 +22,7 @@ _PEM_MARKER = re.compile(r"-----(BEGIN|END) ([A-Z0-9 ._-]{1,60}?)-----")
 _C_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|//[^\n]*|#[^\n]*", re.DOTALL)
 _INNERMOST_LIST = re.compile(r"[{\[]([^{}\[\]]*)[}\]]")
 _C_NUMBER = re.compile(r"(?:\(\w+\)\s*)?(0[xX][0-9a-fA-F]{1,16}|-?[1-9][0-9]{0,19}|0)[uU]?8?")
+_HEX_BYTE = re.compile(r"0[xX][0-9a-fA-F]{1,2}")
 _SMALLEST_KEY_BYTES = 32  # SLH-DSA at 128 bits
 # The largest signature has 104,520 bytes, and a C array takes over six characters for each.
 _MAX_CHARACTERS, _MAX_LINES = 1_000_000, 50_000
@@ -144,7 +145,10 @@ def _pem(text: str) -> Decoded | None:
 def _array(text: str) -> bytes | None:
     """The one long list of numbers in source code. Sizes and other fields are shorter."""
     arrays = []
-    for inside in _INNERMOST_LIST.findall(_C_COMMENT.sub(" ", text)):
+    code = _C_COMMENT.sub(" ", text)
+    # A file for #include has no braces. Its numbers are told from plain hex by their 0x.
+    bare = [code] if all(map(_HEX_BYTE.fullmatch, code.replace(",", " ").split())) else []
+    for inside in _INNERMOST_LIST.findall(code) or bare:
         items = inside.replace("\\\n", " ").strip().removesuffix(",").split(",")
         numbers = [_C_NUMBER.fullmatch(item.strip()) for item in items]
         if len(items) >= _SMALLEST_KEY_BYTES and all(numbers):

@@ -9,6 +9,7 @@ from pathlib import Path
 from hbsm4 import hostcc, paths
 from hbsm4.catalog import Scheme
 from hbsm4.catalog.header import symbols
+from hbsm4.errors import Error, UsageError
 from hbsm4.native import types
 
 COMMON = paths.TREE / "common"
@@ -63,7 +64,18 @@ def _build() -> Path:
 
 @cache
 def load() -> c.CDLL:
-    library = c.CDLL(str(_build()))
+    """Every failure is a UsageError, so that none can pass for a verdict on a signature."""
+    try:
+        library = c.CDLL(str(_build()))
+    except OSError as error:
+        raise UsageError(
+            f"cannot use the cached C library: {error}; delete it, or set HBSM4_CACHE to a folder "
+            "where programs may be written and run"
+        ) from None
+    except UsageError:
+        raise
+    except Error as error:
+        raise UsageError(f"set HOST_CC to a working C compiler; {str(error).strip()}") from None
     for name, (result, *arguments) in _PROTOTYPES.items():
         function = getattr(library, name)
         function.restype, function.argtypes = result, arguments

@@ -3,7 +3,8 @@
 import ctypes as c
 from enum import IntEnum
 
-MAX_HSS_LEVELS = 8
+from hbsm4.catalog.stateful import MAX_HSS_LEVELS
+
 MAX_N = 64
 MAX_HASH_BYTES = 208
 PREHASH_OID_BYTES = 11

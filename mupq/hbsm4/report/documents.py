@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from hbsm4.errors import UsageError
-from hbsm4.files import replace_file
+from hbsm4.files import make_folder, replace_file
 from hbsm4.report import plots
 from hbsm4.report.section import Section
 from hbsm4.report.tables import FORMATS, as_latex, as_markdown, escape_latex, escape_markdown
@@ -19,12 +18,6 @@ _PREAMBLE = r"""\documentclass{article}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{1ex}
 \begin{document}"""
-
-
-def make_folder(folder: Path) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise UsageError(f"{folder} is a file; --out takes a folder")
-    folder.mkdir(parents=True, exist_ok=True)
 
 
 def write_charts(sections: Sequence[Section], folder: Path) -> dict[str, bytes]:

@@ -17,8 +17,8 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from hbsm4.report.charts import Bars, Chart, Panel, Scatter
 from hbsm4.report.tables import show
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
 _TITLE_COLUMNS = 90
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#777777", "#000000")
 _PALE = "#cfcfcf"
 _MARKERS = "osD^vP*X"

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from hbsm4 import catalog
+from hbsm4 import catalog, rates
 from hbsm4.errors import UsageError
 from hbsm4.report.tables import Cell, Table, show
 from hbsm4.results import KEM_OPERATIONS, OPERATIONS, WITH_LINE, Row
 
-_ZERO_WAIT_MHZ = 30  # RM0090, section 3.5.1, at 2.7 to 3.6 V
 _SOURCES = {
     "simulated": "Simulated",
     "board": "Measured on a board",
@@ -72,16 +71,15 @@ Operations = Mapping[str, Row]
 
 
 def has_wait_states(row: Row) -> bool:
-    return (row.mhz or 0) > _ZERO_WAIT_MHZ and not row.platform.endswith(WITH_LINE)
+    return (row.mhz or 0) > rates.MHZ_PER_WAIT_STATE and not row.platform.endswith(WITH_LINE)
 
 
 def tables(rows: Iterable[Row], kinds: Iterable[str] = KINDS) -> list[Table]:
     """Schemes keep the order of the rows. A table with no figure is left out."""
     configurations: dict[object, dict[str, dict[str, Row]]] = defaultdict(lambda: defaultdict(dict))
     for row in rows:
-        configurations[setting(row)][name_of(row)][_COLUMN_OF.get(row.operation, row.operation)] = (
-            row
-        )
+        column = _COLUMN_OF.get(row.operation, row.operation)
+        configurations[setting(row)][name_of(row)][column] = row
     made = [_table(kind, schemes) for schemes in configurations.values() for kind in kinds]
     return [table for table in made if len(table.header) > 1]
 

@@ -62,7 +62,7 @@ def section(rows: Sequence[Row]) -> Section:
 
 
 def _named(scheme: str) -> str:
-    return f"{scheme} (research)" if catalog.parse(scheme).research else scheme
+    return catalog.parse(scheme).marked_name
 
 
 def _speed(ours: Measured) -> Table:

@@ -1,6 +1,7 @@
 """Tables 3 to 12, with our figures beside the published."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from hbsm4.report.publications.lms_vs_xmss import published
 from hbsm4.report.section import MILLION, Measured, decimal, millions, quotient, ratio
@@ -27,12 +28,8 @@ def tables(ours: Measured) -> dict[str, Table]:
         _stack(ours, "Stack bytes", published.having()),
     ]
     return {
-        f"table-{number:02}": Table(
-            f"Table {number}: {table.title}",
-            table.header,
-            table.rows,
-            [*table.notes, *ours.provenance],
-            table.text_columns,
+        f"table-{number:02}": replace(
+            table, title=f"Table {number}: {table.title}", notes=[*table.notes, *ours.provenance]
         )
         for number, table in enumerate(made, start=3)
     }

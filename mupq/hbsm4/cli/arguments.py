@@ -1,0 +1,65 @@
+"""The kinds of argument that several commands take. It imports nothing slow."""
+
+import argparse
+import difflib
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TypeVar
+
+from hbsm4.errors import UsageError
+
+Value = TypeVar("Value")
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """Empty if nothing is close."""
+    close = difflib.get_close_matches(word, [*known], n=1)
+    return f"did you mean {close[0]!r}?" if close else ""
+
+
+def typed(parse: Callable[[str], Value]) -> Callable[[str], Value]:
+    """An argparse type that keeps the words of the parser's ValueError."""
+
+    def convert(text: str) -> Value:
+        try:
+            return parse(text)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    return convert
+
+
+def whole_number(least: int, most: int) -> Callable[[str], int]:
+    """An argparse type. It takes 1,024 and 1_024 too."""
+
+    def parse(text: str) -> int:
+        written_well = re.fullmatch(r"[0-9]{1,18}|[0-9]{1,3}([,_][0-9]{3}){1,5}", text.strip())
+        number = int(re.sub("[,_]", "", text)) if written_well else None
+        if number is None or not least <= number <= most:
+            raise argparse.ArgumentTypeError(f"{text!r} is not a number from {least} to {most:,}")
+        return number
+
+    return parse
+
+
+def add_mhz(group: argparse._ActionsContainer) -> None:
+    """The part judges the range. Results keep three decimals."""
+
+    def megahertz(text: str) -> float:
+        try:
+            return round(float(text.lower().removesuffix("mhz")), 3)
+        except ValueError:
+            raise argparse.ArgumentTypeError(f"{text!r} is not a clock, such as 168") from None
+
+    group.add_argument(
+        "--mhz", type=megahertz, metavar="N", help="model the flash wait states at this clock"
+    )
+
+
+def new_key_file(word: str) -> Path:
+    """NAME or NAME.prv."""
+    name = word.removesuffix(".prv")
+    if not name or name.endswith("/"):
+        raise UsageError(f"the new key needs a file's name, such as {name}release.prv")
+    return Path(f"{name}.prv")
