@@ -1,4 +1,4 @@
-# Builds the firmware. This file and mk/ are the only home of its flags.
+# Builds the firmware. Its flags are in mk/, and what a board adds is in common/hal/boards/.
 
 define USAGE
 make [PLATFORM=stm32f4discovery] elf/crypto_sign_<scheme>_m4_<program>.elf
@@ -25,7 +25,8 @@ ROOT := $(patsubst ./,,$(dir $(lastword $(MAKEFILE_LIST))))
 
 .DEFAULT_GOAL := $(if $(PLATFORM),all,help)
 PLATFORM ?= stm32f4discovery
-PLATFORMS := $(basename $(notdir $(wildcard $(ROOT)mk/platforms/*.mk)))
+BOARDS_FOLDER := $(ROOT)common/hal/boards
+PLATFORMS := $(sort $(patsubst $(BOARDS_FOLDER)/%/board.mk,%,$(wildcard $(BOARDS_FOLDER)/*/board.mk)))
 ifeq ($(filter $(PLATFORM),$(PLATFORMS)),)
 $(error there is no platform '$(PLATFORM)'; choose from $(PLATFORMS))
 endif
@@ -35,7 +36,7 @@ MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
 .PHONY: help clean FORCE
 
-include $(ROOT)mk/platforms/$(PLATFORM).mk
+include $(ROOT)mk/board.mk
 include $(ROOT)mk/opencm3.mk
 include $(ROOT)mk/check.mk
 include $(ROOT)mk/fuzz.mk

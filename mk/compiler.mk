@@ -67,6 +67,6 @@ CORE_FLAGS := $(CORE_FLAGS_$(CORE))
 FIRMWARE_FLAGS := $(CORE_FLAGS) -std=c99 -ffreestanding -fno-common \
     -ffunction-sections -fdata-sections -Wall -Wextra -Wshadow -Wvla \
     -Werror=implicit-function-declaration -I$(ROOT)common/include -I$(ROOT)common $(CPPFLAGS)
-HARNESS_FLAGS = $(LIBRARY_FLAGS) -DPQM4 -DMUPQ $(BOARD_FLAGS) \
+HARNESS_FLAGS = $(LIBRARY_FLAGS) -DPQM4 -DMUPQ $(BOARD_FLAGS) $(WIRING_FLAGS) \
     -I$(ROOT)common/hal -I$(ROOT)mupq/crypto_sign
 LDFLAGS += -Wl,--gc-sections

@@ -82,7 +82,7 @@ $(OBJ)/flags: FORCE | $(COMPILER_SETUP)
 	    $(HASH_FLAGS) $(LIBRARY_FLAGS) $(CFLAGS_EXTRA))
 
 $(BOARD_OBJ)/flags: FORCE
-	$(call remember,$(HARNESS_FLAGS))
+	$(call remember,$(HARNESS_FLAGS) $(MEMORY_FILE) $(FULL_RAM_KIB))
 
 $(HASH_OBJECTS): $(OBJ)/shared/%.o: $(ROOT)% $(HEADERS) $(OBJ)/flags
 	$(call compile,$(HASH_FLAGS))
@@ -94,8 +94,8 @@ $(HAL_OBJECTS): $(BOARD_OBJ)/%.o: $(ROOT)% $(HEADERS) $(OBJ)/flags $(BOARD_OBJ)/
 	$(call compile,$(HARNESS_FLAGS))
 
 IMAGE_SCRIPT := $(BOARD_OBJ)/image.ld
-$(IMAGE_SCRIPT): $(ROOT)ldscripts/$(MEMORY_MAP) $(ROOT)ldscripts/sections.ld
-	$(call produce,cat $^ >)
+$(IMAGE_SCRIPT): $(MEMORY_FILE) $(ROOT)ldscripts/sections.ld $(BOARD_OBJ)/flags
+	$(call produce,cat $(filter-out %/flags,$^) >)
 
 .PHONY: shared
 shared: $(HASH_OBJECTS) $(HAL_OBJECTS) $(IMAGE_SCRIPT)

@@ -20,9 +20,8 @@ GATHER_KERNELS := hal_kernels_start = .; *(.text.hbs_kernel_*) hal_kernels_end =
 $(BOARD_OBJ)/sampling.ld: $(IMAGE_SCRIPT)
 	$(call produce,sed 's/\.text : {/& $(GATHER_KERNELS)/' $< >)
 
-# The STM32F407 with SRAM2 too. Other parts have all their RAM already.
 $(BOARD_OBJ)/fullram.ld: $(IMAGE_SCRIPT)
-	$(call produce,sed 's/LENGTH = 112K/LENGTH = 128K/' $< >)
+	$(call produce,sed '$(FULL_RAM_KIB:%=s/\($(RAM_LINE)\).*/\1 %K/)' $< >)
 
 # $1: the name of one of the library's schemes.
 define pqm4_rules

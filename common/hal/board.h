@@ -1,4 +1,8 @@
-/* What each part's folder provides to the rest of the HAL. */
+/* What a part's or a board's C provides to the rest of the HAL.
+ *
+ * The build defines BOARD_RAM_KIB, and those of these that the board's settings give:
+ * BOARD_BENCHMARK_MHZ, BOARD_CRYSTAL_MHZ, and BOARD_TX_PORT, BOARD_TX_PIN, BOARD_RX_PORT and
+ * BOARD_RX_PIN, in which port A is 0. */
 #ifndef HAL_BOARD_H
 #define HAL_BOARD_H
 
@@ -13,6 +17,8 @@
 #endif
 
 #define BOARD_STREAM_BAUD 921600 /* ARMed SPHINCS's, for hbs/link.h */
+
+#define BOARD_BENCHMARK_HERTZ ((uint32_t)(BOARD_BENCHMARK_MHZ * 1000000))
 
 /* NOLINTNEXTLINE(performance-no-int-to-ptr): registers are at fixed addresses. */
 #define REGISTER(address) (*(volatile uint32_t *)(address))

@@ -4,8 +4,8 @@
 
 #include "hbs/flash_store.h"
 
-/* Stops with an error if the image reaches into those sectors. A caller may lower sector_bytes: the
- * rest of each sector is then unused. */
+/* Stops with an error if the image reaches into those sectors, or the part lacks them. A caller may
+ * lower sector_bytes: the rest of each sector is then unused. */
 hbs_flash hal_flash(void);
 
 #endif

@@ -35,6 +35,12 @@ _PROGRAMS_LINK = "programs"
 # What GNU ld, LLVM's lld and ldscripts/sections.ld say when an image is too large.
 _OVERFLOW = re.compile(r"region .(FLASH|RAM).(?::)? overflowed|no room in (RAM)")
 
+# What the Makefile and the HAL say, in one line with its cure, of a setting that they cannot take.
+_REFUSAL = re.compile(
+    r"\*\*\* (OPENCM3_DIR is .*|.* needs newlib.*|common/hal/boards/.*)\.  Stop"
+    r'|error: (?:#error )?"(.* board\.mk .*)"'
+)
+
 # Variables that would reach the Makefile from the environment, and make a result's labels untrue.
 _FOREIGN_VARIABLES = re.compile(
     r"MAKE.*|MFLAGS|(C|CPP|LD)FLAGS|LDLIBS|LDSCRIPT|CFLAGS_EXTRA|SHARED|OUT|"
@@ -192,8 +198,8 @@ def _run_make(folder: Path, arguments: list[str], what: str) -> None:
     if run.returncode == 0:
         return
     output = run.stdout.decode(errors="replace").strip()
-    if unbuilt := re.search(r"\*\*\* (OPENCM3_DIR is .*|.* needs newlib.*)\.  Stop", output):
-        raise UsageError(unbuilt[1])
+    if refusal := _REFUSAL.search(output):
+        raise UsageError(refusal[1] or refusal[2])
     if overflow := _OVERFLOW.search(output):
         raise DoesNotFit(f"it does not fit this part's {overflow[1] or overflow[2]}")
     output = re.sub(rf"(?<![\w/]){_TREE_LINK}/", lambda _: f"{paths.TREE}/", output)

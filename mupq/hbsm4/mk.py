@@ -10,7 +10,7 @@ _SETTING = re.compile(r"(\w+)\s*:?=([^$]*)")
 
 def settings(path: Path) -> dict[str, str]:
     """Its lines of `NAME := value`. Anything that only make could work out is refused."""
-    text = re.sub(r"\\\n", " ", path.read_text(encoding="utf-8", errors="replace"))
+    text = re.sub(r"\\\n", " ", path.read_text(encoding="utf-8-sig", errors="replace"))
     found = {}
     for line in text.splitlines():
         if statement := " ".join(line.partition("#")[0].split()):

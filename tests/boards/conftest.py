@@ -33,8 +33,8 @@ def plug_in(monkeypatch):
         built.append(make(*arguments))
         return built[-1]
 
-    def plug(name):
-        boards.append(VirtualBoard(BOARDS[name].part))
+    def plug(name, part=None):
+        boards.append(VirtualBoard(part or BOARDS[name].part))
         return boards[-1]
 
     monkeypatch.setattr(build, "image", remembering)

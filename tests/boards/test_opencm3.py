@@ -25,7 +25,8 @@ def test_libopencm3_gives_the_same_start_up_and_results(monkeypatch):
     built_in = find_compiler()
     monkeypatch.setenv("OPENCM3_DIR", FOLDER)
     libraries = Path(FOLDER).expanduser() / "lib"
-    boards = [b for b in BOARDS.values() if (libraries / f"libopencm3_{b.part[:7]}.a").exists()]
+    described = (BOARDS[name] for name in manuals.BOARDS)
+    boards = [b for b in described if (libraries / f"libopencm3_{b.part[:7]}.a").exists()]
     assert boards
 
     for board in boards:

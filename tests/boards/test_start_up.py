@@ -1,4 +1,4 @@
-"""Each board's clocks, pins, baud rate, memory and random bytes, against its manual."""
+"""Clocks, pins, baud rate, memory and random bytes, of each board that manuals.py describes."""
 
 import pytest
 
@@ -17,15 +17,16 @@ FLASH_AND_RAM_KIB = {
 
 
 @pytest.mark.parametrize("mode", manuals.CLOCK_MODES)
-@pytest.mark.parametrize("name", hardware.BOARDS)
+@pytest.mark.parametrize("name", manuals.BOARDS)
 def test_start_up_keeps_every_limit_and_ends_as_pqm4s_does(name, mode):
     manuals.check_start_up(manuals.BOARDS[name], image(name, "stream"), mode)
 
 
-@pytest.mark.parametrize("name", hardware.BOARDS)
+@pytest.mark.parametrize("name", manuals.BOARDS)
 def test_the_host_and_the_linker_know_the_board(name):
     ours, manual = hardware.BOARDS[name], manuals.BOARDS[name]
     assert (ours.part, ours.mhz) == (manual.part, manual.benchmark[0])
+    assert ours.has_rng == (ours.core == "m4") == (manual.part != "stm32l100")
     symbols, (flash, ram) = elf.symbols(image(name, "stream")), FLASH_AND_RAM_KIB[name]
     assert symbols["hal_inputs_end"] == 0x08000000 + 1024 * flash
     assert 0x20000000 < symbols["hal_stack_limit"] < symbols["hal_stack_top"]

@@ -3,7 +3,7 @@
 import errno
 import os
 import shutil
-from types import SimpleNamespace
+from dataclasses import replace
 
 import pytest
 from serial.tools import list_ports
@@ -17,6 +17,7 @@ from hbsm4.targets.hardware import BOARDS
 from support.boards import QUICK, install
 
 DISCOVERY = BOARDS["stm32f4discovery"]
+BEHIND_AN_ST_LINK = [b.name for b in BOARDS.values() if b.openocd_target and not b.openocd_script]
 
 
 def complaint(capsys, *call):
@@ -40,7 +41,7 @@ def real(request):
     return FLASHERS[request.param]
 
 
-@pytest.mark.parametrize("board", BOARDS)
+@pytest.mark.parametrize("board", BEHIND_AN_ST_LINK)
 @pytest.mark.parametrize("real", FLASHERS, indirect=True)
 def test_the_real_flasher_takes_our_call_and_finds_no_board(real, board):
     with pytest.raises(UsageError, match=f"{real.program} finds no ST-LINK; plug"):
@@ -51,7 +52,20 @@ def test_the_real_flasher_takes_our_call_and_finds_no_board(real, board):
 def test_the_real_flasher_would_notice_a_bad_call(real, monkeypatch):
     monkeypatch.setenv("MUPQ_ST_FLASH_ARGS", "--no-such-flag")
     with pytest.raises(UsageError, match=r"refuses its arguments|Can't find target/none.cfg"):
-        real.write(SimpleNamespace(openocd_target="none"), bytes(100))
+        real.write(replace(DISCOVERY, openocd_target="none"), bytes(100))
+
+
+@pytest.mark.parametrize("real", ["openocd"], indirect=True)
+def test_a_boards_own_script_names_its_probe_and_chip(real, tmp_path):
+    script = tmp_path / "a board's" / "openocd.cfg"
+    script.parent.mkdir()
+    script.write_text('error "it was read"\n')
+    board = replace(DISCOVERY, openocd_target="", openocd_script=script, flash_start=0)
+    assert real.arguments(board)[-1] == "program image.bin 0x0 verify reset exit"
+    with pytest.raises(UsageError, match="it was read"):
+        real.write(board, bytes(100))
+    with pytest.raises(UsageError, match="set OPENOCD_TARGET"):
+        real.write(replace(board, openocd_script=None), bytes(100))
 
 
 def test_st_flash_gets_pqm4s_call_and_whole_pages(programs, tmp_path, monkeypatch):

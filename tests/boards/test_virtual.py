@@ -36,7 +36,7 @@ def baud_of(board):
         return termios.tcgetattr(port)[4]
 
 
-@pytest.mark.parametrize("name", BOARDS)
+@pytest.mark.parametrize("name", [board.name for board in BOARDS.values() if board.part])
 def test_a_boards_rows_are_labelled_and_agree_with_the_simulator(name, plug_in, tmp_path, capsys):
     board = plug_in(name)
     assert main(["bench", *QUICK, "-p", name, "-u", board.port, "--out", str(tmp_path)]) == 0
@@ -45,15 +45,15 @@ def test_a_boards_rows_are_labelled_and_agree_with_the_simulator(name, plug_in, 
     assert row.hash_calls is None
     assert baud_of(board) == termios.B38400
 
-    no_rng = name == "stm32l100c-discovery"
-    (simulated,) = benchmark(rig("sim-stm32l100c" if no_rng else "sim"), SCHEME, ["verify"], 2).rows
+    is_m3 = BOARDS[name].core == "m3"
+    (simulated,) = benchmark(rig("sim-stm32l100c" if is_m3 else "sim"), SCHEME, ["verify"], 2).rows
     assert row.cycles_mean == pytest.approx(simulated.cycles_mean, rel=0.001)
     assert simulated.stack_bytes - 32 <= row.stack_bytes <= simulated.stack_bytes
 
     printed = capsys.readouterr().out
     assert f"Measured on a board ({name} at" in printed
-    assert ("no random generator" in printed) == row.has_fixed_seed == no_rng
-    assert simulated.has_fixed_seed == no_rng
+    assert ("no random generator" in printed) == row.has_fixed_seed != BOARDS[name].has_rng
+    assert simulated.has_fixed_seed == is_m3
 
 
 def test_a_virtual_boards_rows_are_simulated(tmp_path):

@@ -15,6 +15,7 @@ enum {
 void board_setup(enum clock_mode clock)
 {
     struct rcc_clock_scale scale = rcc_hse_8mhz_3v3[RCC_CLOCK_3V3_168MHZ];
+    scale.pllm = BOARD_CRYSTAL_MHZ;
     if (clock == CLOCK_BENCHMARK) {
         scale.plln = 192;
         scale.pllp = 8;
@@ -22,8 +23,8 @@ void board_setup(enum clock_mode clock)
         scale.ppre1 = HALVED;
         scale.ppre2 = UNDIVIDED;
         scale.flash_config = FLASH_ACR_ICEN | FLASH_ACR_DCEN | FLASH_ACR_LATENCY_0WS;
-        scale.ahb_frequency = scale.apb2_frequency = 24000000;
-        scale.apb1_frequency = 12000000;
+        scale.ahb_frequency = scale.apb2_frequency = BOARD_BENCHMARK_HERTZ;
+        scale.apb1_frequency = BOARD_BENCHMARK_HERTZ / 2;
     }
     rcc_clock_setup_pll(&scale);
     flash_prefetch_enable();

@@ -8,6 +8,8 @@
 #include "shared/rng.h"
 #include "stm32l4r5/boost.h"
 
+#define PORT_G 6 /* which has a supply of its own */
+
 static void start_pll(uint32_t factor, uint32_t divider)
 {
     rcc_osc_on(RCC_HSI16);
@@ -39,9 +41,11 @@ void board_setup(enum clock_mode clock)
         boost_finish();
     } else {
         start_pll(10, RCC_PLLCFGR_PLLR_DIV8);
-        switch_clock(RCC_PLL, 0, 20000000);
+        switch_clock(RCC_PLL, 0, BOARD_BENCHMARK_HERTZ);
     }
-    PWR_CR2 |= PWR_CR2_IOSV;
+    if (BOARD_TX_PORT == PORT_G || BOARD_RX_PORT == PORT_G) {
+        PWR_CR2 |= PWR_CR2_IOSV;
+    }
     rcc_osc_on(RCC_HSI48);
     rcc_wait_for_osc_ready(RCC_HSI48);
 #else
@@ -49,7 +53,7 @@ void board_setup(enum clock_mode clock)
     if (clock == CLOCK_FAST) {
         switch_clock(RCC_PLL, 4, 80000000);
     } else {
-        switch_clock(RCC_HSI16, 0, 16000000);
+        switch_clock(RCC_HSI16, 0, BOARD_BENCHMARK_HERTZ);
     }
     rcc_pll_output_enable(RCC_PLLCFGR_PLLQEN);
     rcc_set_clock48_source(RCC_CCIPR_CLK48SEL_PLL);

@@ -4,6 +4,10 @@
 
 #include "board.h"
 
+#define GPIO_PORT_BYTES 0x400
+/* The bits, in the RCC's register for ports, of the clocks that the serial line's pins need. */
+#define SERIAL_PORT_CLOCKS (BIT(BOARD_TX_PORT) | BIT(BOARD_RX_PORT))
+
 #define GPIO_MODER(port) REGISTER(port)
 #define GPIO_MODE_ALTERNATE UINT32_C(2)
 #define GPIO_PUPDR(port) REGISTER((port) + 0x0C)
@@ -22,6 +26,14 @@ static inline void pin_connect(uintptr_t port, unsigned pin, uint32_t function)
     set_field(&GPIO_PUPDR(port), 2, pin, GPIO_PULL_UP);
     set_field(&GPIO_AFR(port, pin), 4, pin % 8, function);
     set_field(&GPIO_MODER(port), 2, pin, GPIO_MODE_ALTERNATE);
+}
+
+/* Hands the board's two pins to a UART, given the address of port A. */
+__attribute__((always_inline)) static inline void serial_pins_connect(uintptr_t port_a,
+                                                                      uint32_t function)
+{
+    pin_connect(port_a + GPIO_PORT_BYTES * BOARD_TX_PORT, BOARD_TX_PIN, function);
+    pin_connect(port_a + GPIO_PORT_BYTES * BOARD_RX_PORT, BOARD_RX_PIN, function);
 }
 
 #endif

@@ -5,8 +5,6 @@
 
 #define GPIOA 0x40020000
 #define ALTERNATE_USART2 7
-#define TX_PIN 2
-#define RX_PIN 3
 
 #define USART2_SR REGISTER(0x40004400)
 #define USART_SR_RXNE BIT(5)
@@ -28,8 +26,7 @@ void board_set_baud(uint32_t baud)
 void usart2_setup(uint32_t bus_hertz)
 {
     clock_hertz = bus_hertz;
-    pin_connect(GPIOA, TX_PIN, ALTERNATE_USART2);
-    pin_connect(GPIOA, RX_PIN, ALTERNATE_USART2);
+    serial_pins_connect(GPIOA, ALTERNATE_USART2);
     board_set_baud(BOARD_BAUD);
     USART2_CR1 = USART_CR1_UE | USART_CR1_TE | USART_CR1_RE;
 }

@@ -1,8 +1,13 @@
-/* The STM32F407 on an STM32F4DISCOVERY, with its 8 MHz crystal. Registers: RM0090. */
+/* The STM32F407, on a crystal, with the serial line on USART2. Registers: RM0090. */
 #include "board.h"
 
+#include "shared/pins.h"
 #include "shared/rng.h"
 #include "shared/usart2.h"
+
+#if BOARD_CRYSTAL_MHZ < 4 || BOARD_CRYSTAL_MHZ > 26
+#error "an STM32F407 needs a crystal; set CRYSTAL_MHZ in board.mk to a whole number from 4 to 26"
+#endif
 
 #define RCC_CR REGISTER(0x40023800)
 #define RCC_CR_HSEON BIT(16)
@@ -24,7 +29,6 @@ enum {
     QUARTERED = 5
 };
 #define RCC_AHB1ENR REGISTER(0x40023830)
-#define RCC_AHB1ENR_GPIOA BIT(0)
 #define RCC_AHB2ENR REGISTER(0x40023834)
 #define RCC_AHB2ENR_RNG BIT(6)
 #define RCC_APB1ENR REGISTER(0x40023840)
@@ -39,12 +43,13 @@ typedef struct {
     uint32_t pll, buses, wait_states, apb1_hertz;
 } clock_tree;
 
-/* pqm4's clocks: 168 and 24 MHz, each with 48 MHz for the random generator. */
+/* pqm4's clocks: 168 and 24 MHz, each with 48 MHz for the random generator. The PLL's first
+ * divider makes 1 MHz of the crystal. */
 static const clock_tree clock_trees[] = {
-    [CLOCK_FAST] = {RCC_PLLCFGR_FACTORS(8, 336, 2, 7), RCC_CFGR_BUSES(QUARTERED, HALVED), 5,
-                    42000000},
-    [CLOCK_BENCHMARK] = {RCC_PLLCFGR_FACTORS(8, 192, 8, 4), RCC_CFGR_BUSES(HALVED, UNDIVIDED), 0,
-                         12000000},
+    [CLOCK_FAST] = {RCC_PLLCFGR_FACTORS(BOARD_CRYSTAL_MHZ, 336, 2, 7),
+                    RCC_CFGR_BUSES(QUARTERED, HALVED), 5, 42000000},
+    [CLOCK_BENCHMARK] = {RCC_PLLCFGR_FACTORS(BOARD_CRYSTAL_MHZ, 192, 8, 4),
+                         RCC_CFGR_BUSES(HALVED, UNDIVIDED), 0, BOARD_BENCHMARK_HERTZ / 2},
 };
 
 static void start_clock(const clock_tree *tree)
@@ -68,7 +73,7 @@ static void start_clock(const clock_tree *tree)
 void board_setup(enum clock_mode clock)
 {
     /* A peripheral wakes some cycles after its clock is enabled, so this comes first. */
-    RCC_AHB1ENR |= RCC_AHB1ENR_GPIOA;
+    RCC_AHB1ENR |= SERIAL_PORT_CLOCKS;
     RCC_AHB2ENR |= RCC_AHB2ENR_RNG;
     RCC_APB1ENR |= RCC_APB1ENR_USART2;
     start_clock(&clock_trees[clock]);

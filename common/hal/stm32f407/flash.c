@@ -29,7 +29,8 @@
 #define FLASH_CR_STRT BIT(16)
 #define FLASH_CR_LOCK BIT(31)
 
-extern const uint32_t hal_inputs[]; /* the image's last word: ldscripts/sections.ld */
+/* The image's last word, and the end of flash: ldscripts/sections.ld. */
+extern const uint32_t hal_inputs[], hal_inputs_end[];
 
 static uint32_t address_of(const hbs_flash *flash, uint32_t offset)
 {
@@ -111,6 +112,9 @@ hbs_flash hal_flash(void)
 {
     if ((uintptr_t)hal_inputs >= FIRST_ADDRESS) {
         hal_abort("the image reaches into the sectors of the key store");
+    }
+    if ((uintptr_t)hal_inputs_end < FIRST_ADDRESS + SECTORS * SECTOR_BYTES) {
+        hal_abort("this part's flash ends before the sectors of the key store do");
     }
     return (hbs_flash){.read = read_unit,
                        .write = write_unit,

@@ -1,6 +1,7 @@
 /* The STM32L100RC, a Cortex-M3, on its internal 16 MHz oscillator. Registers: RM0038. */
 #include "board.h"
 
+#include "shared/pins.h"
 #include "shared/usart2.h"
 
 #define HSI_HERTZ 16000000
@@ -18,7 +19,6 @@
 #define RCC_CFGR_PLL_TIMES_6 (UINT32_C(2) << 18)
 #define RCC_CFGR_PLL_OVER_3 (UINT32_C(2) << 22)
 #define RCC_AHBENR REGISTER(0x4002381C)
-#define RCC_AHBENR_GPIOA BIT(0)
 #define RCC_APB1ENR REGISTER(0x40023824)
 #define RCC_APB1ENR_USART2 BIT(17)
 #define RCC_APB1ENR_PWR BIT(28)
@@ -65,7 +65,7 @@ static void double_clock(void)
 
 void board_setup(enum clock_mode clock)
 {
-    RCC_AHBENR |= RCC_AHBENR_GPIOA;
+    RCC_AHBENR |= SERIAL_PORT_CLOCKS;
     RCC_APB1ENR |= RCC_APB1ENR_USART2 | RCC_APB1ENR_PWR;
     RCC_CR |= RCC_CR_HSION;
     while (!(RCC_CR & RCC_CR_HSIRDY)) {
@@ -75,5 +75,5 @@ void board_setup(enum clock_mode clock)
     if (clock == CLOCK_FAST) {
         double_clock();
     }
-    usart2_setup(clock == CLOCK_FAST ? 2 * HSI_HERTZ : HSI_HERTZ);
+    usart2_setup(clock == CLOCK_FAST ? 2 * HSI_HERTZ : BOARD_BENCHMARK_HERTZ);
 }

@@ -5,6 +5,7 @@
 #include "board.h"
 
 #define HSI_HERTZ 16000000
+#define GPIOA 0x48000000
 
 #define RCC_CR REGISTER(0x40021000)
 #define RCC_CR_HSION BIT(8)

@@ -1,18 +1,14 @@
-/* The STM32L476RG on a NUCLEO-L476RG, whose ST-LINK carries USART2. Registers: RM0351. */
+/* The STM32L476, on its internal oscillator, with the serial line on USART2. Registers: RM0351. */
 #include "shared/pins.h"
 #include "shared/rng.h"
 #include "stm32l4/l4.h"
 
-#define RCC_AHB2ENR_GPIOA BIT(0)
 #define RCC_APB1ENR1_USART2 BIT(17)
 #define RCC_CCIPR REGISTER(0x40021088)
 #define RCC_CCIPR_CLK48SEL_PLL (UINT32_C(2) << 26)
 
-#define GPIOA 0x48000000
 #define USART2 0x40004400
 #define ALTERNATE_USART2 7
-#define TX_PIN 2
-#define RX_PIN 3
 
 /* 80 MHz for the core, and 40 MHz for the random generator, which needs the PLL at either clock. */
 #define PLL_FACTORS (RCC_PLLCFGR_N(10) | RCC_PLLCFGR_R(2) | RCC_PLLCFGR_Q(4))
@@ -23,19 +19,18 @@ typedef struct {
 
 static const clock_tree clock_trees[] = {
     [CLOCK_FAST] = {RCC_CFGR_SW_PLL, 4, 80000000},
-    [CLOCK_BENCHMARK] = {RCC_CFGR_SW_HSI, 0, HSI_HERTZ},
+    [CLOCK_BENCHMARK] = {RCC_CFGR_SW_HSI, 0, BOARD_BENCHMARK_HERTZ},
 };
 
 void board_setup(enum clock_mode clock)
 {
     const clock_tree *tree = &clock_trees[clock];
     /* A peripheral wakes some cycles after its clock is enabled, so this comes first. */
-    RCC_AHB2ENR |= RCC_AHB2ENR_GPIOA | RCC_AHB2ENR_RNG;
+    RCC_AHB2ENR |= SERIAL_PORT_CLOCKS | RCC_AHB2ENR_RNG;
     RCC_APB1ENR1 |= RCC_APB1ENR1_USART2;
     l4_start_pll(PLL_FACTORS);
     l4_switch_clock(tree->source, tree->wait_states);
-    pin_connect(GPIOA, TX_PIN, ALTERNATE_USART2);
-    pin_connect(GPIOA, RX_PIN, ALTERNATE_USART2);
+    serial_pins_connect(GPIOA, ALTERNATE_USART2);
     l4_uart_setup(USART2, tree->hertz);
     RCC_CCIPR |= RCC_CCIPR_CLK48SEL_PLL;
     rng_setup();

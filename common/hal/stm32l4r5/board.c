@@ -1,4 +1,4 @@
-/* The STM32L4R5ZI on a NUCLEO-L4R5ZI, whose ST-LINK carries LPUART1. Registers: RM0432. */
+/* The STM32L4R5, on its internal oscillator, with the serial line on LPUART1. Registers: RM0432. */
 #include "shared/pins.h"
 #include "shared/rng.h"
 #include "stm32l4/l4.h"
@@ -15,12 +15,9 @@
 #define PWR_CR2 REGISTER(0x40007004)
 #define PWR_CR2_IOSV BIT(9) /* port G has a supply of its own, cut off until this is set */
 
-#define GPIOG 0x48001800
 #define LPUART1 0x40008000
 #define LPUART_FRACTIONS UINT64_C(256)
 #define ALTERNATE_LPUART1 8
-#define TX_PIN 7
-#define RX_PIN 8
 
 typedef struct {
     uint32_t pll, wait_states, hertz;
@@ -28,7 +25,7 @@ typedef struct {
 
 static const clock_tree clock_trees[] = {
     [CLOCK_FAST] = {RCC_PLLCFGR_N(15) | RCC_PLLCFGR_R(2), 5, 120000000},
-    [CLOCK_BENCHMARK] = {RCC_PLLCFGR_N(10) | RCC_PLLCFGR_R(8), 0, 20000000},
+    [CLOCK_BENCHMARK] = {RCC_PLLCFGR_N(10) | RCC_PLLCFGR_R(8), 0, BOARD_BENCHMARK_HERTZ},
 };
 
 static void start_clock(enum clock_mode clock)
@@ -46,14 +43,15 @@ static void start_clock(enum clock_mode clock)
 void board_setup(enum clock_mode clock)
 {
     /* A peripheral wakes some cycles after its clock is enabled, so this comes first. */
-    RCC_AHB2ENR |= RCC_AHB2ENR_GPIOG | RCC_AHB2ENR_RNG;
+    RCC_AHB2ENR |= SERIAL_PORT_CLOCKS | RCC_AHB2ENR_RNG;
     RCC_APB1ENR1 |= RCC_APB1ENR1_PWR;
     RCC_APB1ENR2 |= RCC_APB1ENR2_LPUART1;
     start_clock(clock);
 
-    PWR_CR2 |= PWR_CR2_IOSV;
-    pin_connect(GPIOG, TX_PIN, ALTERNATE_LPUART1);
-    pin_connect(GPIOG, RX_PIN, ALTERNATE_LPUART1);
+    if (SERIAL_PORT_CLOCKS & RCC_AHB2ENR_GPIOG) {
+        PWR_CR2 |= PWR_CR2_IOSV;
+    }
+    serial_pins_connect(GPIOA, ALTERNATE_LPUART1);
     l4_uart_setup(LPUART1, LPUART_FRACTIONS * clock_trees[clock].hertz);
 
     RCC_CRRCR |= RCC_CRRCR_HSI48ON; /* the random generator's clock, as reset selects it */

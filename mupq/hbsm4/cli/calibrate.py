@@ -35,6 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     schemes = catalog.select(args.schemes or _SCHEMES, catalog.directories())
+    BOARDS[args.platform].require_model()
     target = targets.open_target(args.platform, args.uart, None, args.flasher, args.timeout)
     board = Rig(target, build.Config(find_compiler(), target.board))
     twin = replace(board, target=Twin(BOARDS[args.platform]))

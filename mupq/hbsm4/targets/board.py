@@ -76,8 +76,10 @@ class _Serial(Target):
         """Runs the image in the simulator first, in a small part of the board's time.
 
         That shows whether the stack fits, where a board would overwrite its data unnoticed, and how
-        long a silence is too long.
+        long a silence is too long. A part with no model is given the run's whole limit.
         """
+        if not self.hardware.part:
+            return self._patience(max_cycles, max_cycles, sent_bytes=0)
         machine = simulator.Machine(elf, self.hardware.part)
         machine.write(INPUTS_SYMBOL, inputs)
         sent_at = [0]
@@ -91,8 +93,12 @@ class _Serial(Target):
             pause = whole = max_cycles
         finally:
             machine.core.close()
+        return self._patience(pause, whole, len(sent_at))
+
+    def _patience(self, pause: int, whole: int, sent_bytes: int) -> Patience:
+        """From the cycles of the longest pause and of the whole run."""
         silence = self._timeout or self._seconds(pause)
-        on_the_line = _MARGIN * len(sent_at) * BITS_PER_BYTE / PQM4_BAUD
+        on_the_line = _MARGIN * sent_bytes * BITS_PER_BYTE / PQM4_BAUD
         return Patience(silence, silence + self._seconds(whole) + on_the_line)
 
 
@@ -122,6 +128,7 @@ class Virtual(_Serial):
         if request.port:
             raise UsageError("a virtual board brings its own serial port; leave out -u")
         super().__init__(request)
+        self.hardware.require_model()
         self.name = f"sim-{self.hardware.name}"
 
     @contextlib.contextmanager

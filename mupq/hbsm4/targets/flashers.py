@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hbsm4.errors import UsageError
-from hbsm4.targets.hardware import FLASH_START, Hardware
+from hbsm4.targets.hardware import Hardware
 
 DEADLINE_SECONDS = 180.0
 """Enough to erase and write 2 MB."""
@@ -44,18 +44,34 @@ def _st_flash(board: Hardware) -> list[str]:
         extra = shlex.split(os.environ.get("MUPQ_ST_FLASH_ARGS", ""))
     except ValueError:
         raise UsageError("MUPQ_ST_FLASH_ARGS has an open quote; close it") from None
-    return [*extra, "--reset", "write", _IMAGE, f"{FLASH_START:#x}"]
+    return [*extra, "--reset", "write", _IMAGE, f"{board.flash_start:#x}"]
 
 
-def _openocd(board: Hardware) -> list[str]:
-    script = [
-        *(f"{server}_port disabled" for server in ("gdb", "telnet", "tcl")),
+def _commands(*lines: str) -> list[str]:
+    return [word for line in lines for word in ("-c", line)]
+
+
+def _openocd_probe_and_chip(board: Hardware) -> list[str]:
+    if board.openocd_script:
+        return ["-f", str(board.openocd_script)]
+    if not board.openocd_target:
+        raise UsageError(
+            f"OpenOCD is not told what {board.name} is; set OPENOCD_TARGET in its board.mk, or "
+            "give it an openocd.cfg"
+        )
+    return _commands(
         "source [find interface/stlink-dap.cfg]",
         "transport select dapdirect_swd",
         f"source [find target/{board.openocd_target}.cfg]",
-        f"program {_IMAGE} {FLASH_START:#x} verify reset exit",
+    )
+
+
+def _openocd(board: Hardware) -> list[str]:
+    return [
+        *_commands(*(f"{server}_port disabled" for server in ("gdb", "telnet", "tcl"))),
+        *_openocd_probe_and_chip(board),
+        *_commands(f"program {_IMAGE} {board.flash_start:#x} verify reset exit"),
     ]
-    return [word for line in script for word in ("-c", line)]
 
 
 @dataclass(frozen=True)

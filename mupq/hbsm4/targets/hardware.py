@@ -1,10 +1,20 @@
-"""The boards. Their pins and clocks are set in common/hal, and their memory in ldscripts."""
+"""The boards: each is a folder of common/hal/boards, whose defaults.mk explains the settings."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
+
+from hbsm4 import mk, paths
+from hbsm4.errors import UsageError
 
 FLASH_START = 0x08000000
+"""On every STM32."""
 ST_VENDOR = 0x0483
 """On USB."""
+
+_NOT_FLASHED = "none"
+_FLASH_ORIGIN = re.compile(r"^\s*FLASH\b[^=]*=\s*(0x[0-9a-fA-F]+|0)\s*,", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -12,7 +22,7 @@ class Hardware:
     name: str
     """The platform, for -p and for the Makefile."""
     part: str
-    """The simulator's name for its chip."""
+    """The simulator's name for its chip. Empty if the simulator has no model of that."""
     mhz: float
     """The clock of its benchmarks."""
     flasher: str
@@ -21,25 +31,104 @@ class Hardware:
     has_serial_probe: bool = False
     """Its ST-LINK carries the serial line too."""
     has_rng: bool = True
+    core: str = "m4"
+    flash_start: int = FLASH_START
+    openocd_script: Path | None = None
+    """Names its probe and its chip, in place of an ST-LINK and openocd_target."""
+
+    def require_model(self) -> str:
+        """`part`, for what cannot do without the simulator."""
+        if not self.part:
+            raise UsageError(
+                f"the simulator has no model of {self.name}; run this on the board itself with "
+                "bench or test, or add a model as docs/boards.md describes"
+            )
+        return self.part
 
 
-_ADAPTER = "a 3.3 V USB serial adapter, with its RX on PA2, its TX on PA3 and its ground on GND"
-_PROBE = "the serial port of the board's own ST-LINK"
+class _Folder:
+    """A board's settings and files, put together as mk/board.mk does it."""
 
-BOARDS = {
-    board.name: board
-    for board in (
-        Hardware("stm32f4discovery", "stm32f407", 24.0, "st-flash", "stm32f4x", _ADAPTER),
-        Hardware("nucleo-l476rg", "stm32l476", 16.0, "st-flash", "stm32l4x", _PROBE, True),
-        Hardware("nucleo-l4r5zi", "stm32l4r5", 20.0, "openocd", "stm32l4x", _PROBE, True),
-        Hardware(
-            "stm32l100c-discovery",
-            "stm32l100",
-            16.0,
-            "st-flash",
-            "stm32l1",
-            _ADAPTER,
-            has_rng=False,
-        ),
+    def __init__(self, path: Path, tree: Path) -> None:
+        self.path, self._tree = path, tree
+        if not re.fullmatch(r"\w[\w.-]*", path.name, re.ASCII):
+            raise self.refusal("make cannot take this name; use letters, digits and hyphens")
+        defaults = mk.settings(path.parent / "defaults.mk")
+        own = mk.settings(path / "board.mk")
+        inherited = self._of_part(own.get("PART"))
+        if self.file("board.c"):
+            inherited.pop("MODEL", None)
+        self.settings = defaults | inherited | own
+        if unknown := self.settings.keys() - defaults.keys():
+            raise self.refusal(f"{min(unknown)} is no setting; see those of ../defaults.mk")
+
+    def refusal(self, problem: str) -> UsageError:
+        return UsageError(f"{self.path}: {problem}")
+
+    def file(self, name: str) -> Path | None:
+        return self.path / name if (self.path / name).is_file() else None
+
+    def choice(self, name: str, choices: Sequence[str]) -> str:
+        value = self.settings[name]
+        if value not in choices:
+            raise self.refusal(f"{name} is {value!r}; choose from {', '.join(choices)}")
+        return value
+
+    def mhz(self) -> float:
+        value = self.settings["BENCHMARK_MHZ"]
+        if not re.fullmatch(r"[1-9]\d*(\.\d+)?", value):
+            raise self.refusal(f"BENCHMARK_MHZ is {value!r}; set it to a number, such as 24")
+        return float(value)
+
+    def flash_start(self) -> int:
+        path = self.file("memory.ld") or self._tree / "ldscripts" / self.settings["MEMORY_MAP"]
+        origin = path.is_file() and _FLASH_ORIGIN.search(path.read_text(errors="replace"))
+        if not origin:
+            raise self.refusal(
+                "no memory map says where FLASH starts; write a memory.ld like "
+                "ldscripts/stm32f407.ld"
+            )
+        return int(origin[1], 16)
+
+    def _of_part(self, name: str | None) -> dict[str, str]:
+        if not name:
+            return {}
+        parts = {path.parent.name: path for path in self._tree.glob("common/hal/*/part.mk")}
+        if name not in parts:
+            raise self.refusal(f"PART is {name!r}; choose from {', '.join(sorted(parts))}")
+        return mk.settings(parts[name])
+
+
+def _wiring(folder: _Folder, has_serial_probe: bool) -> str:
+    if has_serial_probe:
+        probe = "probe" if folder.file("openocd.cfg") else "ST-LINK"
+        return f"the serial port of the board's own {probe}"
+    tx, rx = (folder.settings[f"{pin}_PIN"] or f"the board's {pin}" for pin in ("TX", "RX"))
+    return f"a 3.3 V USB serial adapter, with its RX on {tx}, its TX on {rx} and its ground on GND"
+
+
+def _hardware(folder: _Folder) -> Hardware:
+    has_serial_probe = folder.choice("SERIAL", ("probe", "adapter")) == "probe"
+    return Hardware(
+        name=folder.path.name,
+        part=folder.settings["MODEL"],
+        mhz=folder.mhz(),
+        flasher=folder.choice("FLASHER", ("st-flash", "openocd", _NOT_FLASHED)),
+        openocd_target=folder.settings["OPENOCD_TARGET"],
+        wiring=_wiring(folder, has_serial_probe),
+        has_serial_probe=has_serial_probe,
+        has_rng="shared/no_rng.c" not in folder.settings["BOARD_SOURCES"].split(),
+        core=folder.choice("CORE", ("m4", "m3")),
+        flash_start=folder.flash_start(),
+        openocd_script=folder.file("openocd.cfg"),
     )
-}
+
+
+def find_boards(tree: Path) -> dict[str, Hardware]:
+    """Those of a C tree that can be flashed, by name."""
+    files = sorted(tree.glob("common/hal/boards/*/board.mk"))
+    folders = (_Folder(file.parent, tree) for file in files)
+    return {f.path.name: _hardware(f) for f in folders if f.settings["FLASHER"] != _NOT_FLASHED}
+
+
+BOARDS = find_boards(paths.TREE)

@@ -9,6 +9,7 @@ from hbsm4 import simulator
 from hbsm4.build import DoesNotFit
 from hbsm4.elf import INPUTS_SYMBOL
 from hbsm4.errors import UsageError
+from hbsm4.simulator import parts
 from hbsm4.simulator.peripherals.wire import BITS_PER_BYTE
 from hbsm4.simulator.port import SerialPort
 from hbsm4.targets.base import (
@@ -20,9 +21,7 @@ from hbsm4.targets.base import (
     Request,
     Target,
 )
-from hbsm4.targets.hardware import Hardware
-
-_F407_TOP_MHZ = 168
+from hbsm4.targets.hardware import BOARDS, Hardware
 
 
 @contextlib.contextmanager
@@ -98,19 +97,21 @@ class _Simulated(Target):
 
 
 class SimulatedF407(_Simulated):
-    board, part, mhz = "stm32f4discovery", "stm32f407", 24.0
+    board = "stm32f4discovery"
+    part, mhz = BOARDS[board].part, BOARDS[board].mhz
 
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         if request.mhz is not None:
-            if not 1 <= request.mhz <= _F407_TOP_MHZ:
-                raise UsageError(f"the STM32F407 runs at 1 to {_F407_TOP_MHZ} MHz; correct --mhz")
+            top_mhz = parts.find(self.part).interface.top_mhz
+            if not 1 <= request.mhz <= top_mhz:
+                raise UsageError(f"the STM32F407 runs at 1 to {top_mhz} MHz; correct --mhz")
             self.mhz = request.mhz
 
 
 class SimulatedL100(_Simulated):
-    board, part, mhz = "stm32l100c-discovery", "stm32l100", 16.0
-    has_rng = False
+    board = "stm32l100c-discovery"
+    part, mhz, has_rng = BOARDS[board].part, BOARDS[board].mhz, BOARDS[board].has_rng
     line_mhz = 32.0  # as in ARMed SPHINCS
 
     def __init__(self, request: Request) -> None:
@@ -125,3 +126,4 @@ class Twin(_Simulated):
     def __init__(self, hardware: Hardware) -> None:
         super().__init__(Request(f"sim-{hardware.name}"))
         self.board, self.part, self.mhz = hardware.name, hardware.part, hardware.mhz
+        self.has_rng = hardware.has_rng

@@ -1,8 +1,6 @@
 /* Arm's MPS2 with the AN386 image, as QEMU models it. It has one clock. */
 #include "board.h"
 
-#define CLOCK_HERTZ 25000000
-
 /* The Cortex-M System Design Kit's APB UART. */
 #define UART0_DATA REGISTER(0x40004000)
 #define UART0_STATE REGISTER(0x40004004)
@@ -19,7 +17,7 @@
 
 void board_set_baud(uint32_t baud)
 {
-    UART0_BAUDDIV = CLOCK_HERTZ / baud;
+    UART0_BAUDDIV = BOARD_BENCHMARK_HERTZ / baud;
 }
 
 void board_setup(enum clock_mode clock)

@@ -1,0 +1,4 @@
+PART := stm32f407
+CRYSTAL_MHZ := 8
+TX_PIN := PA2
+RX_PIN := PA3

@@ -1,0 +1,3 @@
+PART := stm32l100
+TX_PIN := PA2
+RX_PIN := PA3

@@ -1,0 +1,11 @@
+CORE := m4
+BENCHMARK_MHZ := 24
+OPENOCD_TARGET := stm32f4x
+BOARD_SOURCES := stm32f407/board.c stm32f407/flash.c shared/usart2.c shared/rng.c shared/halt.c
+BOARD_FLAGS := -DSTM32F4 -DSTM32F407VG
+TX_PINS := PA2 PD5
+RX_PINS := PA3 PD6
+MEMORY_MAP := stm32f407.ld
+FULL_RAM_KIB := 128
+MODEL := stm32f407
+OPENCM3_FAMILY := stm32f4

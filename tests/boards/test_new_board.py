@@ -1,0 +1,151 @@
+"""Boards are added to a copy of the tree, as docs/boards.md says, and nothing else is changed."""
+
+import re
+import shutil
+
+import pytest
+
+from hbsm4 import build, elf, paths, results, targets
+from hbsm4.cli import main
+from hbsm4.errors import UsageError
+from hbsm4.targets import hardware
+from hbsm4.targets.board import open_board
+from hbsm4.toolchain import find_compiler
+from support import manuals
+from support.boards import QUICK, SCHEME
+
+EXAMPLES = re.findall(
+    r"```\w+\n((?:#|/\*) (common/hal/boards/\S+).*?)```",
+    (paths.TREE / "docs/boards.md").read_text(),
+    re.DOTALL,
+)
+BENCH = ["bench", *QUICK, "-o", "size"]  # which compiles least
+F407 = "PART := stm32f407\nCRYSTAL_MHZ := 8\nTX_PIN := PA2\nRX_PIN := PA3\n"
+
+
+@pytest.fixture(scope="module")
+def copy(tmp_path_factory):
+    tree = tmp_path_factory.mktemp("tree")
+    for name in ("Makefile", "mk", "ldscripts", "crypto_sign", "mupq"):
+        (tree / name).symlink_to(paths.TREE / name)
+    shutil.copytree(paths.TREE / "common", tree / "common")
+    for text, name in EXAMPLES:
+        (tree / name).parent.mkdir(exist_ok=True)
+        (tree / name).write_text(text)
+    return tree
+
+
+@pytest.fixture
+def tree(copy, monkeypatch):
+    """The package takes the copy for its tree, and builds firmware inside it."""
+    cache_dir = paths.cache_dir
+    monkeypatch.setattr(paths, "TREE", copy)
+    monkeypatch.setattr(
+        paths, "cache_dir", lambda use: copy / use if use == "firmware" else cache_dir(use)
+    )
+    for name, board in hardware.find_boards(copy).items():
+        monkeypatch.setitem(hardware.BOARDS, name, board)
+        monkeypatch.setitem(targets.PLATFORMS, name, open_board)
+    return copy
+
+
+@pytest.fixture
+def mine(tree):
+    folder = tree / "common/hal/boards/mine"
+    folder.mkdir()
+    yield folder
+    shutil.rmtree(folder)
+
+
+def image(board):
+    return build.image(SCHEME, "verify", build.Config(find_compiler(), board, "size"))
+
+
+def on_port_d(like, port, enable):
+    """A board of the manuals', with its serial line on PD5 and PD6."""
+    board = manuals.BOARDS[like]
+    enables = ((enable, 3), *board.line.enables[1:])
+    return board._replace(line=board.line._replace(port=port, pins=(5, 6), enables=enables))
+
+
+def test_a_board_on_a_supported_part_runs_with_no_hardware(tree, tmp_path):
+    name = "stm32l476g-disco"
+    assert main([*BENCH, "-p", name, "--flasher", "virtual", "--out", str(tmp_path)]) == 0
+    (row,) = results.load(tmp_path)
+    assert (row.platform, row.mhz, row.has_fixed_seed) == (f"sim-{name}", 16, False)
+    board = on_port_d("nucleo-l476rg", 0x48000C00, 0x4002104C)
+    manuals.check_start_up(board, image(name), "benchmark")
+
+
+def test_a_board_on_another_part_needs_no_model(tree, plug_in, tmp_path, capsys):
+    name = "nucleo-f411re"
+    port = plug_in(name, "stm32f407").port  # whose registers are at the same addresses
+    assert main([*BENCH, "-p", name, "-u", port, "--out", str(tmp_path)]) == 0
+    (row,) = results.load(tmp_path)
+    assert (row.source, row.platform, row.mhz, row.has_fixed_seed) == ("board", name, 16, True)
+
+    capsys.readouterr()
+    for call in (["test", "--flasher", "virtual"], ["calibrate", "-u", port]):
+        assert main([*call, SCHEME.name, "-p", name]) == 2
+        (line,) = capsys.readouterr().err.splitlines()
+        assert f"the simulator has no model of {name}" in line
+
+
+def test_crystal_and_pins_reach_the_clock_tree_and_the_host(tree, mine, monkeypatch):
+    lines = ["PART = stm32f407 # a VG", "CRYSTAL_MHZ := 12 ", "TX_PIN := PD5 # J1", "RX_PIN := PD6"]
+    (mine / "board.mk").write_text("\r\n".join(lines))
+    assert "its RX on PD5, its TX on PD6" in hardware.find_boards(tree)["mine"].wiring
+    monkeypatch.setattr(manuals, "CRYSTAL_MHZ", 12)
+    board = on_port_d("stm32f4discovery", 0x40020C00, 0x40023830)
+    manuals.check_start_up(board, image("mine"), "benchmark")
+
+    (mine / "board.mk").write_text(F407.replace("CRYSTAL_MHZ := 8", ""))
+    with pytest.raises(UsageError, match=r"^an STM32F407 needs a crystal; set CRYSTAL_MHZ"):
+        image("mine")
+
+
+def test_a_folders_own_files_replace_its_parts(tree, mine):
+    (mine / "board.mk").write_text(F407)
+    shutil.copy(tree / "common/hal/boards/nucleo-f411re/board.c", mine)
+    (mine / "memory.ld").write_text("FLASH : ORIGIN = 0x0, LENGTH = 1M\n")
+    board = hardware.find_boards(tree)["mine"]
+    assert (board.part, board.flash_start) == ("", 0)
+    with pytest.raises(UsageError, match=r"memory\.ld is absent or has no line for RAM"):
+        image("mine")
+
+    shutil.copy(tree / "ldscripts/stm32l100.ld", mine / "memory.ld")
+    symbols = elf.symbols(image("mine"))
+    assert symbols["hal_stack_top"] == 0x20000000 + 16 * 1024
+    assert "board_setup" in symbols and "clock_trees" not in symbols
+
+
+@pytest.mark.parametrize(
+    ("text", "cure"),
+    [
+        (F407 + "CRYSTAL := 8", "CRYSTAL is no setting"),
+        (F407 + "BOARD_FLAGS += -g", "write NAME := value"),
+        (F407 + "FLASHER := stlink", "choose from st-flash, openocd, none"),
+        (F407 + "BENCHMARK_MHZ := 24MHz", "such as 24"),
+        ("PART := stm32f4", "choose from stm32f407, "),
+        ("CORE := m4\nBENCHMARK_MHZ := 8", "write a memory.ld"),
+    ],
+)
+def test_the_host_refuses_a_bad_setting(text, cure, tree, mine):
+    (mine / "board.mk").write_text(text)
+    with pytest.raises(UsageError, match=f"boards/mine.*{cure}"):
+        hardware.find_boards(tree)
+
+
+@pytest.mark.parametrize(
+    ("text", "cure"),
+    [
+        (F407 + "TX_PIN := PA9", "choose from PA2 PD5"),
+        (F407 + "CORE := m7", "m4 or m3"),
+        ("PART := stm32f4", "name a folder with a part.mk"),
+        ("CORE := m4", "set PART or write a board.c"),
+    ],
+)
+def test_the_build_refuses_a_bad_setting(text, cure, mine):
+    (mine / "board.mk").write_text(text)
+    with pytest.raises(UsageError, match=f"^common/hal/boards/mine: .*{cure}"):
+        image("mine")
