@@ -2,11 +2,11 @@
 
 define USAGE
 make [PLATFORM=stm32f4discovery] elf/crypto_sign_<scheme>_m4_<program>.elf
-    One image; bin/... .bin or .hex likewise. Programs: $(PROGRAMS) hashing testvectors.
+    One image; bin/... .bin or .hex likewise. Programs: $(strip $(PROGRAMS)) hashing testvectors.
 make PLATFORM=... [all | <scheme> | <scheme>-bin | <scheme>-hex]
     pqm4's five images of every scheme, or of one.
 make PLATFORM=... [libs | obj/lib<name>.a | testvectors | bin-host/<name>_testvectors]
-make check | lint | pytest | fuzz | setup | clean | results | docs
+make check | lint | pytest | fuzz | setup | clean | results | docs | secure-boot
 
 Platforms: $(PLATFORMS)
 OPT_SIZE=1           compact code          DEBUG=1             no optimisation
