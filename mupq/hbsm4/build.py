@@ -14,6 +14,7 @@ from filelock import FileLock
 from hbsm4 import catalog, elf, hostcc, paths
 from hbsm4.catalog import Scheme
 from hbsm4.catalog.handwritten import Directory
+from hbsm4.cores import available_cores
 from hbsm4.errors import Error, UsageError
 from hbsm4.toolchain import Compiler
 
@@ -168,7 +169,7 @@ def _make(scheme: Entry, config: Config, product: str, *settings: str) -> Path:
 
     # The Makefile is safe in parallel. The locks save jobs from compiling the same files at once.
     with FileLock(folder / f"{config.board}-{config.opt}.lock"):
-        shared = [f"--jobs={os.cpu_count() or 1}", "shared"]
+        shared = [f"--jobs={available_cores()}", "shared"]
         _run_make(here, [*variables, *shared], "the hashes and the HAL")
     with FileLock(folder / out / f"{_name(scheme)}.lock"):
         try:

@@ -9,6 +9,7 @@ import subprocess
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from hbsm4 import paths
 from hbsm4.errors import UsageError
 
 _DEFAULT_PREFIX = "arm-none-eabi"
@@ -38,7 +39,7 @@ def _opencm3() -> tuple[str, ...]:
     folder = os.environ.get("OPENCM3_DIR")
     if not folder:
         return ()
-    return ("OPENCM3_DIR=" + str(Path(folder).expanduser().absolute()).replace("$", "$$"),)
+    return ("OPENCM3_DIR=" + str(paths.expanded(folder).absolute()).replace("$", "$$"),)
 
 
 def _gcc(prefix: str) -> Compiler:

@@ -9,91 +9,34 @@ from typing import Any
 Operand = str | int
 """A register ("r0" to "r15", "s0" to "s31"), an immediate, or other text."""
 
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 CONDITIONS = [
-    "eq",
-    "ne",
-    "hs",
-    "lo",
-    "mi",
-    "pl",
-    "vs",
-    "vc",
-    "hi",
-    "ls",
-    "ge",
-    "lt",
-    "gt",
-    "le",
-    "al",
-]
+    "eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le", "al",
+]  # fmt: skip
+"""In the order of their encodings: ARMv7-M ARM, table A7-1."""
 UNDEFINED = "undefined"
 
-_SETS_FLAGS = [
-    "add",
-    "adc",
-    "sub",
-    "sbc",
-    "rsb",
-    "and",
-    "orr",
-    "orn",
-    "eor",
-    "bic",
-    "mov",
-    "mvn",
-    "lsl",
-    "lsr",
-    "asr",
-    "ror",
-    "rrx",
-    "mul",
-]
-COMPARISONS = frozenset(["cmp", "cmn", "tst", "teq"])
-LONG_MULTIPLIES = frozenset(
-    [
-        "umull",
-        "smull",
-        "umlal",
-        "smlal",
-        "umaal",
-        "smlalbb",
-        "smlalbt",
-        "smlaltb",
-        "smlaltt",
-        "smlald",
-        "smlaldx",
-        "smlsld",
-        "smlsldx",
-    ]
+_SETS_FLAGS = _names("add adc sub sbc rsb and orr orn eor bic mov mvn lsl lsr asr ror rrx mul")
+COMPARISONS = _names("cmp cmn tst teq")
+LONG_MULTIPLIES = _names(
+    "umull smull umlal smlal umaal smlalbb smlalbt smlaltb smlaltt smlald smlaldx smlsld smlsldx"
 )
-HINTS = frozenset(["nop", "pld", "pli", "dmb", "dsb", "isb", "sev", "dbg", "csdb"])
-TRAPS = frozenset({*["bkpt", "svc", "udf", "trap", "wfi", "wfe", "yield"], UNDEFINED})
-SYSTEM = frozenset(["cpsid", "cpsie", "msr", "mrs", "clrex"])
-BRANCHES = frozenset(["b", "bl", "bx", "blx", "cbz", "cbnz", "tbb", "tbh"])
-_NO_RESULT = COMPARISONS | HINTS | TRAPS | BRANCHES | {"it", "vcmp", "vcmpe", "msr", "vmsr"}
+HINTS = _names("nop pld pli dmb dsb isb sev dbg csdb")
+TRAPS = _names("bkpt svc udf trap wfi wfe yield") | {UNDEFINED}
+SYSTEM = _names("cpsid cpsie msr mrs clrex")
+BRANCHES = _names("b bl bx blx cbz cbnz tbb tbh")
+_DIRECT_BRANCHES = _names("b bl cbz cbnz")
+_NO_RESULT = COMPARISONS | HINTS | TRAPS | BRANCHES | _names("it vcmp vcmpe msr vmsr")
 
-_BASE = frozenset(
-    {*_SETS_FLAGS, *COMPARISONS, *HINTS, *TRAPS, *SYSTEM, *BRANCHES}
-    | {
-        "it",
-        "adr",
-        "movw",
-        "movt",
-        "mla",
-        "mls",
-        "umull",
-        "smull",
-        "umlal",
-        "smlal",
-        "udiv",
-        "sdiv",
-        "clz",
-        "rbit",
-        "rev",
-        "rev16",
-    }
-    | {"revsh", "bfc", "bfi", "ubfx", "sbfx", "uxtb", "uxth", "sxtb", "sxth", "usat", "ssat"}
+_BASE = (_SETS_FLAGS | COMPARISONS | HINTS | TRAPS | SYSTEM | BRANCHES) | _names(
+    "it adr movw movt mla mls umull smull umlal smlal udiv sdiv clz rbit rev rev16 revsh "
+    "bfc bfi ubfx sbfx uxtb uxth sxtb sxth usat ssat"
 )
+"""What a Cortex-M3 has too, beside loads and stores."""
 PARALLEL = re.compile(r"(s|q|sh|u|uq|uh)(add16|sub16|asx|sax|add8|sub8)")
 _DSP = re.compile(
     PARALLEL.pattern + r"|[su]xta[bh]|[su]xta?b16|[su]sat16|pkhbt|pkhtb|sel|usada?8|qd?(add|sub)"
@@ -160,8 +103,7 @@ class Instruction:
 
     @property
     def target(self) -> int | None:
-        direct = self.name in ("b", "bl", "cbz", "cbnz")
-        return int(self.operands[-1]) if direct else None
+        return int(self.operands[-1]) if self.name in _DIRECT_BRANCHES else None
 
     @property
     def may_branch(self) -> bool:
@@ -271,15 +213,15 @@ def _parse(mnemonic: str, text: str, size: int, encoding: int) -> Instruction | 
         shift = (found[1], int(found[2], 0)) if found[1] else ("rrx", 1)
         tokens.pop()
     operands = [] if name in HINTS else [part for t in tokens for part in _expand(_operand(t))]
-    if name in ("b", "bl", "cbz", "cbnz"):
+    if name in _DIRECT_BRANCHES:
         operands[-1] = (int(operands[-1]) + 2**31) % 2**32 - 2**31
     count = 0 if name in _NO_RESULT else 1
     if name in LONG_MULTIPLIES or (name == "vmov" and len(operands) == 4):
         count = 2
     results = tuple(str(operand) for operand in operands[:count])
     return Instruction(
-        name, whole, size, encoding, tuple(operands), shift, sets_flags, condition, 0, None,
-        results, extension,
+        name, whole, size, encoding, tuple(operands), shift, sets_flags, condition,
+        results=results, extension=extension,
     )  # fmt: skip
 
 

@@ -11,6 +11,7 @@ from hbsm4.simulator.native import LR, PC, SP, Arrival
 EXC_RETURN = 0xFFFFFFF9
 _STACKED = (0, 1, 2, 3, 12, LR, PC)
 _FRAME = struct.Struct("<8I")
+FRAME_BYTES = _FRAME.size
 _THUMB, _PADDED = 1 << 24, 1 << 9
 
 

@@ -24,6 +24,8 @@ _RETURN = 0xFFFFFFFF
 _SLICE = 1 << 24
 """Cycles between chances for Ctrl-C."""
 _ARGUMENT_REGISTERS = 4
+_STALE_RAM = b"\xa5"
+"""What RAM holds after a power cycle. Not zeros, which would pass for cleared data."""
 
 
 @dataclass(frozen=True)
@@ -202,7 +204,7 @@ class Machine:
         self.bus.peripherals.clear()
         self.bus.pending.clear()
         self.bus.transmitted.clear()
-        self.write(self.part.ram.start, b"\xa5" * len(self.part.ram))
+        self.write(self.part.ram.start, _STALE_RAM * len(self.part.ram))
         self.part.attach_peripherals(self)
 
     def _load(self) -> None:
@@ -320,7 +322,7 @@ class Machine:
             self._cross(address)
             return True
         if address == interrupts.EXC_RETURN & ~1 and self._interrupted:
-            if not self.part.region(state.r[SP], 32):
+            if not self.part.region(state.r[SP], interrupts.FRAME_BYTES):
                 raise Fault("a return from an interrupt with a bad stack", "", state.branch_from)
             interrupts.leave(self.core, self._interrupted)
             self._interrupted = None

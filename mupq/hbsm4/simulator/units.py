@@ -20,6 +20,10 @@ STEP = struct.Struct("<BBbBBBBBhBBI")
 FLAGS_OFFSET = 12
 _MAX_NAMELESS_BYTES = 1 << 14
 
+# BL and B.W: ARMv7-M ARM, A5.3.4. The prefix tops the first halfword; the bits are the second's.
+_LONG_BRANCH = struct.Struct("<HH")
+_LONG_BRANCH_PREFIX, _IS_LONG, _IS_CALL = 0b11110, 1 << 15 | 1 << 12, 1 << 14
+
 
 class Flag(IntFlag):
     LOAD = 1 << 0
@@ -118,9 +122,9 @@ class Unit:
         """For each BL and B.W that leaves the unit, its offset and its target."""
         links = {}
         for offset in self._boundaries():
-            if self.code[offset + 1] >> 3 == 0b11110 and offset + 4 <= len(self.code):
-                first, second = struct.unpack_from("<HH", self.code, offset)
-                if second & 0x9000 == 0x9000:
+            if offset + _LONG_BRANCH.size <= len(self.code):
+                first, second = _LONG_BRANCH.unpack_from(self.code, offset)
+                if first >> 11 == _LONG_BRANCH_PREFIX and second & _IS_LONG == _IS_LONG:
                     target = offset + 4 + _branch_offset(first, second)
                     if not 0 <= target < len(self.code):
                         links[offset] = (self.base + target) % 2**32
@@ -131,7 +135,10 @@ class Unit:
         """The same for the same function in any image, wherever it and its callees lie."""
         code = bytearray(self.code)
         for offset in self.links:
-            code[offset : offset + 4] = bytes([0, 0xF0, 0, code[offset + 3] & 0xD0])
+            _, second = _LONG_BRANCH.unpack_from(code, offset)
+            _LONG_BRANCH.pack_into(
+                code, offset, _LONG_BRANCH_PREFIX << 11, second & (_IS_LONG | _IS_CALL)
+            )
         for start, end in self._data:
             for offset in range(start + -(self.base + start) % 4, end - 3, 4):
                 word = int.from_bytes(code[offset : offset + 4], "little")

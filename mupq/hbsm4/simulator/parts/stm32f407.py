@@ -2,13 +2,13 @@
 
 from hbsm4.simulator.parts import FlashInterface, Part
 from hbsm4.simulator.peripherals.bus import Peripheral, System
-from hbsm4.simulator.peripherals.core import attach_core
+from hbsm4.simulator.peripherals.core import CORTEX_M4_CPUID, attach_core
 from hbsm4.simulator.peripherals.f4_flash import FlashController
 from hbsm4.simulator.peripherals.stm32 import Rcc, Rng, Usart
 
 _CR, _PLLCFGR, _AHB2ENR, _APB1ENR, _BDCR, _CSR = 0x00, 0x04, 0x34, 0x40, 0x70, 0x74
 _HSION, _HSEON, _PLLON, _PLLI2SON = 1, 1 << 16, 1 << 24, 1 << 26
-_HSI_MHZ, _HSE_MHZ = 16, 8
+_HSI_MHZ, _HSE_MHZ = 16, 8  # the Discovery's crystal; only the flash's busy times depend on it
 
 
 def _system_mhz(rcc: Rcc) -> float:
@@ -19,7 +19,7 @@ def _system_mhz(rcc: Rcc) -> float:
 
 
 def _attach(system: System) -> None:
-    attach_core(system, cpuid=0x410FC241, has_fpu=True)
+    attach_core(system, cpuid=CORTEX_M4_CPUID, has_fpu=True)
     system.bus.attach(Peripheral(system, 0x40000000, 0x80000))  # APB1, APB2 and AHB1
     oscillators = {_CR: _HSION | _HSEON | _PLLON | _PLLI2SON, _BDCR: 1, _CSR: 1}
     rcc = system.bus.attach(Rcc(system, 0x40023800, oscillators, {_CR: 0x83, _PLLCFGR: 0x24003010}))

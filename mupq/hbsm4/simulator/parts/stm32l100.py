@@ -2,7 +2,7 @@
 
 from hbsm4.simulator.parts import FlashInterface, Part
 from hbsm4.simulator.peripherals.bus import Peripheral, System
-from hbsm4.simulator.peripherals.core import attach_core
+from hbsm4.simulator.peripherals.core import CORTEX_M3_CPUID, attach_core
 from hbsm4.simulator.peripherals.stm32 import Rcc, Usart
 
 _CR, _APB1ENR, _CSR = 0x00, 0x24, 0x34
@@ -11,7 +11,7 @@ _LSION, _LSEON = 1, 1 << 8
 
 
 def _attach(system: System) -> None:
-    attach_core(system, cpuid=0x412FC230, has_fpu=False)
+    attach_core(system, cpuid=CORTEX_M3_CPUID, has_fpu=False)
     system.bus.attach(Peripheral(system, 0x40000000, 0x26800))  # APB1, APB2 and AHB
     oscillators = {_CR: _HSION | _MSION | _HSEON | _PLLON, _CSR: _LSION | _LSEON}
     rcc = system.bus.attach(Rcc(system, 0x40023800, oscillators, {_CR: _MSION | _MSION << 1}))

@@ -4,6 +4,7 @@ from hbsm4.simulator.faults import Fault
 from hbsm4.simulator.peripherals.bus import Peripheral, System
 
 SYSTICK_EXCEPTION = 15
+CORTEX_M4_CPUID, CORTEX_M3_CPUID = 0x410FC241, 0x412FC230  # revisions r0p1 and r2p0
 
 
 class SystemControl(Peripheral):

@@ -44,37 +44,48 @@ class Uart(Peripheral):
         self.incoming: deque[int] = deque()
 
 
-class Usart(Uart):
-    """A USART that takes no time over a byte."""
+class ClockedUart(Uart):
+    """An STM32's UART, which takes no time over a byte. A subclass says where its registers are."""
 
-    SR, DR, BRR, CR1 = 0x00, 0x04, 0x08, 0x0C
+    STATUS: int
+    RECEIVED: int
+    TO_SEND: int
+    BRR: int
+    CR1: int
+    UE: int
     RXNE, TC, TXE = 1 << 5, 1 << 6, 1 << 7
-    RE, TE, UE = 1 << 2, 1 << 3, 1 << 13
+    RE, TE = 1 << 2, 1 << 3
 
     def __init__(self, system: System, base: int, clock: Clock) -> None:
         super().__init__(system, base)
         self.clock = clock
 
-    def enabled(self, direction: int) -> bool:
+    def enabled(self, direction: int = 0) -> bool:
         return self.registers[self.CR1] & (self.UE | direction) == self.UE | direction
 
     def read_word(self, offset: int) -> int:
         waiting = self.incoming and self.enabled(self.RE)
-        if offset == self.SR:
+        if offset == self.STATUS:
             return self.TXE | self.TC | (self.RXNE if waiting else 0)
-        if offset == self.DR and waiting:
+        if offset == self.RECEIVED and waiting:
             self.registers[offset] = self.incoming.popleft()
         return super().read_word(offset)
 
     def write_word(self, offset: int, value: int) -> None:
         if not self.clock():
-            raise Fault("a write to the USART while its clock is off in the RCC")
-        if offset != self.DR:
+            raise Fault("a write to the UART while its clock is off in the RCC")
+        if offset != self.TO_SEND:
             super().write_word(offset, value)
         elif self.enabled(self.TE) and self.registers[self.BRR]:
             self.system.bus.transmit(value & 0xFF)
         else:
-            raise Fault("a byte for the USART before its baud rate, UE and TE are set")
+            raise Fault("a byte for the UART before its baud rate, UE and TE are set")
+
+
+class Usart(ClockedUart):
+    SR, DR, BRR, CR1 = 0x00, 0x04, 0x08, 0x0C
+    STATUS, RECEIVED, TO_SEND = SR, DR, DR
+    UE = 1 << 13
 
 
 class Rng(Peripheral):

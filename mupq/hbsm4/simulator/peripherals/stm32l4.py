@@ -2,8 +2,8 @@
 
 from hbsm4.simulator.faults import Fault
 from hbsm4.simulator.peripherals.bus import Peripheral, System
-from hbsm4.simulator.peripherals.core import attach_core
-from hbsm4.simulator.peripherals.stm32 import Clock, Rcc, Rng, Uart
+from hbsm4.simulator.peripherals.core import CORTEX_M4_CPUID, attach_core
+from hbsm4.simulator.peripherals.stm32 import ClockedUart, Rcc, Rng
 
 _GPIOA, _GPIOG, _PWR = 0x48000000, 0x48001800, 0x40007000
 _RESET_VALUES = {
@@ -46,44 +46,22 @@ class L4Rcc(Rcc):
         return bool(source and self.registers[self.AHB2ENR] & self.RNGEN)
 
 
-class L4Uart(Uart):
-    """A USART or LPUART that takes no time over a byte."""
+class L4Uart(ClockedUart):
+    """A USART or LPUART."""
 
     CR1, BRR, ISR, RDR, TDR = 0x00, 0x0C, 0x1C, 0x24, 0x28
-    RXNE, TC, TXE = 1 << 5, 1 << 6, 1 << 7
-    UE, RE, TE = 1, 1 << 2, 1 << 3
-
-    def __init__(self, system: System, base: int, clock: Clock) -> None:
-        super().__init__(system, base)
-        self.clock = clock
-
-    def enabled(self, direction: int = 0) -> bool:
-        return self.registers[self.CR1] & (self.UE | direction) == self.UE | direction
-
-    def read_word(self, offset: int) -> int:
-        waiting = self.incoming and self.enabled(self.RE)
-        if offset == self.ISR:
-            return self.TXE | self.TC | (self.RXNE if waiting else 0)
-        if offset == self.RDR and waiting:
-            self.registers[offset] = self.incoming.popleft()
-        return super().read_word(offset)
+    STATUS, RECEIVED, TO_SEND = ISR, RDR, TDR
+    UE = 1
 
     def write_word(self, offset: int, value: int) -> None:
-        if not self.clock():
-            raise Fault("a write to the UART while its clock is off in the RCC")
         if offset == self.BRR and self.enabled():
             raise Fault("a new baud rate for the UART while UE is set")
-        if offset != self.TDR:
-            super().write_word(offset, value)
-        elif self.enabled(self.TE) and self.registers[self.BRR]:
-            self.system.bus.transmit(value & 0xFF)
-        else:
-            raise Fault("a byte for the UART before its baud rate, UE and TE are set")
+        super().write_word(offset, value)
 
 
 def attach_l4(system: System, has_hsi48: bool) -> L4Rcc:
     """Attaches all but the UART, which is the board's choice."""
-    attach_core(system, cpuid=0x410FC241, has_fpu=True)
+    attach_core(system, cpuid=CORTEX_M4_CPUID, has_fpu=True)
     system.bus.attach(Peripheral(system, 0x40000000, 0x30000))  # APB1, APB2 and AHB1
     system.bus.attach(Peripheral(system, _GPIOA, 0x2400))  # ports A to I
     for address, value in _RESET_VALUES.items():

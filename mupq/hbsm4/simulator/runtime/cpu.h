@@ -1,4 +1,4 @@
-/* The simulated core, as the runtime, translated code and runtime.py all see it. */
+/* The simulated core, as the runtime, translated code and native.py all see it. */
 #ifndef SIM_CPU_H
 #define SIM_CPU_H
 

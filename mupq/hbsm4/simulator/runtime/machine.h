@@ -129,11 +129,16 @@ static inline int sim_due(const sim_machine *m, const sim_step *step)
     return !step->it_state && m->cycles >= m->deadline;
 }
 
+/* More than the wait states of one segment can add up to: MAX_SEGMENT of translator/segments.py. */
+enum {
+    SEGMENT_WAITS_BOUND = 1 << 14
+};
+
 /* The cycles that translated code may use. It learns of wait states only after a segment has run,
- * so it then stays further from the deadline than they can add up to (see MAX_SEGMENT). */
+ * so it then stays that far from the deadline. */
 static inline i64 sim_budget(const sim_machine *m)
 {
-    return (i64)(m->deadline - m->cycles) - (m->observed ? 1 << 14 : 0);
+    return (i64)(m->deadline - m->cycles) - (m->observed ? SEGMENT_WAITS_BOUND : 0);
 }
 
 static inline int sim_translation_starts(const sim_machine *m, const sim_step *step)
