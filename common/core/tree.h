@@ -45,6 +45,8 @@ struct hbs_suite {
     void (*start)(const hbs_tree *tree, void *state, uint32_t word6, uint32_t word7);
     /* Fills tree->prefix with what the seed alone decides, before any open. May be NULL. */
     void (*open_key)(hbs_tree *tree);
+    /* How much of tree->prefix it uses. NULL: none. */
+    size_t (*prefix_bytes)(const hbs_set *set);
 };
 
 /* Only HSS lists its levels; the other families' are all like the first. */

@@ -4,6 +4,7 @@
 #ifndef HBS_FUSED_H
 #define HBS_FUSED_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #include "hbs/set.h"
@@ -59,6 +60,9 @@ struct hbs_fused {
 
     /* Called when seed has changed, before open_tree. It may read only seed and prepared. */
     void (*open_key)(const hbs_place *place);
+
+    /* How much of place->prepared it uses. An image with less room refuses the set. */
+    size_t prepared_bytes;
 };
 
 #endif

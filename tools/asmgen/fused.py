@@ -26,7 +26,10 @@ def define(
     node: str = "0",
     chains: str = "0",
     open_key: str = "0",
+    *,
+    prepared_bytes: int = 0,
 ) -> None:
     """Defines an hbs_fused. The suite does the work of any member that is left out."""
     with asm.table(name, exported=True):
-        asm.words([open_tree, open_leaf, chain, node, chains, open_key], per_line=1)
+        members = [open_tree, open_leaf, chain, node, chains, open_key, str(prepared_bytes)]
+        asm.words(members, per_line=1)

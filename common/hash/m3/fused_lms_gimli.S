@@ -4176,4 +4176,5 @@ hbs_fused_lms_gimli:
     .word 0
     .word 0
     .word 0
+    .word 92
     .size hbs_fused_lms_gimli, . - hbs_fused_lms_gimli

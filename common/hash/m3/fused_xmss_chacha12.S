@@ -272,4 +272,5 @@ hbs_fused_xmss_chacha12:
     .word 0
     .word 0
     .word 0
+    .word 0
     .size hbs_fused_xmss_chacha12, . - hbs_fused_xmss_chacha12

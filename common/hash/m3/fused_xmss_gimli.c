@@ -34,4 +34,5 @@ const hbs_fused hbs_fused_xmss_gimli = {
     .open_tree = hbs_kernel_xmss_gimli_open_tree,
     .chain = hbs_kernel_xmss_gimli_chain,
     .node = hbs_kernel_xmss_gimli_node,
+    .prepared_bytes = sizeof(gimli_prepared),
 };

@@ -8,7 +8,6 @@
 #define DOMAIN_WORDS 16
 
 enum {
-    STATE_WORDS = HBS_KECCAK1600_BYTES / 4,
     RATE_WORDS = RATE / 4
 };
 

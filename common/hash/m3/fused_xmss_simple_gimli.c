@@ -24,4 +24,5 @@ const hbs_fused hbs_fused_xmss_simple_gimli = {
     .open_tree = hbs_kernel_xmss_simple_gimli_open_tree,
     .chain = hbs_kernel_xmss_simple_gimli_chain,
     .node = hbs_kernel_xmss_simple_gimli_node,
+    .prepared_bytes = sizeof(gimli_prepared),
 };

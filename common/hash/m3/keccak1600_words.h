@@ -7,6 +7,7 @@
 #include "hash/m3/keccak_words.h"
 
 enum {
+    STATE_WORDS = HBS_KECCAK1600_BYTES / 4,
     HALF_BITS = 16,
     HALF_MASK = 0xffff
 };

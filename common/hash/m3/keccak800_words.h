@@ -4,6 +4,10 @@
 
 #include "hash/m3/keccak_words.h"
 
+enum {
+    STATE_WORDS = HBS_KECCAK800_BYTES / 4
+};
+
 /* Adds word to the message's four bytes at index. */
 INLINE void add_word(uint32_t *message, size_t index, uint32_t word)
 {

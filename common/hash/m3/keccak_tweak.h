@@ -73,14 +73,17 @@ static void hbs_kernel_node(const hbs_place *place, uint8_t *out, const uint8_t 
     store_words(out, message, N_WORDS);
 }
 
-#define DEFINE_FUSED(name)       \
-    extern const hbs_fused name; \
-    const hbs_fused name = {     \
-        .open_tree = open_tree, .chain = hbs_kernel_chain, .node = hbs_kernel_node}
+#define DEFINE_FUSED(name)                             \
+    extern const hbs_fused name;                       \
+    const hbs_fused name = {.open_tree = open_tree,    \
+                            .chain = hbs_kernel_chain, \
+                            .node = hbs_kernel_node,   \
+                            .prepared_bytes = 4 * PREPARED_WORDS}
 #else
 #define DEFINE_FUSED(name)       \
     extern const hbs_fused name; \
-    const hbs_fused name = {.open_tree = open_tree, .chain = hbs_kernel_chain}
+    const hbs_fused name = {     \
+        .open_tree = open_tree, .chain = hbs_kernel_chain, .prepared_bytes = 4 * PREPARED_WORDS}
 #endif
 
 #endif

@@ -21,6 +21,7 @@ enum {
 
 enum {
     ADDRESS_WORDS = 8,
+    PREPARED_BYTES = HBS_SPONGE_STATE_BYTES(4 * STATE_WORDS),
     KEY_AT = DOMAIN_WORDS,
     INPUT_AT = KEY_AT + N_WORDS, /* in the PRF's message, the address */
     TYPE_AT = (INPUT_AT + 3) % (RATE / 4),
@@ -117,9 +118,11 @@ static void hbs_kernel_node(const hbs_place *place, uint8_t *out, const uint8_t 
     store_words(out, words, N_WORDS);
 }
 
-#define DEFINE_FUSED(name)       \
-    extern const hbs_fused name; \
-    const hbs_fused name = {     \
-        .open_tree = open_tree, .chain = hbs_kernel_chain, .node = hbs_kernel_node}
+#define DEFINE_FUSED(name)                             \
+    extern const hbs_fused name;                       \
+    const hbs_fused name = {.open_tree = open_tree,    \
+                            .chain = hbs_kernel_chain, \
+                            .node = hbs_kernel_node,   \
+                            .prepared_bytes = PREPARED_BYTES}
 
 #endif

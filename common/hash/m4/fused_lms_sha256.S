@@ -3780,4 +3780,5 @@ hbs_fused_lms_sha256:
     .word hbs_kernel_lms_sha256_node
     .word hbs_kernel_lms_sha256_chains
     .word 0
+    .word 0
     .size hbs_fused_lms_sha256, . - hbs_fused_lms_sha256

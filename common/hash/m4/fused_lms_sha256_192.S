@@ -3950,4 +3950,5 @@ hbs_fused_lms_sha256_192:
     .word hbs_kernel_lms_sha256_192_node
     .word hbs_kernel_lms_sha256_192_chains
     .word 0
+    .word 0
     .size hbs_fused_lms_sha256_192, . - hbs_fused_lms_sha256_192

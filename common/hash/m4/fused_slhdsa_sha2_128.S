@@ -5306,4 +5306,5 @@ hbs_fused_slhdsa_sha2_128:
     .word hbs_kernel_slhdsa_sha2_128_node
     .word hbs_kernel_slhdsa_sha2_128_chains
     .word hbs_kernel_slhdsa_sha2_128_open_key
+    .word 308
     .size hbs_fused_slhdsa_sha2_128, . - hbs_fused_slhdsa_sha2_128

@@ -1940,4 +1940,5 @@ hbs_fused_slhdsa_sha2_192:
     .word 0
     .word 0
     .word hbs_kernel_slhdsa_sha2_192_open_key
+    .word 316
     .size hbs_fused_slhdsa_sha2_192, . - hbs_fused_slhdsa_sha2_192

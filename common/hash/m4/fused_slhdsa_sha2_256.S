@@ -1976,4 +1976,5 @@ hbs_fused_slhdsa_sha2_256:
     .word 0
     .word 0
     .word hbs_kernel_slhdsa_sha2_256_open_key
+    .word 316
     .size hbs_fused_slhdsa_sha2_256, . - hbs_fused_slhdsa_sha2_256

@@ -9219,4 +9219,5 @@ hbs_fused_xmss_sha256:
     .word hbs_kernel_xmss_sha256_node
     .word 0
     .word hbs_kernel_xmss_sha256_open_key
+    .word 324
     .size hbs_fused_xmss_sha256, . - hbs_fused_xmss_sha256

@@ -7801,4 +7801,5 @@ hbs_fused_xmss_sha256_192:
     .word hbs_kernel_xmss_sha256_192_node
     .word 0
     .word hbs_kernel_xmss_sha256_192_open_key
+    .word 332
     .size hbs_fused_xmss_sha256_192, . - hbs_fused_xmss_sha256_192

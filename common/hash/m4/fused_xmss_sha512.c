@@ -101,4 +101,5 @@ const hbs_fused hbs_fused_xmss_sha512 = {
     .open_key = hbs_kernel_xmss_open_key,
     .chain = hbs_kernel_xmss_chain,
     .node = hbs_kernel_xmss_node,
+    .prepared_bytes = sizeof(state),
 };

@@ -7398,4 +7398,5 @@ hbs_fused_xmss_simple_sha256:
     .word hbs_kernel_xmss_simple_sha256_node
     .word 0
     .word hbs_kernel_xmss_simple_sha256_open_key
+    .word 356
     .size hbs_fused_xmss_simple_sha256, . - hbs_fused_xmss_simple_sha256

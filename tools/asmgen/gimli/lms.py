@@ -276,6 +276,11 @@ def kernel(fpu: bool) -> Assembler:
     with asm.function(f"{NAME}_chain", exported=False):
         Chain(asm, fpu).emit()
     fused.define(
-        asm, "hbs_fused_lms_gimli", f"{NAME}_chain", f"{NAME}_open_tree", f"{NAME}_open_leaf"
+        asm,
+        "hbs_fused_lms_gimli",
+        f"{NAME}_chain",
+        f"{NAME}_open_tree",
+        f"{NAME}_open_leaf",
+        prepared_bytes=(LEAF_RECORD * len(Prepared) + Prepared.Z_SUM + 1) * WORD_BYTES,
     )
     return asm

@@ -129,6 +129,7 @@ class Fused(Kernel):
             self.open_tree()
         if self.midstate or self.owed(Level.CONSTANT):
             self.open_key()
-        self.asm.summary += f" Uses {WORD_BYTES * len(self.table)} bytes of `prepared`."
-        define(self.asm, f"hbs_fused_{self.name}", **self.members)
+        used = WORD_BYTES * len(self.table)
+        self.asm.summary += f" Uses {used} bytes of `prepared`."
+        define(self.asm, f"hbs_fused_{self.name}", **self.members, prepared_bytes=used)
         return self.asm
