@@ -1,8 +1,9 @@
 """An export builds without warnings wherever it says it does, and verifies there."""
 
+import importlib.util
 import os
 import subprocess
-import sys
+from pathlib import Path
 
 import pytest
 
@@ -16,7 +17,8 @@ from hbsm4.simulator import Machine
 MESSAGE = b"an application"
 WARNINGS = ["-std=c99", "-Wall", "-Wextra", "-Wshadow", "-Wvla", "-Wundef", "-pedantic", "-Werror"]
 GCC = [os.environ.get("CROSS_PREFIX", "arm-none-eabi") + "-gcc", "-mthumb"]
-CLANG = [sys.executable, "-m", "ziglang", "cc", "-fno-sanitize=all"]
+ZIG = Path(importlib.util.find_spec("ziglang").origin).with_name("zig")
+CLANG = [ZIG, "cc", "-fno-sanitize=all"]
 HARD, SOFT = ["-target", "thumb-freestanding-eabihf"], ["-target", "thumb-freestanding-eabi"]
 TARGETS = {
     # The command, and the kernels that LMS on SHA-256 takes. Those of the M4 need the FPU.
@@ -48,7 +50,7 @@ def exported(folder, names, *flags):
 def compiled(folder, compiler, level):
     sources = sorted((folder / "hbs" / "src").glob("*.[cS]"))
     flags = [*WARNINGS, level, "-ffunction-sections", "-fdata-sections", f"-I{folder}/hbs/include"]
-    batches = [[source] for source in sources] if compiler[0] == sys.executable else [sources]
+    batches = [[source] for source in sources] if compiler[0] == ZIG else [sources]
     for batch in batches:
         output = ["-o", f"{batch[0].stem}.o"] if len(batch) == 1 else []
         run([*compiler, *flags, "-c", *batch, *output], folder)
@@ -61,13 +63,13 @@ def run(command, folder):
     return result.stdout
 
 
-def verdicts(folder, target, level, signature):
+def verdicts(folder, target, level, signature, engine="auto"):
     """Of the valid signature and of a changed one, on a simulated M4, which runs M0 and M3 code."""
     objects = compiled(folder, TARGETS[target][0], level)
     linker = TARGETS[target.replace("clang", "gcc")][0]
     quiet = ["-Wl,--no-enum-size-warning,-z,noexecstack"]
     run([*linker, *LINK, *quiet, *objects, "-o", "image.elf"], folder)
-    machine = Machine(folder / "image.elf")
+    machine = Machine(folder / "image.elf", engine=engine)
     message = machine.allocate(MESSAGE)
     return [
         machine.call(
@@ -80,7 +82,8 @@ def verdicts(folder, target, level, signature):
 @pytest.mark.parametrize("target", TARGETS)
 def test_a_verifier_for_speed_on_every_core(target, tmp_path):
     signature = exported(tmp_path, ["lms-sha256-h10-w4"], "--verify-only")
-    assert verdicts(tmp_path, target, "-O2", signature) == [0, 1]
+    # The run is too short to repay its translation.
+    assert verdicts(tmp_path, target, "-O2", signature, "unicorn") == [0, 1]
     defined = run([GCC[0].replace("gcc", "nm"), "-A", *tmp_path.glob("*sha256_blocks.o")], tmp_path)
     (line,) = (line for line in defined.splitlines() if " T hbs_kernel_sha256_blocks" in line)
     assert f"hbs_hash_{TARGETS[target][1]}_sha256_blocks" in line

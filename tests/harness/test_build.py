@@ -2,9 +2,6 @@
 
 import re
 import subprocess
-import sys
-import tomllib
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -92,22 +89,3 @@ def test_builds_may_run_at_once_and_ignore_the_callers_make_variables(monkeypatc
     with ThreadPoolExecutor() as pool:
         (image,) = set(pool.map(lambda _: build.image(LMS, "speed", config), range(3)))
     assert simulator.run(image).output.endswith("+\n#\n")
-
-
-def test_the_wheel_carries_the_c_tree(tmp_path):
-    command = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", str(tmp_path)]
-    subprocess.run(command, cwd=paths.TREE, check=True, capture_output=True)
-    (wheel,) = tmp_path.glob("*.whl")
-    carried = set(zipfile.ZipFile(wheel).namelist())
-    folders = ("common", "crypto_sign", "ldscripts", "mk", "mupq/crypto_sign", "mupq/generic")
-    sources = [path for name in folders for path in (paths.TREE / name).rglob("*.*")]
-    needed = {f"hbsm4/tree/{path.relative_to(paths.TREE)}" for path in sources}
-    assert needed | {"hbsm4/tree/Makefile", "hbsm4/cli/bench.py"} <= carried
-    assert {name.split("/")[0].split("-")[0] for name in carried} == {"hbsm4"}
-
-
-def test_every_dependency_is_pinned_for_the_launchers():
-    project = tomllib.loads((paths.TREE / "pyproject.toml").read_text())["project"]
-    pinned = re.findall(r"(?m)^([\w.-]+)==", (paths.TREE / "requirements/run.txt").read_text())
-    needed = {re.match(r"[\w.-]+", line)[0].lower() for line in project["dependencies"]}
-    assert needed <= {name.lower() for name in pinned}

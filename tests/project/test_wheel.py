@@ -1,13 +1,32 @@
 """The wheel works from an environment of its own, away from the checkout."""
 
 import os
+import re
 import subprocess
 import sys
 import sysconfig
+import tomllib
+import zipfile
 
 from hbsm4.paths import TREE
 
 SCHEME = "lms-sha256-h5-w4"
+
+
+def test_every_dependency_is_pinned_for_the_launchers():
+    project = tomllib.loads((TREE / "pyproject.toml").read_text())["project"]
+    pinned = re.findall(r"(?m)^([\w.-]+)==", (TREE / "requirements/run.txt").read_text())
+    needed = {re.match(r"[\w.-]+", line)[0].lower() for line in project["dependencies"]}
+    assert needed <= {name.lower() for name in pinned}
+
+
+def assert_carries_the_c_tree(wheel):
+    carried = set(zipfile.ZipFile(wheel).namelist())
+    folders = ("common", "crypto_sign", "ldscripts", "mk", "mupq/crypto_sign", "mupq/generic")
+    sources = [path for name in folders for path in (TREE / name).rglob("*.*")]
+    needed = {f"hbsm4/tree/{path.relative_to(TREE)}" for path in sources}
+    assert needed | {"hbsm4/tree/Makefile", "hbsm4/cli/bench.py"} <= carried
+    assert {name.split("/")[0].split("-")[0] for name in carried} == {"hbsm4"}
 
 
 def test_an_installed_copy_measures_signs_verifies_and_exports(tmp_path):
@@ -22,9 +41,11 @@ def test_an_installed_copy_measures_signs_verifies_and_exports(tmp_path):
 
     # With no flag, the wheel is built from the source distribution, so this tests both.
     run(sys.executable, "-m", "build", "--no-isolation", "--outdir", "dist", TREE)
+    (wheel,) = tmp_path.glob("dist/*.whl")
+    assert_carries_the_c_tree(wheel)
     run(sys.executable, "-m", "venv", "--without-pip", "env")
     pip = [sys.executable, "-m", "pip", "--python", "env/bin/python", "install"]
-    run(*pip, "--no-deps", "--no-index", "--no-compile", *tmp_path.glob("dist/*.whl"))
+    run(*pip, "--no-deps", "--no-index", "--no-compile", wheel)
     # Borrow the dependencies. A folder added this way does not bring its link to the checkout.
     (packages,) = tmp_path.glob("env/lib/*/site-packages")
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
