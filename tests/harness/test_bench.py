@@ -8,9 +8,11 @@ import time
 import pytest
 
 from hbsm4 import build, catalog, paths, results
+from hbsm4.cli import bench as command
 from hbsm4.cli import main
 from hbsm4.measure import benchmark, projection, streamed, verifier
-from hbsm4.measure.programs import METER_STACK
+from hbsm4.measure.programs import METER_STACK, Rig
+from hbsm4.targets import open_target
 from support.rigs import rig, row
 
 LMS = "lms-sha256-h5-w4"
@@ -75,6 +77,10 @@ def test_wait_states_add_cycles_in_rows_of_their_own(tmp_path, capsys):
     assert fast.cycles_mean > slow.cycles_mean
     assert fast.milliseconds == pytest.approx(fast.cycles_mean / 168_000, abs=0.001)
     assert "not checked against silicon" in capsys.readouterr().out
+    assert "not checked against silicon" in command._provenance(
+        Rig(open_target(mhz=31), rig().config)
+    )
+    assert "wait states" not in command._provenance(rig())
 
 
 def test_qemu_counts_instructions_repeatably(tmp_path, capsys):

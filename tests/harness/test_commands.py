@@ -162,6 +162,7 @@ def test_every_table_says_how_its_figures_were_made(form, tmp_path, capsys):
     results.merge(tmp_path / "results.csv", rows)
     text = printed(capsys, "table", "--results", ".", "--format", form).lower()
     assert all(word in text for word in ("simulated", "gcc 12.2.1", "projected", "research"))
+    assert form == "csv" or "keygen and sign each link the other" in text
     assert "1234567" in text.replace(",", "")
     assert "gimli" not in printed(capsys, "table", "LMS_SHA256_H5_W4", "--out", ".")
 

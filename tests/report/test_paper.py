@@ -11,6 +11,8 @@ from hbsm4 import catalog, paths, shipped
 from hbsm4.cli import main
 from hbsm4.report.publications import lms_vs_xmss, peers, standards
 from hbsm4.report.publications.lms_vs_xmss import published
+from hbsm4.report.section import core_of
+from hbsm4.targets.hardware import BOARDS
 
 
 def by_first_cells(table, count=1):
@@ -124,6 +126,22 @@ def test_what_is_missing_is_never_met_and_comes_with_its_command(all_rows):
 def test_configurations_are_never_mixed(all_rows, row, other):
     rows = [dataclasses.replace(each, **other) for each in all_rows]
     assert margins([*rows, row("lms-gimli-h5-w4", "verify")])["verify"]["measured"] == 1
+
+
+def test_a_note_speaks_of_its_own_tables_rows(all_rows):
+    rows = changed(all_rows, "slh-dsa-sha2-128s", "sign", runs=1)
+    for table in (
+        peers.section(rows).tables["headline"],
+        standards.section(rows).tables["baseline"],
+    ):
+        assert "Means are over 32 messages" in table.notes[-1]
+
+
+def test_a_boards_core_is_looked_up(row, monkeypatch):
+    monkeypatch.setitem(BOARDS, "mine", BOARDS["stm32l100c-discovery"])
+    platforms = ["mine", "sim-stm32l100c+uart", "sim", "nucleo-l4r5zi"]
+    cores = [core_of(row("ecdsa-p256", "verify", platform=name)) for name in platforms]
+    assert cores == ["m3", "m3", "m4", "m4"]
 
 
 def test_our_sizes_are_the_published_ones():

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from hbsm4 import build, paths, raw, results
+from hbsm4 import build, paths, rates, raw, results
 from hbsm4.catalog.handwritten import Directory
 from hbsm4.cli import arguments, selection
 from hbsm4.errors import Error, UsageError
@@ -103,6 +103,8 @@ def _measure(
 def _provenance(rig: Rig) -> str:
     target, config = rig.target, rig.config
     clock = f" at {target.mhz:g} MHz" if target.mhz else ""
+    if target.source == "simulated" and rates.wait_states(target.mhz or 1):
+        clock += f" {summary.WAIT_STATES_NOTE}"
     return (
         f"{target.source} ({target.name}{clock}); {config.compiler.name}, -o {config.opt_label}; "
         f"messages of {config.message_bytes} bytes{'' if target.has_rng else '; fixed seed'}."

@@ -20,9 +20,10 @@ from hbsm4.results import OPERATIONS
 from hbsm4.simulator import Machine
 from hbsm4.simulator.flamegraph import flame_graph
 from hbsm4.simulator.profile import Enough, InstructionCost, Profiler
+from hbsm4.targets.simulated import SimulatedF407, SimulatedL100
 from hbsm4.toolchain import find_compiler
 
-_PARTS = {"sim": "stm32f407", "sim-stm32l100c": "stm32l100"}
+_PARTS = {"sim": SimulatedF407.part, "sim-stm32l100c": SimulatedL100.part}
 _FUNCTIONS = {"keygen": "crypto_sign_keypair", "sign": "crypto_sign", "verify": "crypto_sign_open"}
 _DEFAULT_RUNS, _MAX_RUNS = 8, 1 << 10
 _SMALLEST_PERCENT = 0.05

@@ -8,7 +8,8 @@ from hbsm4.build import DEFAULT_MESSAGE_BYTES
 from hbsm4.report import summary
 from hbsm4.report.charts import Chart, is_empty
 from hbsm4.report.tables import Table
-from hbsm4.results import OPERATIONS, Row
+from hbsm4.results import OPERATIONS, WITH_LINE, Row
+from hbsm4.targets.hardware import BOARDS
 
 MILLION = 1e6
 _NAMES_IN_A_COMMAND = 6
@@ -68,6 +69,10 @@ class Measured:
 
         return cls(max(configurations.values(), key=fitness, default=[]))
 
+    def only(self, cases: Iterable[tuple[str, str]]) -> "Measured":
+        """These schemes and operations, so that a table's note speaks of its own rows."""
+        return Measured(self.rows[case] for case in cases if case in self.rows)
+
     def figure(self, scheme: str, operation: str, column: str = "cycles_mean") -> int | None:
         value: int | None = getattr(self.rows.get((scheme, operation)), column, None)
         return value
@@ -106,7 +111,11 @@ class Measured:
 
 
 def core_of(row: Row) -> str:
-    return "m3" if "stm32l100" in row.platform else "m4"
+    """A board that this copy does not know is taken for a Cortex-M4."""
+    name = row.platform.removesuffix(WITH_LINE)
+    if name in BOARDS:
+        return BOARDS[name].core
+    return "m3" if "stm32l100" in name else "m4"
 
 
 def quotient(above: float | None, below: float | None) -> float | None:

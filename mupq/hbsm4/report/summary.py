@@ -18,6 +18,8 @@ _SOURCES = {
 }
 _PROJECTED_FIGURES = ("cycles_mean", "cycles_max", "milliseconds", "hash_calls")
 _PROJECTED_NOTE = "~ Projected from measured leaves and nodes: the tree is too tall to build."
+_SIGNER_CODE_NOTE = "hbsm4's keygen and sign each link the other, and the verifier too."
+WAIT_STATES_NOTE = "with flash wait states, a model not checked against silicon"
 FIXED_SEED_NOTE = "This part has no random generator: its keys came from a fixed seed."
 _MARKS = {
     "research": "(research) No standard defines this set.",
@@ -94,9 +96,12 @@ def setting(row: Row) -> object:
     return replace(row, implementation=_kernels(row)).configuration
 
 
+def _is_ours(row: Row) -> bool:
+    return row.implementation == _kernels(row)
+
+
 def name_of(row: Row) -> str:
-    ours = row.implementation == _kernels(row)
-    return row.scheme if ours else f"{row.scheme}/{row.implementation}"
+    return row.scheme if _is_ours(row) else f"{row.scheme}/{row.implementation}"
 
 
 def mark_of(name: str) -> str:
@@ -139,6 +144,8 @@ def _table(kind: str, schemes: Mapping[str, Operations]) -> Table:
         notes.append(FIXED_SEED_NOTE)
     if kind in ("speed", "time"):
         notes += averaging(rows)
+    if kind == "code" and any(row.operation != "verify" and _is_ours(row) for row in rows):
+        notes.append(_SIGNER_CODE_NOTE)
     if any(_is_projected(row, column) for row in rows for column in columns):
         notes.append(_PROJECTED_NOTE)
     notes += [note for mark, note in _MARKS.items() if mark in marks.values()]
@@ -151,7 +158,7 @@ def provenance(rows: Sequence[Row]) -> str:
     source = _SOURCES["simulated" if simulated else row.source]
     clock = f" at {row.mhz:g} MHz" if row.mhz else ""
     if simulated and has_wait_states(row):
-        clock += " with flash wait states, a model not checked against silicon"
+        clock += f" {WAIT_STATES_NOTE}"
     if row.platform.endswith(WITH_LINE):
         clock += " with no wait states, and the time of a line at 921,600 baud"
     code = "portable C" if _kernels(row) == "portable" else "m4"

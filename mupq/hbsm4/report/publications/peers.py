@@ -104,7 +104,7 @@ def _headline(ours: Measured) -> Table:
                 [
                     "Millions of cycles. The paper is LMS vs XMSS (2020): single runs on silicon.",
                     "wolfSSL is simulated.",
-                    *ours.provenance,
+                    *ours.only(_HEADLINE).provenance,
                 ]
             )
         ],

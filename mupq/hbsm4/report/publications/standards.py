@@ -29,10 +29,11 @@ _NOTES = (
 
 def section(rows: Sequence[Row]) -> Section:
     ours = Measured.fittest(rows, PUBLISHED)
-    tables = {"baseline": _baseline(ours)}
+    tables = {"baseline": _baseline(ours.only([(_BASELINE, "verify")]))}
     for name, (title, families) in _PARTS.items():
         schemes = [scheme for scheme in PUBLISHED if catalog.parse(scheme).family in families]
-        tables[f"standards-{name}"] = _verification(ours, title, schemes)
+        verified = ours.only((scheme, "verify") for scheme in schemes)
+        tables[f"standards-{name}"] = _verification(verified, title, schemes)
     tables["standards-signing"] = _signing(ours)
     return Section(
         name="standards",

@@ -65,7 +65,12 @@ def margins(ours: Measured) -> Table:
             "reached",
         ],
         rows,
-        ["A ratio is the paper's figure over ours. The least is rounded down.", *ours.provenance],
+        [
+            "A ratio is the paper's figure over ours, and the least is rounded down. The goal is "
+            "the ratio that this project aims at. Of the paper's cells for a figure, so many have "
+            "been measured here, and so many of those reached the goal.",
+            *ours.provenance,
+        ],
         text_columns=3,
     )
 
