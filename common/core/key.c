@@ -197,7 +197,9 @@ hbs_status hbs_key_range(const hbs_signer *signer, const uint8_t *secret_key, ui
         return HBS_BAD_ARGUMENT;
     }
     hbs_key key = hbs_key_view(signer, secret_key);
-    return read_range(&key, first, end);
+    hbs_status status = read_range(&key, first, end);
+    hbs_wipe_scratch(); /* of sums of the seed's words */
+    return status;
 }
 
 hbs_status hbs_key_narrow(const hbs_signer *signer, uint8_t *secret_key, uint64_t first,
@@ -214,6 +216,7 @@ hbs_status hbs_key_narrow(const hbs_signer *signer, uint8_t *secret_key, uint64_
     hbs_key key = hbs_key_view(signer, secret_key);
     write_range(&key, first, end);
     hbs_key_seal_core(&key);
+    hbs_wipe_scratch();
     return HBS_OK;
 }
 
@@ -241,6 +244,7 @@ hbs_status hbs_key_seed(const hbs_signer *signer, const uint8_t *secret_key, uin
     if (status == HBS_OK) {
         hbs_key key = hbs_key_view(signer, secret_key);
         hbs_copy(seed, key.seed, seed_bytes(&key));
+        hbs_wipe_scratch();
     }
     return status;
 }

@@ -37,9 +37,10 @@ hbs_status hbs_keygen(const hbs_signer *signer, uint8_t *public_key, uint8_t *se
     if (signer->random == NULL || length > sizeof seed) {
         return HBS_BAD_ARGUMENT;
     }
-    hbs_status status = signer->random->fill(signer->random, seed, length) == HBS_OK
-                            ? hbs_keygen_from_seed(signer, public_key, secret_key, seed)
-                            : HBS_RANDOM_FAILED;
+    bool drawn = signer->random->fill(signer->random, seed, length) == HBS_OK;
+    hbs_wipe_scratch(); /* of the generator's work */
+    hbs_status status =
+        drawn ? hbs_keygen_from_seed(signer, public_key, secret_key, seed) : HBS_RANDOM_FAILED;
     hbs_wipe(seed, sizeof seed);
     return status;
 }

@@ -172,6 +172,7 @@ hbs_status hbs_stateful_sign(const hbs_signer *signer, uint8_t *secret_key,
     uint64_t index = 0;
     hbs_status status = hbs_key_reserve(&key, &index);
     if (status != HBS_OK) {
+        hbs_wipe_scratch(); /* of the checksum's sums of the seed */
         return status;
     }
     if (!hbs_key_state_is_intact(&key)) {

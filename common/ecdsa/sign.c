@@ -151,7 +151,9 @@ static hbs_status ecdsa_sign(const hbs_signer *signer, uint8_t *secret_key,
     status = sign_digest(bytes, signer->set->hash, secret_key, &digest);
     wipe_work();
     hbs_wipe_scratch();
-    return status == HBS_OK ? signature->write(signature, bytes, sizeof bytes) : status;
+    hbs_writer out = {signature, status};
+    hbs_write(&out, bytes, sizeof bytes);
+    return out.status;
 }
 
 static const uint8_t *ecdsa_public_key(const hbs_signer *signer, const uint8_t *secret_key)

@@ -151,6 +151,7 @@ hbs_status hbs_link_read_key(hbs_link *link, uint8_t *key, size_t length)
         hbs_wipe(key, length);
     }
     hbs_wipe(link->message.piece, sizeof link->message.piece);
+    hbs_wipe_scratch();
     open_input(link, &link->message, INPUT_MESSAGE);
     return status;
 }

@@ -58,6 +58,7 @@ static void send_crown(const horst_key *key, const uint16_t revealed[HORST_REVEA
             hbs_sphincs256_grow(&crown, twig >> BOUGH_HEIGHT, root);
         }
     }
+    hbs_wipe(waiting, sizeof waiting);
 }
 
 static void send_leaf(const horst_key *key, uint16_t leaf,
@@ -69,6 +70,8 @@ static void send_leaf(const horst_key *key, uint16_t leaf,
     hbs_write(out, sphincs_secret(key->secrets, leaf)->bytes, SPHINCS_N);
     hbs_write(out, (const uint8_t *)twig_path, sizeof twig_path);
     hbs_write(out, (const uint8_t *)bough_path, BOUGH_HEIGHT * SPHINCS_N);
+    hbs_wipe(twig_path, sizeof twig_path);
+    hbs_wipe(&unused_root, sizeof unused_root);
 }
 
 void hbs_horst_sign(sphincs_secrets *secrets, const uint8_t *masks,
@@ -80,5 +83,6 @@ void hbs_horst_sign(sphincs_secrets *secrets, const uint8_t *masks,
     for (size_t i = 0; i < HORST_REVEALED && out->status == HBS_OK; i++) {
         send_leaf(&key, revealed[i], bough_paths + i * BOUGH_HEIGHT, out);
     }
+    hbs_wipe(bough_paths, sizeof bough_paths);
     hbs_wipe_scratch();
 }

@@ -198,6 +198,7 @@ static void write_signature(const uint8_t *secret_key, const signing_plan *plan,
     if (out->status == HBS_OK) {
         sign_hypertree(secret_key, plan, &node, out);
     }
+    hbs_wipe(&node, sizeof node);
 }
 
 static hbs_status sign(const hbs_signer *signer, uint8_t *secret_key, const hbs_context *context,
@@ -211,6 +212,7 @@ static hbs_status sign(const hbs_signer *signer, uint8_t *secret_key, const hbs_
         write_signature(secret_key, &plan, &out);
     }
     hbs_wipe(&plan, sizeof plan);
+    hbs_wipe_scratch();
     return out.status;
 }
 

@@ -124,7 +124,9 @@ hbs_status hbs_flash_open(hbs_flash_store *store, hbs_flash *flash, uint32_t bat
     return refresh(store);
 }
 
-static bool write_key(hbs_flash *flash, const uint8_t *core, size_t length)
+/* Neither this nor read_key_copy is inlined, so that the key's CRC lies where its caller wipes. */
+__attribute__((noinline)) static bool write_key(hbs_flash *flash, const uint8_t *core,
+                                                size_t length)
 {
     uint8_t header[HEADER_BYTES];
     make_header(flash, core, length, header);
@@ -147,11 +149,13 @@ hbs_status hbs_flash_provision(hbs_flash_store *store, const uint8_t *core, size
     }
     const bool done =
         hbs_log_clear(store) && write_key(store->flash, core, length) && settle(store);
+    hbs_wipe_scratch();
     store->has_key = store->scanned = done;
     return done ? HBS_OK : HBS_STORE_FAILED;
 }
 
-static bool read_key_copy(hbs_flash *flash, uint32_t copy, uint8_t *core, size_t length)
+__attribute__((noinline)) static bool read_key_copy(hbs_flash *flash, uint32_t copy, uint8_t *core,
+                                                    size_t length)
 {
     uint8_t found[HEADER_BYTES], expected[HEADER_BYTES];
     if (!hbs_units_read(flash, copy_at(flash, copy), found, sizeof found) ||
@@ -169,6 +173,7 @@ hbs_status hbs_flash_read_key(hbs_flash_store *store, uint8_t *core, size_t leng
         const bool found = store->has_key && key_fits(store->flash, length) &&
                            (read_key_copy(store->flash, 0, core, length) ||
                             read_key_copy(store->flash, 1, core, length));
+        hbs_wipe_scratch();
         status = found ? HBS_OK : HBS_BAD_KEY;
     }
     if (status != HBS_OK) {

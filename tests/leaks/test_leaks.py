@@ -1,189 +1,180 @@
-"""The Arm build equals the Python model, and shows nothing of its secrets in the simulator.
+"""The Arm build shows nothing of its secrets in the simulator: docs/library.md, "Checks for leaks".
 
-Each check runs one call twice, with different secrets and the same public inputs. The two runs must
-take the same branches and touch the same addresses. Whatever differs afterwards, on the stack or in
-an FPU register, must be a word of a public output.
+With HBSM4_LEAK_SWEEP=1, every call is checked for every set below in every build.
 """
 
-from pathlib import Path
-from typing import NamedTuple
+import os
 
 import pytest
 
-from hbsm4 import build, catalog
+from hbsm4 import catalog, paths
 from hbsm4.catalog.hashes import HASHES
 from hbsm4.native import Status
-from hbsm4.simulator import Machine
-from support import model
 from support.keys import seed_for
-from support.rigs import rig
+from support.probe import Given, Plant, Probe
 
-BRANCH_ON_SECRET, ADDRESS_FROM_SECRET, SECRET_ON_STACK, SECRET_IN_FPU = range(1, 5)
-STACK_BYTES = 8192
-SEED_AT = 20  # in a stateful secret key
-FPU = [f"s{number}" for number in range(32)]
+SWEEP = bool(os.environ.get("HBSM4_LEAK_SWEEP"))
+RETURN = bytes.fromhex("7047")  # bx lr
 
-PAPER_HASHES = ("sha256", "shake256", "gimli", "keccak800r22", "keccak800r12")
-MODELLED = [f"lms-{name}-h5-w2" for name in PAPER_HASHES] + [
-    f"xmss-{name}-h2{suffix}"
-    for name in PAPER_HASHES
-    for suffix in ("", "-simple", "-simplepre")[: 3 if HASHES[name].simplepre_function else 2]
-]
-# Tracing is slow. These take in each generator's kernels, and each suite in C.
-TRACED = [f"lms-{name}-h5-w2" for name in ("sha256", "shake256", "gimli", "keccak800r12")]
-TRACED += ["xmss-sha256-h2", "xmss-keccak800r12-h2", "xmss-gimli-h2-simplepre"]
-TRACED += ["xmss-sha256-h2-simple", "xmss-keccak800r12-h2-simple"]
+BUILDS = {
+    "speed": {},
+    "looped": {"opt": "looped"},
+    "size": {"opt": "size"},
+    "debug": {"opt": "debug"},
+    "portable": {"portable": True},
+    "portable_debug": {"portable": True, "opt": "debug"},
+    "m3": {"platform": "sim-stm32l100c"},
+}
 
 
-class Seen(NamedTuple):
-    status: int
-    trace: int
-    residue: list[bytes]
-    public: bytes
+def kernels_in(*flavours):
+    files = paths.TREE.glob("common/hash/*/fused_*")
+    return {file.stem for file in files if file.parent.name in flavours}
 
 
-class Probe:
-    def __init__(self, name, **config):
-        self.scheme = scheme = catalog.parse(name)
-        options = rig(programs=Path(__file__).parent / "firmware", **config).config
-        self.machine = machine = Machine(build.image(scheme, "probe", options))
-        self.public_key = machine.allocate(scheme.public_key_bytes)
-        self.secret_key = machine.allocate(scheme.secret_key_bytes)
-        self.seed = machine.allocate(scheme.seed_bytes)
-        self.signature = machine.allocate(scheme.signature_bytes)
-
-    def watch(self, function, *arguments):
-        machine = self.machine
-        bottom = machine.registers["sp"] - STACK_BYTES
-        machine.write(bottom, bytes(STACK_BYTES))
-        for register in [*FPU, *(f"r{number}" for number in range(13))]:
-            machine.registers[register] = 0
-        call = machine.call(function, *arguments, trace=True)
-        assert call.stack_bytes < STACK_BYTES
-        stack = machine.read(bottom, STACK_BYTES)
-        residue = [stack[at : at + 4] for at in range(0, STACK_BYTES, 4)]
-        residue += [machine.registers[register].to_bytes(4, "little") for register in FPU]
-        return call.result, call.trace, residue
-
-    def keygen(self, seed, leak=0):
-        self.machine.write(self.seed, seed)
-        seen = self.watch("probe_keygen", self.public_key, self.secret_key, self.seed, leak)
-        return Seen(*seen, self.machine.read(self.public_key, self.scheme.public_key_bytes))
-
-    def untraced(self, seed):
-        """The public key, the unused secret key, and its deterministic signature."""
-        machine, size = self.machine, self.scheme.signature_bytes
-        machine.write(self.seed, seed)
-        machine.call("probe_whole_keygen", self.public_key, self.secret_key, self.seed)
-        public_key, key = machine.read(self.public_key, self.scheme.public_key_bytes), self.key()
-        machine.call("probe_sign", self.secret_key, self.signature, size, False, True)
-        return public_key, key, machine.read(self.signature, size)
-
-    def key(self):
-        return self.machine.read(self.secret_key, self.scheme.secret_key_bytes)
-
-    def sign(self, key, room=None, fixed_randomiser=True, readable=True):
-        size = self.scheme.signature_bytes
-        self.machine.write(self.secret_key, key)
-        self.machine.write(self.signature, bytes(size))
-        self.machine.call("probe_reseal", self.secret_key)
-        arguments = (size if room is None else room, fixed_randomiser, readable)
-        seen = self.watch("probe_sign", self.secret_key, self.signature, *arguments)
-        return Seen(*seen, self.machine.read(self.signature, size))
+def one_set_for_each(kernels):
+    names = [f"lms-{name}-h5-w2" for name, entry in HASHES.items() if entry.n <= 32]
+    names += [f"xmss-{name}-h2" for name in HASHES]
+    names += [f"xmss-{name}-h2-simple" for name, entry in HASHES.items() if entry.n == 32]
+    names += [f"xmss-{name}-h2-simplepre" for name in HASHES if HASHES[name].simplepre_function]
+    names += [scheme.name for scheme in catalog.fixed.FIXED.values() if scheme.name[-1] != "s"]
+    by_kernel = {catalog.parse(name).binding.kernel: name for name in reversed(names)}
+    return [by_kernel[kernel] for kernel in sorted(kernels)]
 
 
-def inverted(data, start, length):
-    return (
-        data[:start] + bytes(byte ^ 0xFF for byte in data[start:][:length]) + data[start + length :]
-    )
+WITHOUT_OWN_KERNEL = ["xmss-shake128-h2-simple", "xmss-sha256-h2-simplepre"]
+WITHOUT_OWN_KERNEL += ["ecdsa-p256", "sphincs256"]
+SETS = one_set_for_each(kernels_in("m4", "m3")) + WITHOUT_OWN_KERNEL
+LOOPED = one_set_for_each(kernels_in("looped"))
+FAMILIES = ["lms-sha256-h5-w2", "xmss-sha256-h2", "slh-dsa-sha2-128f"]
 
 
-def leaks(one, other):
-    """What tells the two runs apart, beyond their public outputs."""
-    assert one.status == other.status
-
-    def is_public(word, seen):
-        return word in seen.public or word[::-1] in seen.public
-
-    pairs = enumerate(zip(one.residue, other.residue, strict=True))
-    left = [
-        at for at, (a, b) in pairs if a != b and not (is_public(a, one) and is_public(b, other))
+def cases():
+    """By default, each kernel makes a key and a signature, and each family makes every call."""
+    if SWEEP:
+        return [
+            (name, build, compiler, every_call)
+            for compiler in ("gcc", "clang")
+            for build in BUILDS
+            for name in (LOOPED if build == "looped" else SETS)
+        ]
+    whole = [*FAMILIES, "ecdsa-p256", "sphincs256"]
+    return [
+        *((n, "speed", "gcc", every_call if n in whole else first_signature) for n in SETS),
+        *((name, "looped", "gcc", first_signature) for name in FAMILIES),
+        ("xmss-sha256-h2-simple", "size", "gcc", every_call),
+        ("xmss-sha256-h2-simple", "portable", "gcc", every_call),
     ]
-    found = {
-        "trace": one.trace != other.trace,
-        "stack": [STACK_BYTES - 4 * at for at in left if 4 * at < STACK_BYTES],
-        "fpu": [at - STACK_BYTES // 4 for at in left if 4 * at >= STACK_BYTES],
-    }
-    return {where: what for where, what in found.items() if what}
 
 
-def check_model(probe):
-    """Returns the unused secret key."""
-    seed = seed_for(probe.scheme)
-    expected = model.key(probe.scheme, seed)
-    public_key, key, signature = probe.untraced(seed)
-    assert (public_key, signature) == (expected.public_key(), expected.sign(0, b""))
-    return key
+def probe_for(name, build="speed", compiler="gcc"):
+    config = BUILDS[build]
+    if name.startswith("lms") and config.get("opt") == "size":
+        name = name.replace("lms", "hss") + "-h5-w2"  # HBS_ONLY_W would refuse the shrunken set
+    scheme = catalog.parse(name)
+    # Two levels of height 2 have every case of the fractal traversal's lowest tier. BDS needs 7.
+    height = 7 if scheme.binding.signing == "xmss_chacha12_signing" else 2
+    height = min(height, scheme.limits["HBS_MAX_HEIGHT"])
+    return Probe(scheme, height, sampled=name == "sphincs256", compiler=compiler, **config)
 
 
-def check_stateful(probe):
-    scheme, n, key = probe.scheme, probe.scheme.n, check_model(probe)
-    seed, secrets = seed_for(scheme), n if scheme.family == "lms" else 2 * n
-    assert not leaks(probe.keygen(seed), probe.keygen(inverted(seed, 0, secrets)))
-    signed = probe.sign(key)
-    assert signed.status == Status.OK
-    assert not leaks(signed, probe.sign(inverted(key, SEED_AT, n)))
-    # The randomiser is public, and all that follows depends on it: so stop at the message.
-    keys = (key, inverted(key, SEED_AT, secrets))
-    assert not leaks(*(probe.sign(k, fixed_randomiser=False, readable=False) for k in keys))
+def seeds_of(scheme, secret=None):
+    """Two seeds that differ in every secret bit, and in no other."""
+    n, seed = scheme.n, seed_for(scheme)
+    sizes = {"lms": n, "hss": n, "sphincs256": n, "ecdsa": len(seed)}
+    secret = secret or range(sizes.get(scheme.family, 2 * n))
+    return seed, bytes(byte ^ 0xFF * (at in secret) for at, byte in enumerate(seed))
 
 
-@pytest.mark.parametrize("name", MODELLED)
-def test_every_variant_and_hash(name):
-    (check_stateful if name in TRACED else check_model)(Probe(name))
+def key_generation(probe):
+    yield "keygen", Status.OK, probe.keygen()
 
 
-@pytest.mark.parametrize("config", [{"opt": "size"}, {"portable": True}], ids=["size", "portable"])
-def test_the_other_builds(config):
-    check_stateful(Probe("xmss-sha256-h2-simple", **config))
+def first_signature(probe):
+    yield from key_generation(probe)
+    yield "sign", Status.OK, probe.sign()
 
 
-@pytest.mark.parametrize("name", ["slh-dsa-sha2-128f", "slh-dsa-shake-128f"])
-def test_slhdsa(name):
-    probe = Probe(name)
-    scheme, n = probe.scheme, probe.scheme.n
-    seed = seed_for(scheme)
-    assert not leaks(probe.keygen(inverted(seed, 0, 2 * n)), probe.keygen(seed))
-    # The hypertree signs FORS's public key, which differs: so stop within FORS.
-    key, room = probe.key(), n * (1 + 2 * (1 + scheme.fors_height))
-    assert not leaks(probe.sign(key, room), probe.sign(inverted(key, 0, n), room))
-    assert not leaks(*(probe.sign(k, readable=False) for k in (key, inverted(key, 0, 2 * n))))
+def unreadable_message(probe):
+    yield from key_generation(probe)
+    yield "unreadable message", Status.IO_FAILED, probe.sign(given=Given.MESSAGE_FAILS)
 
 
-def test_sphincs256_key_generation():
-    probe = Probe("sphincs256")
-    seed = seed_for(probe.scheme)
-    assert not leaks(probe.keygen(inverted(seed, 0, 32)), probe.keygen(seed))
+def every_call(probe):
+    scheme = probe.scheme
+    yield "failed generator", Status.RANDOM_FAILED, probe.keygen(given=Given.GENERATOR_FAILS)
+    yield "keygen from a seed", Status.OK, probe.keygen(from_seed=True)
+    yield from first_signature(probe)
+    if scheme.family != "sphincs256":
+        given = Given.NO_GENERATOR | Given.MESSAGE_IN_PIECES
+        yield "sign deterministically", Status.OK, probe.sign(given=given)
+    given = Given.MESSAGE_IN_PIECES | Given.SINK_FAILS
+    yield "failed sink", Status.IO_FAILED, probe.sign(given=given)
+    given = Given.NO_GENERATOR | Given.MESSAGE_FAILS
+    yield "unreadable message", Status.IO_FAILED, probe.sign(given=given)
+    if scheme.stateful:
+        yield "sign in the next tree", Status.OK, probe.sign()
+        yield from calls_on_a_stateful_key(probe)
 
 
-def test_ecdsa():
-    probe, seed = Probe("ecdsa-p256"), seed_for(catalog.parse("ecdsa-p256"))
-    made = [(probe.keygen(s), probe.key()) for s in (seed, inverted(seed, 0, len(seed)))]
-    assert not leaks(*(seen for seen, _ in made))
-    assert not leaks(*(probe.sign(key) for _, key in made))
+def calls_on_a_stateful_key(probe):
+    key, out, n = (probe.signer, probe.secret_key), probe.out, probe.scheme.n
+    node = (probe.signer, probe.seed, probe.machine.address_of("probe_node"))
+    core = (probe.secret_key, probe.machine.call("hbs_key_core_bytes", probe.signer).result)
+    store = probe.machine.address_of("probe_store")
+    probe.machine.call("probe_open_empty_store")
+    yield "failed store", Status.STORE_FAILED, probe.sign(given=Given.STORE_FAILS)
+    for function, arguments, public_bytes in (
+        ("hbs_flash_provision", (store, *core), 0),
+        ("hbs_flash_read_key", (store, *core), 0),
+        ("hbs_key_seed", (*key, out), 0),
+        ("hbs_key_public", (*key, out), probe.public_key_bytes),
+        ("hbs_node_from_seed", (*node, out), n),
+        ("hbs_key_range", (*key, out, out + 8), 0),
+        ("hbs_node_from_children", (*node, probe.public_key, probe.public_key, out), n),
+        ("hbs_key_narrow", (*key, 9, 0, 9, 0), 0),
+    ):
+        output = (out, public_bytes) if public_bytes else None
+        yield function, Status.OK, probe.call(function, *arguments, output=output)
+    yield "exhausted key", Status.KEY_EXHAUSTED, probe.sign()
+
+
+@pytest.mark.parametrize(("name", "build", "compiler", "calls"), cases())
+def test_no_call_leaks(name, build, compiler, calls):
+    probe = probe_for(name, build, compiler)
+    assert not probe.compare(calls, seeds_of(probe.scheme))
+
+
+def test_sphincs256_hides_the_key_of_its_randomiser():
+    """All that follows the message depends on that key's hash of it, which is public."""
+    probe = probe_for("sphincs256")
+    size = probe.scheme.seed_bytes
+    seeds = seeds_of(probe.scheme, range(size - probe.scheme.n, size))
+    assert not probe.compare(unreadable_message, seeds)
 
 
 @pytest.mark.parametrize(
-    ("leak", "where"),
-    [
-        (BRANCH_ON_SECRET, "trace"),
-        (ADDRESS_FROM_SECRET, "trace"),
-        (SECRET_ON_STACK, "stack"),
-        (SECRET_IN_FPU, "fpu"),
-    ],
+    ("plant", "where"), list(zip(Plant, ("trace", "trace", "stack", "fpu", "core"), strict=True))
 )
-def test_a_planted_leak_is_caught(leak, where):
-    probe = Probe("xmss-sha256-h2-simple")
-    seed = seed_for(probe.scheme)
-    runs = [probe.keygen(s, leak) for s in (seed, inverted(seed, 0, 32))]
-    assert list(leaks(*runs)) == [where]
+def test_a_planted_leak_is_caught(plant, where):
+    def planted(probe):
+        yield "plant", None, probe.call("probe_plant", plant)
+
+    probe = probe_for("xmss-sha256-h2-simple")
+    assert list(probe.compare(planted, seeds_of(probe.scheme))["plant"]) == [where]
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_a_missing_wipe_is_caught(name):
+    probe = probe_for(name)
+    probe.machine.write(probe.machine.address_of("hbs_wipe_scratch") & ~1, RETURN)
+    found = probe.compare(first_signature, seeds_of(probe.scheme))
+    assert {"stack", "wipes"} <= found["keygen"].keys() & found["sign"].keys()
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_the_trace_takes_in_the_one_time_signatures(name):
+    """Their digits follow from the secret, so unless they are made the same they must show."""
+    probe = probe_for(name)
+    probe.public_values.clear()
+    assert "trace" in probe.compare(first_signature, seeds_of(probe.scheme))["sign"]

@@ -1,11 +1,13 @@
-"""The host build against the Python model, and the model's hashes against published vectors."""
+"""Both builds against the Python model, and the model's hashes against published vectors."""
 
 import numpy as np
 import pytest
 
 from hbsm4 import catalog
+from hbsm4.catalog.hashes import HASHES
 from support import model, model_hashes
 from support.keys import fresh_key, seed_for
+from support.probe import MESSAGE, Given, Probe
 from support.vectors import cases
 
 
@@ -50,6 +52,32 @@ def test_a_whole_key_equals_a_signer_without_traversal(name):
     assert public_key == plain.public_key()
     for index in range(signer.scheme.signatures):
         assert signer.sign(secret_key, b"%d" % index) == plain.sign(index, b"%d" % index), index
+
+
+PAPER_HASHES = ("sha256", "shake256", "gimli", "keccak800r22", "keccak800r12")
+PAPER_FORMS = [f"lms-{name}-h5-w2" for name in PAPER_HASHES] + [
+    f"xmss-{name}-h2{suffix}"
+    for name in PAPER_HASHES
+    for suffix in ("", "-simple", "-simplepre")[: 3 if HASHES[name].simplepre_function else 2]
+]
+
+
+@pytest.mark.parametrize(
+    ("name", "config"),
+    [
+        *((name, {}) for name in PAPER_FORMS),
+        ("xmss-sha256-h2-simple", {"opt": "size"}),
+        ("xmss-sha256-h2-simple", {"portable": True}),
+    ],
+    ids=str,
+)
+def test_the_arm_build_makes_the_models_key_and_signature(name, config):
+    probe = Probe(catalog.parse(name), **config)
+    seed = seed_for(probe.scheme)
+    plain = model.key(probe.scheme, seed)
+    probe.machine.write(probe.seed, seed)
+    assert probe.keygen(trace=False).public == plain.public_key()
+    assert probe.sign(given=Given.NO_GENERATOR, trace=False).public == plain.sign(0, MESSAGE)
 
 
 def test_tiers_carry_over_into_the_next_tree():
