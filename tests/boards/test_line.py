@@ -4,6 +4,7 @@ import os
 import random
 import re
 import threading
+import time
 import tty
 import zlib
 
@@ -73,7 +74,13 @@ def fake(monkeypatch):
 def hear(fake, act, patience=(0.3, 60)):
     with open_port(fake.port, 38_400, BOARD) as port:
         reader = Listener(port, fake.port, BOARD, TAG)
-        act() if callable(act) else fake.send(act)
+        if callable(act):
+            act()
+        else:
+            fake.send(act)
+            given_up = time.monotonic() + 60
+            while port.in_waiting < len(act):
+                assert time.monotonic() < given_up
         return Transcript.parse(reader.listen(Patience(*patience))).numbers("verify cycles")
 
 
@@ -136,7 +143,8 @@ REFUSED = {
 
 
 @pytest.mark.parametrize("case", REFUSED)
-def test_one_line_names_the_cause_of(case, fake):
+def test_one_line_names_the_cause_of(case, fake, monkeypatch):
+    monkeypatch.setattr(listener, "START_SECONDS", 0)  # all has arrived by the first read
     sent, cause = REFUSED[case]
     with pytest.raises(Error, match=cause) as failure:
         hear(fake, sent)

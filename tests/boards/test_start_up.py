@@ -3,9 +3,11 @@
 import pytest
 
 from hbsm4 import elf
-from hbsm4.simulator import Machine
+from hbsm4.paths import TREE
+from hbsm4.simulator import Fault, Machine
 from hbsm4.targets import hardware
 from support import manuals
+from support.assembly import assemble
 from support.boards import image
 
 FLASH_AND_RAM_KIB = {
@@ -46,6 +48,26 @@ def test_the_check_notices_a_broken_limit(name, address, value):
     machine, _, _ = manuals.start(manuals.BOARDS[name], image(name, "stream"), "fast")
     with pytest.raises(AssertionError):
         machine.bus.at(address, "a store to").write(address, 4, value)
+
+
+@pytest.mark.parametrize(
+    ("image_kib", "flash_kib", "refusal"),
+    [(639, 1024, None), (640, 1024, b"the image reaches"), (64, 512, b"this part's flash ends")],
+)
+def test_the_key_store_needs_its_sectors(image_kib, flash_kib, refusal, tmp_path):
+    ends = {"hal_inputs": image_kib, "hal_inputs_end": flash_kib}
+    flags = [f"-Wl,--defsym={name}={0x08000000 + 1024 * kib}" for name, kib in ends.items()]
+    flags += [f"-I{TREE / 'common' / folder}" for folder in ("", "include", "hal")]
+    flags += ["-O1", TREE / "common/hal/stm32f407/flash.c", TREE / "common/hal/memory.c"]
+    machine = Machine(assemble(tmp_path, "function hal_abort; udf #0", flags=flags))
+    flash = machine.allocate(64)
+    if refusal:
+        with pytest.raises(Fault, match="in hal_abort"):
+            machine.call("hal_flash", flash)
+        assert machine.read(machine.registers["r0"], len(refusal)) == refusal
+    else:
+        machine.call("hal_flash", flash)
+        assert any(machine.read(flash, 64))
 
 
 def test_a_part_with_no_generator_makes_no_key_unless_a_fixed_seed_was_asked_for():

@@ -49,6 +49,7 @@ class Listener:
     def listen(self, patience: Patience) -> str:
         """What the firmware printed, up to and with its end marker."""
         began = time.monotonic()
+        self._read()
         while not self._starts:
             if time.monotonic() - began > START_SECONDS:
                 raise UsageError(self._why_no_start())
