@@ -184,7 +184,8 @@ def test_partial_results_leave_no_plot_of_earlier_ones(row, saved, tmp_path, cap
     (tmp_path / "keygen-by-hash.svg").write_text("old")
     path = saved([row("lms-gimli-h10-w4", "verify")], "mine.csv")
     assert main(["paper", "--results", path, "--out", str(tmp_path)]) == 0
-    assert "215 of 216 measurements are missing" in capsys.readouterr().out
+    output = capsys.readouterr().out
+    assert "215 of 216 measurements are missing" in output and "add --shipped" in output
     assert [plot.name for plot in tmp_path.glob("*.svg")] == ["verify-by-hash.svg"]
 
 

@@ -8,6 +8,8 @@ from hbsm4.errors import UsageError
 from hbsm4.report.section import Section
 from hbsm4.results import Row
 
+_SHIPPED = "the results that ship with hbsm4"
+
 
 def add_flags(parser: argparse.ArgumentParser, folder: str) -> None:
     parser.add_argument(
@@ -33,7 +35,7 @@ def chosen_rows(args: argparse.Namespace) -> tuple[list[Row], str]:
     usual = (folder / results.FILE_NAME for folder in (args.out, results.FOLDER))
     path = args.results or next((path for path in usual if path.exists()), None)
     if args.shipped or path is None:
-        return results.load(shipped.RESULTS), "the results that ship with hbsm4"
+        return results.load(shipped.RESULTS), _SHIPPED
     rows = results.load(path)
     if not rows:
         raise UsageError(f"{path} has no results; run 'hbsm4 bench', or add --shipped")
@@ -46,3 +48,5 @@ def tell(sections: Sequence[Section], origin: str) -> None:
     for section in sections:
         if section.missing:
             print(f"{section.title}: {section.missing}")
+    if origin != _SHIPPED and any(section.missing for section in sections):
+        print(f"Or add --shipped, for {_SHIPPED}.")

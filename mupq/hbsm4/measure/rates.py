@@ -13,7 +13,7 @@ import numpy
 
 from hbsm4 import build, catalog, native, rates, work
 from hbsm4.catalog import Scheme
-from hbsm4.catalog.stateful import LMS_HASHES, XMSS_HASHES
+from hbsm4.catalog.stateful import IDENTIFIER_BYTES, LMS_HASHES, WORD_BYTES, XMSS_HASHES
 from hbsm4.errors import Error
 from hbsm4.measure import verifier
 from hbsm4.measure.programs import Cost, Rig
@@ -102,12 +102,15 @@ def count_parts(scheme: Scheme, case: Case) -> Work:
     """Of a signature by one tree: RFC 8554, algorithm 4b, and RFC 8391, algorithm 14."""
     key, message, signature = case
     n = scheme.n
+    word = WORD_BYTES
     if scheme.family == "lms":
-        identifier, leaf, randomiser = key[12:28], signature[4:8], signature[12 : 12 + n]
+        identifier = key[3 * word :][:IDENTIFIER_BYTES]  # after the levels and two type codes
+        leaf, randomiser = signature[word:][:word], signature[3 * word :][:n]
         prefix = identifier + leaf + _LMS_D_MESG + randomiser
     else:
-        domain = _XMSS_H_MSG.to_bytes(4 if n == 24 else n, "big")  # SP 800-208, section 5
-        prefix = domain + signature[4 : 4 + n] + key[4 : 4 + n] + signature[:4].rjust(n, b"\0")
+        domain = _XMSS_H_MSG.to_bytes(word if n == 24 else n)  # SP 800-208, section 5
+        index, randomiser, root = signature[:word], signature[word:][:n], key[word:][:n]
+        prefix = domain + randomiser + root + index.rjust(n, b"\0")
     if scheme.binding.hash == "sha256":
         digest = hashlib.sha256(prefix + message).digest()[:n]
     else:

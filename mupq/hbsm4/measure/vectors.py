@@ -19,7 +19,9 @@ _SIGNATURE_LINES = ("public key", "secret key", "signed message")
 _KEM_LINES = ("public key", "secret key", "ciphertext", "sender's secret", "receiver's secret")
 _HOST_SECONDS = 600
 
-_SURF_KEY = [int(digit) for digit in "31415926535897932384626433832795"]
+_PI = [int(digit) for digit in "31415926535897932384626433832795"]
+_SURF_WORDS, _SURF_ROUNDS = 12, 16
+_SURF_KEY, _SURF_MASK, _SURF_OUT = _PI[:_SURF_WORDS], _PI[_SURF_WORDS:-8], _PI[-8:]
 _SURF_ROTATIONS = (5, 7, 9, 13)
 _GOLDEN_RATIO = 0x9E3779B9
 _WORD = 2**32 - 1
@@ -28,14 +30,14 @@ _WORD = 2**32 - 1
 def surf() -> Iterator[int]:
     """The bytes of mupq/generic/surf.c."""
     for counter in count(1):
-        state, out = [_SURF_KEY[12] ^ counter, *_SURF_KEY[13:24]], _SURF_KEY[24:]
-        for step in range(1, 33):
-            for i, by in zip(range(len(state)), cycle(_SURF_ROTATIONS)):
+        state, out = [_SURF_MASK[0] ^ counter, *_SURF_MASK[1:]], _SURF_OUT
+        for step in range(1, 2 * _SURF_ROUNDS + 1):
+            for i, by in zip(range(_SURF_WORDS), cycle(_SURF_ROTATIONS)):
                 last = state[i - 1]
                 mixed = (last ^ _SURF_KEY[i]) + step * _GOLDEN_RATIO
                 state[i] = state[i] + (mixed ^ (last << by | last >> 32 - by)) & _WORD
-            if step % 16 == 0:
-                out = [word ^ other for word, other in zip(out, state[4:], strict=True)]
+            if step % _SURF_ROUNDS == 0:
+                out = [word ^ other for word, other in zip(out, state[-len(out) :], strict=True)]
         yield from (word & 0xFF for word in reversed(out))
 
 

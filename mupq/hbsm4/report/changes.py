@@ -19,6 +19,7 @@ _SETTINGS = ("platform", "compiler", "opt", "implementation", "mhz", "message_by
 # A spreadsheet saves a long number as it shows it, such as 1.24246E+11.
 _LEAST_SHORTENED = 10**9
 _SHORTENED_DIGITS = range(3, 7)
+_LEAST_PERCENT = 0.05  # less would be shown as 0.0%
 
 
 @dataclass(frozen=True)
@@ -121,7 +122,7 @@ def _overall(pairing: Pairing) -> Iterator[str]:
         for old, new in pairing.pairs
         if old.cycles_mean and new.cycles_mean
     ]
-    if ratios and abs(percent := 100 * (statistics.geometric_mean(ratios) - 1)) >= 0.05:
+    if ratios and abs(percent := 100 * (statistics.geometric_mean(ratios) - 1)) >= _LEAST_PERCENT:
         yield f"Mean cycles changed by {percent:+.1f}%, as a geometric mean over the paired rows."
 
 
