@@ -11,6 +11,7 @@ import pytest
 
 from hbsm4 import catalog, cli, paths, results
 from hbsm4.catalog import handwritten
+from hbsm4.catalog.hashes import CHACHA12_NUMBER, HASHES, Hash
 from hbsm4.cli import bench, main, selection
 from hbsm4.errors import Error
 from hbsm4.files import replace_file
@@ -65,6 +66,13 @@ def test_a_bad_call_gets_one_line_with_the_cure(line, advice, capsys, tmp_path):
     assert (out, err.count("\n")) == ("", 1)
     assert advice in err
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("number", [HASHES["gimli"].number, CHACHA12_NUMBER])
+def test_a_new_hash_cannot_take_anothers_number(number, monkeypatch, capsys):
+    monkeypatch.setitem(HASHES, "mine", Hash("mine", "mine", 32, 56, number))
+    assert main(["list", "lms-mine-h5-w4"]) == 2
+    assert f"two hashes have the number {number}" in capsys.readouterr().err
 
 
 def test_a_missing_tool_is_named_with_what_to_install(monkeypatch, capsys):

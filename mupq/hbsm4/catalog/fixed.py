@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from hbsm4.catalog import stateful
-from hbsm4.catalog.hashes import HASHES, Hash
+from hbsm4.catalog.hashes import CHACHA12_NUMBER, HASHES, Hash
 from hbsm4.catalog.scheme import Binding, Scheme
 from hbsm4.catalog.stateful import chain_count
 
@@ -118,7 +118,7 @@ def xmssmt_chacha12(height: int = 20) -> Scheme:
 
     Tests use lower trees, down to those that BDS retains whole.
     """
-    hash_ = Hash("chacha12", "blake256", n=32, state_bytes=104, number=11)
+    hash_ = Hash("chacha12", "blake256", n=32, state_bytes=104, number=CHACHA12_NUMBER)
     plain = stateful.xmss(hash_, height, layers=2)
     fractal = hash_.n * stateful.fractal_nodes(plain.heights)
     bds = sum(_bds_bytes(hash_.n, h, level > 0) for level, h in enumerate(plain.heights))

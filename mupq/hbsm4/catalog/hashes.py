@@ -13,11 +13,13 @@ class Hash:
     state_bytes: int
     """Of its state in C, which hbs/limits.h must have room for."""
     number: int
-    """Part of the type codes of research sets, so it never changes and is never reused.
-    fixed.py has taken 11."""
+    """Part of the type codes of research sets, so it never changes and is never reused."""
     simplepre_function: str | None = None
     """What XMSS's simplepre variant hashes with, if it has that form."""
 
+
+CHACHA12_NUMBER = 11
+"""Taken by the one set of fixed.py that has that hash."""
 
 HASHES = {
     entry.name: entry

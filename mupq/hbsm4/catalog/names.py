@@ -8,7 +8,7 @@ from itertools import product
 
 from hbsm4.catalog import stateful
 from hbsm4.catalog.fixed import FIXED
-from hbsm4.catalog.hashes import HASHES, Hash
+from hbsm4.catalog.hashes import CHACHA12_NUMBER, HASHES, Hash
 from hbsm4.catalog.scheme import Scheme
 from hbsm4.errors import UsageError
 
@@ -48,6 +48,12 @@ def _hash(name: str, given: str) -> Hash:
         cure = f"did you mean '{given.replace(name, close[0])}'?" if close else None
         raise UsageError(
             f"no scheme matches '{given}'; {cure or 'the hashes are ' + ', '.join(HASHES)}"
+        )
+    numbers = [CHACHA12_NUMBER, *(hash_.number for hash_ in HASHES.values())]
+    if numbers.count(HASHES[name].number) > 1:
+        raise UsageError(
+            f"two hashes have the number {HASHES[name].number}, and so the same type codes; "
+            f"give the new one {max(numbers) + 1} in catalog/hashes.py"
         )
     return HASHES[name]
 
