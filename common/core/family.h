@@ -20,16 +20,38 @@ struct hbs_family {
     bool takes_context;
 };
 
-/* Whether the set fits this image's buffers, and its family takes the context. */
+/* With HBS_ONLY_W, the code is for one shape of set, and would take any other for that one. */
+static inline bool hbs_shape_fits(const hbs_set *set)
+{
+    if (HBS_ONLY_W == 0) {
+        return set->n <= HBS_MAX_N;
+    }
+    return set->n == HBS_MAX_N && set->levels == 1 && set->height[0] == HBS_MAX_HEIGHT &&
+           set->w[0] == HBS_ONLY_W;
+}
+
+/* Whether the set fits the buffers that every call has, and its family takes the context. Whatever
+ * makes an hbs_tree asks core/room.h as well. */
 static inline bool hbs_call_is_valid(const hbs_set *set, const hbs_context *context)
 {
-    if (set->n > HBS_MAX_N || set->hash->state_bytes > HBS_MAX_HASH_BYTES) {
+    if (!hbs_shape_fits(set) || set->hash->state_bytes > sizeof(hbs_hash_state)) {
         return false;
     }
     if (context == NULL || (context->length == 0 && context->prehash_oid == NULL)) {
         return true;
     }
     return set->family->takes_context && context->length <= HBS_MAX_CONTEXT_BYTES;
+}
+
+static inline void hbs_consume_for_verifier(void *verifier, const uint8_t *piece, size_t length)
+{
+    hbs_verify_update(verifier, piece, length);
+}
+
+/* Gives a verifier a whole message, from its first byte. */
+static inline hbs_status hbs_verify_message(hbs_verifier *verifier, hbs_source *message)
+{
+    return hbs_pass_message(message, hbs_consume_for_verifier, verifier);
 }
 
 typedef struct hbs_stateful hbs_stateful;

@@ -1,19 +1,23 @@
 /* The entry points of key generation and signing. */
 #include "hbs/sign.h"
 
-#include "core/family.h"
-#include "core/key.h"
+#include "core/room.h"
+#include "core/stateful.h"
 #include "hash/bytes.h"
 
 bool hbs_signer_is_valid(const hbs_signer *signer, const hbs_context *context)
 {
     const hbs_set *set = signer->set;
+    const hbs_stateful *stateful = signer->signing->stateful;
+    const hbs_suite *suite =
+        stateful != NULL && stateful->suite != NULL ? stateful->suite : set->suite;
     for (uint32_t level = 0; level < HBS_MAX_HSS_LEVELS; level++) {
         if (set->height[level] > HBS_MAX_HEIGHT) {
             return false;
         }
     }
-    return set->fors_height <= HBS_MAX_HEIGHT && hbs_call_is_valid(set, context);
+    return set->fors_height <= HBS_MAX_HEIGHT && hbs_tree_has_room(set, suite) &&
+           hbs_call_is_valid(set, context);
 }
 
 hbs_sizes hbs_sizes_of(const hbs_signer *signer)
@@ -55,11 +59,6 @@ hbs_status hbs_sign_stream(const hbs_signer *signer, uint8_t *secret_key,
     return signer->signing->sign(signer, secret_key, context, message, signature);
 }
 
-static void update_verifier(void *verifier, const uint8_t *piece, size_t length)
-{
-    hbs_verify_update(verifier, piece, length);
-}
-
 /* Not inlined, so that the verifier does not sit on the stack under the signer. */
 __attribute__((noinline)) static hbs_status check(const hbs_signer *signer, uint8_t *secret_key,
                                                   const hbs_context *context, hbs_source *message,
@@ -70,7 +69,7 @@ __attribute__((noinline)) static hbs_status check(const hbs_signer *signer, uint
     hbs_source source = {signature, sizes.signature, NULL, NULL};
     hbs_verifier verifier;
     hbs_verify_begin(&verifier, signer->set, public_key, sizes.public_key, context, &source);
-    hbs_status status = hbs_pass_message(message, update_verifier, &verifier);
+    hbs_status status = hbs_verify_message(&verifier, message);
     if (status != HBS_OK || hbs_verify_finish(&verifier, &source) == HBS_OK) {
         return status;
     }

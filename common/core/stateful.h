@@ -22,9 +22,9 @@ struct hbs_stateful {
     /* Writes the whole signature, and nothing before the message has been read. */
     hbs_status (*write_signature)(const hbs_key *key, hbs_level *bottom, uint64_t index,
                                   hbs_source *message, hbs_writer *out);
-    /* Whether key generation builds the lower trees too, which the first signature otherwise does.
-     */
+    /* Whether key generation builds the lower trees too. Otherwise the first signature does. */
     bool builds_all_levels;
+    const hbs_suite *suite; /* what open hashes with. NULL: the set's */
 };
 
 /* Writes the authentication path of the leaf at hand. */

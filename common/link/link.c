@@ -2,10 +2,8 @@
  * UART with a buffer of one byte loses nothing while the device computes. */
 #include "hbs/link.h"
 
-#include "core/stream.h"
-#include "core/wipe.h"
+#include "core/family.h"
 #include "hash/bytes.h"
-#include "hbs/verify.h"
 #include "link/frames.h"
 
 #define PROTOCOL_VERSION 1
@@ -156,11 +154,6 @@ hbs_status hbs_link_read_key(hbs_link *link, uint8_t *key, size_t length)
     return status;
 }
 
-static void update_verifier(void *verifier, const uint8_t *piece, size_t length)
-{
-    hbs_verify_update(verifier, piece, length);
-}
-
 hbs_status hbs_link_verify(hbs_link *link, const hbs_set *set, const uint8_t *public_key,
                            size_t public_key_bytes)
 {
@@ -169,7 +162,7 @@ hbs_status hbs_link_verify(hbs_link *link, const hbs_set *set, const uint8_t *pu
     hbs_status status =
         hbs_verify_begin(&verifier, set, public_key, public_key_bytes, NULL, signature);
     if (status == HBS_OK) {
-        status = hbs_pass_message(&link->message.source, update_verifier, &verifier);
+        status = hbs_verify_message(&verifier, &link->message.source);
     }
     return status == HBS_OK ? hbs_verify_finish(&verifier, signature) : status;
 }

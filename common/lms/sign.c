@@ -12,8 +12,6 @@
 #define D_CHILD_SEED 0xfffe
 #define D_CHILD_I 0xffff
 
-#define LMS_MAX_N 32
-
 /* H(I || u32str(level) || u16str(domain) || 0xff || SEED || u64str(number)), cut to length. */
 static void derive_child(const hbs_set *set, const uint8_t *seed, uint32_t level, uint64_t number,
                          uint32_t domain, uint8_t *out, size_t length)
@@ -70,7 +68,7 @@ static void write_public_key(const hbs_set *set, const uint8_t *seed, const uint
 }
 
 typedef struct {
-    uint8_t randomiser[LMS_MAX_N]; /* C */
+    uint8_t randomiser[HBS_MAX_N]; /* C */
     uint8_t digits[HBS_DIGITS_BYTES];
 } hashed_message;
 
@@ -119,7 +117,7 @@ static void write_link(hbs_level *parent, uint64_t child_number, const uint8_t *
                        hbs_writer *out)
 {
     const hbs_set *set = parent->signer->set;
-    uint8_t id[LMS_I_BYTES], child[LMS_KEY_ROOT_AT + LMS_MAX_N];
+    uint8_t id[LMS_I_BYTES], child[LMS_KEY_ROOT_AT + HBS_MAX_N];
     hbs_source source = {child, LMS_KEY_ROOT_AT + (size_t)set->n, NULL, NULL};
     hashed_message hashed;
     derive_child(set, parent->seed, parent->level + 1, child_number, D_CHILD_I, id, sizeof id);
@@ -160,6 +158,7 @@ static hbs_sizes sizes(const hbs_signer *signer)
 }
 
 static const hbs_stateful lms = {.traversal = &hbs_fractal_traversal,
+                                 .suite = &hbs_lms_suite,
                                  .open = open_tree,
                                  .write_public_key = write_public_key,
                                  .link_bytes = link_bytes,

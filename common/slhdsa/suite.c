@@ -91,6 +91,11 @@ static void *sha2_prefix(const hbs_tree *tree, const hbs_hash *hash)
     return (uint8_t *)tree->prefix + (hash == &hbs_sha256 ? 0 : hbs_sha256.state_bytes);
 }
 
+static size_t sha2_prefix_bytes(const hbs_set *set)
+{
+    return hbs_sha256.state_bytes + (set->hash == &hbs_sha256 ? 0 : set->hash->state_bytes);
+}
+
 static void absorb_padded_seed(hbs_tree *tree, const hbs_hash *hash, size_t block_bytes)
 {
     static const uint8_t zeros[8] = {0};
@@ -147,4 +152,5 @@ const hbs_suite hbs_slhdsa_sha2_suite = {.open = slh_enter_tree,
                                          .leaf = leaf,
                                          .node = node,
                                          .start = sha2_start,
-                                         .open_key = sha2_open_key};
+                                         .open_key = sha2_open_key,
+                                         .prefix_bytes = sha2_prefix_bytes};

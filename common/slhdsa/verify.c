@@ -1,5 +1,6 @@
 /* SLH-DSA verification: FIPS 205, algorithms 17, 20, 24 and 25. verifier->kept holds R. */
 #include "core/family.h"
+#include "core/room.h"
 #include "hash/bytes.h"
 #include "slhdsa/slhdsa.h"
 
@@ -7,6 +8,9 @@ static hbs_status begin(hbs_verifier *verifier, size_t public_key_bytes, const h
                         hbs_source *signature)
 {
     const hbs_set *set = verifier->set;
+    if (!hbs_tree_has_room(set, set->suite)) {
+        return HBS_BAD_ARGUMENT;
+    }
     if (public_key_bytes != 2 * (size_t)set->n) {
         return HBS_BAD_KEY;
     }

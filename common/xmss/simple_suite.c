@@ -3,6 +3,11 @@
 #include "hash/bytes.h"
 #include "xmss/xmss.h"
 
+static size_t prefix_bytes(const hbs_set *set)
+{
+    return set->hash->state_bytes;
+}
+
 static void open(hbs_tree *tree)
 {
     tree->set->hash->init(xmss_prefix(tree));
@@ -52,4 +57,5 @@ static void node(const hbs_tree *tree, uint8_t *out, const uint8_t *left, const 
     set->hash->finish(tree->work, out, set->n);
 }
 
-const hbs_suite hbs_xmss_simple_suite = {.open = open, .chain = chain, .leaf = leaf, .node = node};
+const hbs_suite hbs_xmss_simple_suite = {
+    .open = open, .chain = chain, .leaf = leaf, .node = node, .prefix_bytes = prefix_bytes};

@@ -3,10 +3,14 @@
 #include "xmss/xmss.h"
 
 /* A kernel that makes nodes as well as chains leaves no use for the prefix. */
+static size_t prefix_bytes(const hbs_set *set)
+{
+    return set->fused != NULL && set->fused->node != NULL ? 0 : set->hash->state_bytes;
+}
+
 static void open(hbs_tree *tree)
 {
-    const hbs_fused *fused = tree->set->fused;
-    if (fused == NULL || fused->node == NULL) {
+    if (prefix_bytes(tree->set) > 0) {
         hbs_xmss_hash_start(tree->set, xmss_prefix(tree), XMSS_PRF);
         hbs_xmss_absorb_tree(tree, xmss_prefix(tree));
     }
@@ -78,5 +82,8 @@ void hbs_xmss_l_tree(hbs_tree *tree, hbs_chain_starts *starts, uint8_t *out)
     xmss_enter_hash_tree(tree);
 }
 
-const hbs_suite hbs_xmss_suite = {
-    .open = open, .chain = chain, .leaf = hbs_xmss_l_tree, .node = node};
+const hbs_suite hbs_xmss_suite = {.open = open,
+                                  .chain = chain,
+                                  .leaf = hbs_xmss_l_tree,
+                                  .node = node,
+                                  .prefix_bytes = prefix_bytes};

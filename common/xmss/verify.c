@@ -1,5 +1,6 @@
 /* XMSS and XMSS^MT verification: RFC 8391, algorithms 14 and 17. */
 #include "core/family.h"
+#include "core/room.h"
 #include "hash/bytes.h"
 #include "xmss/xmss.h"
 
@@ -55,6 +56,9 @@ static hbs_status finish(hbs_verifier *verifier, hbs_source *signature)
 static hbs_status finish_variant(hbs_verifier *verifier, hbs_source *signature)
 {
     const hbs_set *set = verifier->set;
+    if (!hbs_tree_has_room(set, set->suite)) {
+        return HBS_BAD_ARGUMENT;
+    }
     set->hash->finish(&verifier->message, verifier->kept, set->n);
     return compare_root(verifier, hbs_xmss_root_on_suite(verifier, signature, set->suite));
 }

@@ -65,7 +65,8 @@ void hbs_xmss_chacha12_prf(const hbs_tree *tree, uint8_t *block, const uint8_t *
 
 extern const hbs_suite hbs_xmss_suite;
 
-/* Reads the layers' signatures, and replaces the digest in verifier->kept by the top root. */
+/* Reads the layers' signatures, and replaces the digest in verifier->kept by the top root. The
+ * caller has asked hbs_tree_has_room. */
 hbs_status hbs_xmss_root_on_suite(hbs_verifier *verifier, hbs_source *signature,
                                   const hbs_suite *suite);
 

@@ -31,14 +31,14 @@
 #define HBS_MAX_PREFIX_BYTES (2 * HBS_MAX_HASH_BYTES)
 #endif
 
-/* Bytes that a fused kernel may compute ahead for one tree and one one-time key. The
- * library cannot check this one: take it from the api.h of each set that has a kernel. */
+/* Bytes that a fused kernel may compute ahead for one tree and one one-time key. */
 #ifndef HBS_MAX_PREPARED_BYTES
 #define HBS_MAX_PREPARED_BYTES 416
 #endif
 
 /* Optional, for the smallest verifier. If the image's only set is LMS with one tree, and HBS_MAX_N
- * and HBS_MAX_HEIGHT are exactly its own, then this is its W, and the compiler folds all three. */
+ * and HBS_MAX_HEIGHT are exactly its own, then this is its W, and the compiler folds all three.
+ * A set of any other shape is refused. */
 #ifndef HBS_ONLY_W
 #define HBS_ONLY_W 0
 #endif

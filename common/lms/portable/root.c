@@ -1,4 +1,5 @@
 /* RFC 8554, algorithms 4b and 6a, on the tree that the signer shares. */
+#include "core/room.h"
 #include "hash/bytes.h"
 #include "lms/lms.h"
 
@@ -8,6 +9,9 @@ hbs_status hbs_lms_check_root(hbs_verifier *verifier, hbs_source *signature, uin
     uint32_t leaf = (uint32_t)verifier->index;
     uint8_t node[HBS_DIGITS_BYTES];
     hbs_tree tree;
+    if (!hbs_tree_has_room(set, NULL)) {
+        return HBS_BAD_ARGUMENT;
+    }
     set->hash->finish(&verifier->message, node, set->n);
     hbs_tree_init(&tree, set, &hbs_lms_suite, &verifier->message, verifier->kept);
     hbs_tree_open(&tree, level, 0);

@@ -1,0 +1,126 @@
+"""A set that needs more than hbs/limits.h gives is refused, and one that just fits is not."""
+
+import ctypes as c
+from functools import cache
+
+import pytest
+
+from hbsm4 import catalog, hostcc, native
+from hbsm4.catalog.header import symbols
+from hbsm4.native import Status, library, types
+from support.keys import fresh_key, seed_for
+
+TIGHT = {"N": 32, "HEIGHT": 6, "SEED_BYTES": 72, "HASH_BYTES": 208}
+BUILDS = {
+    "tight": {f"HBS_MAX_{name}": value for name, value in TIGHT.items()}
+    | {"HBS_MAX_PREFIX_BYTES": 104, "HBS_MAX_PREPARED_BYTES": 23},  # 23 is room for two words
+    "one set": {"HBS_MAX_N": 32, "HBS_MAX_HEIGHT": 5, "HBS_MAX_HASH_BYTES": 111, "HBS_ONLY_W": 2},
+}
+FOLDERS = {"tight": ("core", "lms", "xmss", "slhdsa"), "one set": ("core", "lms")}
+MESSAGE = b"a message"
+OK, REFUSED = Status.OK, Status.BAD_ARGUMENT
+
+
+class Fused(c.Structure):
+    """common/hash/fused.h, as far as its last member."""
+
+    _fields_ = (("functions", c.c_void_p * 6), ("prepared_bytes", c.c_size_t))
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    """The hashes depend on no maximum, and come from the usual host build."""
+    folder = tmp_path_factory.mktemp("limits")
+
+    @cache
+    def build(name):
+        sources = [
+            file
+            for file in library.sources()
+            if file.relative_to(library.COMMON).parts[0] in FOLDERS[name]
+        ]
+        flags = [f"-D{limit}={value}" for limit, value in BUILDS[name].items()]
+        arguments = [*flags, *library.INCLUDES, *sources, library.load()._name]
+        hostcc.build_library(folder / f"{name}.so", list(map(str, arguments)))
+        return c.CDLL(str(folder / f"{name}.so"))
+
+    return build
+
+
+def statuses(code, name, prepared_bytes=None, state_bytes=None):
+    """Of verification, key generation from a seed, and signing."""
+
+    def address(symbol):
+        return c.addressof(c.c_char.in_dll(code, symbol))
+
+    def copy_of(kind, symbol):
+        return kind.from_buffer_copy(kind.in_dll(code, symbol))
+
+    scheme = catalog.parse(name)
+    pointers = {member: address(symbol) for member, symbol in symbols(scheme).items()}
+    if prepared_bytes is not None:
+        fused = copy_of(Fused, "hbs_fused_lms_sha256")
+        fused.prepared_bytes, pointers["fused"] = prepared_bytes, c.addressof(fused)
+    if state_bytes is not None:
+        hash_ = copy_of(c.c_size_t * 4, f"hbs_{scheme.binding.hash}")
+        hash_[3], pointers["hash"] = state_bytes, c.addressof(hash_)
+    set_ = c.pointer(types.Set(**pointers, **scheme.set_members))
+    signer = c.byref(types.Signer(set_, address(f"hbs_{scheme.binding.signing}")))
+
+    made = native.samples(scheme, [MESSAGE])
+    given = [(data, c.c_size_t(len(data))) for data in (made.public_key, MESSAGE, *made.signatures)]
+    public_key, secret_key, signature = (
+        c.create_string_buffer(size)
+        for size in (scheme.public_key_bytes, scheme.secret_key_bytes, scheme.signature_bytes)
+    )
+    message = c.byref(types.Source(MESSAGE, len(MESSAGE)))
+    return (
+        code.hbs_verify(c.byref(set_), c.c_size_t(1), *(part for pair in given for part in pair)),
+        code.hbs_keygen_from_seed(signer, public_key, secret_key, seed_for(scheme)),
+        code.hbs_sign(signer, secret_key, None, message, signature),
+    )
+
+
+@pytest.mark.parametrize(
+    ("build", "name", "needs", "status"),
+    [
+        ("tight", "lms-sha256-h5-w2", {"prepared_bytes": 16}, OK),
+        ("tight", "lms-sha256-h5-w2", {"prepared_bytes": 17}, REFUSED),
+        ("tight", "hss-sha256-h5-w2-h5-w1", {"prepared_bytes": 17}, REFUSED),
+        ("tight", "xmss-sha256-h2", {"prepared_bytes": 17}, REFUSED),
+        ("tight", "xmss-sha256-h2-simple", {"prepared_bytes": 17}, REFUSED),
+        ("tight", "slh-dsa-sha2-128f", {"prepared_bytes": 17}, REFUSED),
+        # The prefix: one state of the hash for XMSS, and of each SHA-2 for SLH-DSA.
+        ("tight", "xmss-sha256-h2", {}, OK),
+        ("tight", "xmss-sha256-h2-simple", {}, OK),
+        ("tight", "slh-dsa-sha2-128f", {}, OK),
+        ("tight", "xmss-shake256-h2", {}, REFUSED),
+        ("tight", "xmss-shake256-h2-simple", {}, REFUSED),
+        ("tight", "slh-dsa-sha2-192f", {}, REFUSED),
+        ("tight", "lms-shake256-h5-w1", {}, OK),
+        ("tight", "xmss-sha512-h2", {"state_bytes": 104}, REFUSED),  # n
+        ("one set", "lms-sha256-h5-w2", {}, OK),
+        ("one set", "lms-sha256-h5-w2", {"state_bytes": 105}, REFUSED),  # 111 is 13 words
+        ("one set", "lms-sha256-h5-w4", {}, REFUSED),
+        ("one set", "lms-sha256-h10-w2", {}, REFUSED),
+        ("one set", "lms-sha256_192-h5-w2", {}, REFUSED),
+        ("one set", "hss-sha256-h5-w2-h5-w2", {}, REFUSED),
+    ],
+    ids=str,
+)
+def test_every_call(built, build, name, needs, status):
+    assert statuses(built(build), name, **needs) == (status,) * 3
+
+
+def test_the_height_limits_only_a_signer(built):
+    assert statuses(built("tight"), "xmss-sha256-h7") == (OK, REFUSED, REFUSED)
+
+
+def test_the_seed_limits_only_drawing_one(built):
+    code = built("tight")
+    for name, status in (("lms-sha256-h5-w2", OK), ("xmss-sha256-h2", REFUSED)):
+        scheme = catalog.parse(name)
+        signer = fresh_key(name, random=bytes)[0].struct
+        signer.signing = c.addressof(c.c_char.in_dll(code, f"hbs_{scheme.binding.signing}"))
+        sizes = (scheme.public_key_bytes, scheme.secret_key_bytes)
+        assert code.hbs_keygen(c.byref(signer), *map(c.create_string_buffer, sizes)) == status
