@@ -50,7 +50,7 @@ LIBRARY_FLAGS := -O2 $(SMALL_FRAMES)
 endif
 
 ifeq ($(OPT)-$(COMPILER),ram-clang)
-$(error OPT_RAM=1 needs GNU objcopy; put arm-none-eabi-gcc on the PATH)
+$(error running kernels from RAM needs GNU objcopy, and so GCC; install gcc-arm-none-eabi)
 endif
 
 # Across a scheme's own files. Hashes and mains stay apart, so that their functions can be watched.

@@ -84,11 +84,12 @@ $(OBJ)/flags: FORCE | $(COMPILER_SETUP)
 $(BOARD_OBJ)/flags: FORCE
 	$(call remember,$(HARNESS_FLAGS) $(MEMORY_FILE) $(FULL_RAM_KIB))
 
+# The start-up code copies to RAM whatever is named like initialised data.
+compile_for_ram = $(call produce,$(CROSS_CC) $(FIRMWARE_FLAGS) $1 $(CFLAGS_EXTRA) -c $< \
+    -o $(TEMPORARY) && $(OBJCOPY) --prefix-alloc-sections=.data)
+
 $(HASH_OBJECTS): $(OBJ)/shared/%.o: $(ROOT)% $(HEADERS) $(OBJ)/flags
-	$(call compile,$(HASH_FLAGS))
-ifeq ($(OPT),ram) # The start-up code copies whatever is named like initialised data.
-	$(Q)$(if $(filter %.S,$<),$(OBJCOPY) --prefix-alloc-sections=.data $@)
-endif
+	$(call $(if $(filter ram.S,$(OPT)$(suffix $<)),compile_for_ram,compile),$(HASH_FLAGS))
 
 $(HAL_OBJECTS): $(BOARD_OBJ)/%.o: $(ROOT)% $(HEADERS) $(OBJ)/flags $(BOARD_OBJ)/flags
 	$(call compile,$(HARNESS_FLAGS))

@@ -25,6 +25,7 @@ DEFAULT_MESSAGE_BYTES = 59
 OPTIMISATIONS = {
     "speed": (),
     "looped": ("OPT_LOOPED=1",),
+    "ram": ("OPT_RAM=1",),
     "size": ("OPT_SIZE=1",),
     "debug": ("DEBUG=1",),
 }
@@ -38,7 +39,7 @@ _OVERFLOW = re.compile(r"region .(FLASH|RAM).(?::)? overflowed|no room in (RAM)"
 
 # What the Makefile and the HAL say, in one line with its cure, of a setting that they cannot take.
 _REFUSAL = re.compile(
-    r"\*\*\* (OPENCM3_DIR is .*|.* needs newlib.*|common/hal/boards/.*)\.  Stop"
+    r"\*\*\* (OPENCM3_DIR is .*|.* needs (?:newlib|GNU objcopy).*|common/hal/boards/.*)\.  Stop"
     r'|error: (?:#error )?"(.* board\.mk .*)"'
 )
 

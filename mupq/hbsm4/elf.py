@@ -36,9 +36,11 @@ class Footprint:
 def footprint(path: Path) -> Footprint:
     with path.open("rb") as file:
         used = [s for s in ELFFile(file).iter_sections() if s["sh_flags"] & SH_FLAGS.SHF_ALLOC]
+    # Kernels that run from RAM lie in .data, which they do not make writable.
+    in_ram = [s for s in used if s["sh_flags"] & SH_FLAGS.SHF_WRITE or s.name == ".data"]
     return Footprint(
         code_bytes=sum(s["sh_size"] for s in used if s["sh_type"] != "SHT_NOBITS"),
-        static_bytes=sum(s["sh_size"] for s in used if s["sh_flags"] & SH_FLAGS.SHF_WRITE),
+        static_bytes=sum(s["sh_size"] for s in in_ram),
     )
 
 

@@ -83,6 +83,16 @@ def test_wait_states_add_cycles_in_rows_of_their_own(tmp_path, capsys):
     assert "wait states" not in command._provenance(rig())
 
 
+def test_kernels_in_ram_do_the_same_work_in_rows_of_their_own(tmp_path):
+    for opt in ("ram", "speed"):
+        bench(tmp_path, LMS, "--operations", "verify", "-i", "1", "-o", opt)
+    ram, flash = results.load(tmp_path)
+    assert (ram.opt, flash.opt) == ("ram", "speed")
+    assert ram.hash_calls == flash.hash_calls
+    assert ram.hashing_percent > 90
+    assert ram.code_bytes / 2 < ram.static_bytes < ram.code_bytes
+
+
 def test_qemu_counts_instructions_repeatably(tmp_path, capsys):
     words = [LMS, "-i", "2"]
     rows = bench(tmp_path / "first", *words, "-p", "mps2-an386")

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hbsm4 import build, catalog, paths, simulator
-from hbsm4.errors import Error
+from hbsm4.errors import Error, UsageError
 from support.rigs import rig
 
 LMS = catalog.parse("lms-sha256-h5-w4")
@@ -66,10 +66,9 @@ def test_each_build_takes_only_its_own_flavours(checkout, words, flavours):
     assert ("-DHBS_FUSED=" in commands) == ("fused_lms_sha256" in stems)
 
 
-def test_kernels_for_ram_are_named_like_initialised_data(checkout):
-    kernel = "obj/m4-gcc-ram/shared/common/hash/m4/sha256_blocks.S.o"
-    make(checkout, "OPT_RAM=1", kernel)
-    assert b".data.text.hbs_kernel_sha256_blocks" in (checkout / kernel).read_bytes()
+def test_kernels_in_ram_are_refused_in_one_line_without_gcc():
+    with pytest.raises(UsageError, match=r"^running kernels from RAM needs .*-eabi$"):
+        build.image(LMS, "verify", rig(compiler="clang", opt="ram").config)
 
 
 def test_a_failed_build_shows_the_compilers_message_and_leaves_no_image(tmp_path):

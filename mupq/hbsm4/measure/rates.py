@@ -23,7 +23,7 @@ from hbsm4.targets import open_target
 from hbsm4.toolchain import find_compiler
 from hbsm4.work import Work
 
-BUILDS = tuple(opt for opt in build.OPTIMISATIONS if opt != "debug")
+BUILDS = ("speed", "looped", "size")
 
 # Both are longer than the firmware's buffer, so they are verified in flash, as a bootloader does.
 _SHORT_BYTES, _LONG_BYTES = 64, 64 << 10
