@@ -85,12 +85,18 @@ def test_wait_states_add_cycles_in_rows_of_their_own(tmp_path, capsys):
 
 def test_kernels_in_ram_do_the_same_work_in_rows_of_their_own(tmp_path):
     for opt in ("ram", "speed"):
-        bench(tmp_path, LMS, "--operations", "verify", "-i", "1", "-o", opt)
+        bench(tmp_path, LMS, "--operations", "verify", "-i", "1", "-o", opt, "--mhz", "24")
     ram, flash = results.load(tmp_path)
     assert (ram.opt, flash.opt) == ("ram", "speed")
     assert ram.hash_calls == flash.hash_calls
-    assert ram.hashing_percent > 90
+    assert ram.cycles_mean > flash.cycles_mean
     assert ram.code_bytes / 2 < ram.static_bytes < ram.code_bytes
+
+
+@pytest.mark.parametrize("words", [["bench", LMS], ["profile", LMS, "verify"]])
+def test_kernels_in_ram_are_not_timed_as_if_fetches_were_free(words, capsys):
+    assert main([*words, "-o", "ram"]) == 2
+    assert "add --mhz 24" in capsys.readouterr().err
 
 
 def test_qemu_counts_instructions_repeatably(tmp_path, capsys):

@@ -57,6 +57,15 @@ def add_mhz(group: argparse._ActionsContainer) -> None:
     )
 
 
+def require_clock_for_ram(opt: str, mhz: float | None) -> None:
+    """Without a clock the simulator fetches from RAM for nothing, and would halve the cycles."""
+    if opt == "ram" and mhz is None:
+        raise UsageError(
+            "the simulator charges for code in RAM only on -p sim with --mhz; add --mhz 24, "
+            "or choose another -o"
+        )
+
+
 def new_key_file(word: str) -> Path:
     """NAME or NAME.prv."""
     name = word.removesuffix(".prv")

@@ -120,6 +120,8 @@ def measure_and_show(args: argparse.Namespace, kinds: Sequence[str]) -> int:
     rig = selection.chosen_rig(args, args.mhz, args.message_bytes)
     if args.stream and not rig.target.observes:
         raise UsageError("only the simulator can tell the line's cycles apart; leave out --stream")
+    if rig.target.source == "simulated":
+        arguments.require_clock_for_ram(args.opt, args.mhz)
     path = results.prepare(args.out)
     job = partial(_measure, args, rig, phases)
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from hbsm4 import build, catalog, elf, paths, targets
 from hbsm4.catalog import Scheme
-from hbsm4.cli.arguments import add_mhz, whole_number
+from hbsm4.cli.arguments import add_mhz, require_clock_for_ram, whole_number
 from hbsm4.errors import Error, UsageError
 from hbsm4.files import replace_file
 from hbsm4.measure import effort, verifier
@@ -59,6 +59,7 @@ def run(args: argparse.Namespace) -> int:
     scheme = catalog.parse(args.scheme)
     if args.svg and not args.svg.parent.is_dir():
         raise UsageError(f"there is no folder {args.svg.parent}; create it, or change --svg")
+    require_clock_for_ram(args.opt, args.mhz)
     target = targets.open_target(args.platform)
     if args.operation != "verify" and effort.is_too_tall(scheme, target):
         raise UsageError(
