@@ -88,11 +88,15 @@ def image(scheme: Entry, program: str, config: Config) -> Path:
     return _make(scheme, config, f"elf/{_name(scheme)}_{program}.elf")
 
 
-def footprint(scheme: Entry, operation: str, config: Config) -> elf.Footprint:
-    """The size of the scheme when it is linked for one operation alone."""
+def linked_for(scheme: Entry, operation: str, config: Config) -> Path:
+    """An ELF of all that one operation's entry point reaches, without start-up code or HAL."""
     if isinstance(scheme, Directory):
-        return elf.footprint(image(scheme, f"footprint-{operation}", config))
-    return elf.footprint(_make(scheme, config, f"obj/{_name(scheme)}/{operation}.footprint"))
+        return image(scheme, f"footprint-{operation}", config)
+    return _make(scheme, config, f"obj/{_name(scheme)}/{operation}.footprint")
+
+
+def footprint(scheme: Entry, operation: str, config: Config) -> elf.Footprint:
+    return elf.footprint(linked_for(scheme, operation, config))
 
 
 def archive(scheme: Entry, config: Config) -> Path:

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hbsm4 import build, catalog, paths, simulator
+from hbsm4 import build, catalog, elf, paths, simulator
 from hbsm4.errors import Error, UsageError
 from support.rigs import rig
 
@@ -69,6 +69,17 @@ def test_each_build_takes_only_its_own_flavours(checkout, words, flavours):
 def test_kernels_in_ram_are_refused_in_one_line_without_gcc():
     with pytest.raises(UsageError, match=r"^running kernels from RAM needs .*-eabi$"):
         build.image(LMS, "verify", rig(compiler="clang", opt="ram").config)
+
+
+def test_only_the_verifiers_footprint_is_one_operation_alone():
+    """As the note under the table of code sizes says."""
+
+    def linked(operation):
+        return elf.symbols(build.linked_for(LMS, operation, rig().config)).keys()
+
+    signer = {"hbs_stateful_keygen", "hbs_stateful_sign"}
+    assert signer | {"hbs_lms_check_root"} <= linked("keygen") & linked("sign")
+    assert signer & linked("verify") == set()
 
 
 def test_a_failed_build_shows_the_compilers_message_and_leaves_no_image(tmp_path):
