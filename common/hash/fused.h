@@ -52,9 +52,10 @@ struct hbs_fused {
     void (*node)(const hbs_place *place, uint8_t *out, const uint8_t *left, const uint8_t *right,
                  uint32_t height, uint32_t index);
 
-    /* All but robust XMSS: fetches chains 0 to count - 1, runs each until its next step would be
-     * end, and absorbs it into state. That is the set's hash, and holds what precedes the first
-     * chain. fetch may call chain. */
+    /* Fetches chains 0 to count - 1, runs each until its next step would be end, and absorbs it
+     * into state. That is the set's hash, and holds what precedes the first chain. fetch may call
+     * chain. In robust XMSS the ends go into an L-tree instead, and its root into the first bytes
+     * of state, which holds nothing else. */
     void (*chains)(hbs_tree *tree, hbs_chain_starts *starts, void *state, uint32_t count,
                    uint32_t end);
 

@@ -59,7 +59,8 @@ static void node(const hbs_tree *tree, uint8_t *out, const uint8_t *left, const 
 /* Algorithm 8, taking each chain's end as it appears. The nodes that wait for a right sibling are
  * one for each 1 in the count of ends so far. The last end has no siblings to wait for: it rises
  * past every 0 of its index as it is, which is how the algorithm lifts an odd node. */
-void hbs_xmss_l_tree(hbs_tree *tree, hbs_chain_starts *starts, uint8_t *out)
+__attribute__((noinline)) void hbs_xmss_l_tree(hbs_tree *tree, hbs_chain_starts *starts,
+                                               uint8_t *out)
 {
     size_t n = tree->set->n;
     uint8_t stack[XMSS_L_TREE_HEIGHT * HBS_MAX_N];
@@ -82,8 +83,17 @@ void hbs_xmss_l_tree(hbs_tree *tree, hbs_chain_starts *starts, uint8_t *out)
     xmss_enter_hash_tree(tree);
 }
 
-const hbs_suite hbs_xmss_suite = {.open = open,
-                                  .chain = chain,
-                                  .leaf = hbs_xmss_l_tree,
-                                  .node = node,
-                                  .prefix_bytes = prefix_bytes};
+static void leaf(hbs_tree *tree, hbs_chain_starts *starts, uint8_t *out)
+{
+    const hbs_fused *fused = tree->set->fused;
+    if (HBS_FAST_PATHS && fused != NULL && fused->chains != NULL) {
+        fused->chains(tree, starts, tree->work, tree->chains, (1U << tree->w) - 1);
+        hbs_copy(out, tree->work, tree->set->n);
+        xmss_enter_hash_tree(tree);
+    } else {
+        hbs_xmss_l_tree(tree, starts, out);
+    }
+}
+
+const hbs_suite hbs_xmss_suite = {
+    .open = open, .chain = chain, .leaf = leaf, .node = node, .prefix_bytes = prefix_bytes};

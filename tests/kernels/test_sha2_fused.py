@@ -3,6 +3,7 @@
 import hashlib
 import re
 import struct
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -29,6 +30,7 @@ FILES = [
     if path.parent.name != "host"
 ]
 WHOLE_KEYS = [file for file in FILES if re.fullmatch(r"m./(lms.*|.*_128)", file)]
+L_TREES = ["m4/xmss_sha256", "m4/xmss_sha256_192"]
 
 
 def sha2(message, length):
@@ -71,6 +73,22 @@ def test_no_branch_or_address_depends_on_a_value(case):
     case.check_no_branch_or_address_depends_on_a_value()
 
 
+def run_chains(case, starts, state, count, end):
+    """Calls `chains` on random starts, and returns the ends that it should have reached."""
+    kernel, ends = case.fused.kernel, []
+    listed = struct.pack("<2I", kernel.machine.address_of("fetch_listed") | 1, case.n)
+    for chain in range(count):
+        first = case.random.randint(-1 if case.formula is suites.lms else 0, end)
+        value = case.random.randbytes(case.n)
+        listed += struct.pack("<i32s", first, value)
+        for step in range(first, end):
+            value = case.formula(sha2, case.at, chain, step, value)
+        ends.append(value)
+    chains = case.fused.members["chains"]
+    kernel.call(chains, case.fused.place, starts.fill(listed), state, count, end)
+    return ends
+
+
 @pytest.mark.parametrize("case", WHOLE_KEYS, indirect=True)
 def test_whole_keys_that_end_at_every_place_in_a_block(case):
     kernel, rng, end = case.fused.kernel, case.random, 3
@@ -82,17 +100,24 @@ def test_whole_keys_that_end_at_every_place_in_a_block(case):
         kernel.call(front.init, state)
         kernel.call(front.absorb, state, front.data.fill(message), len(message))
 
-        listed = struct.pack("<2I", kernel.machine.address_of("fetch_listed") | 1, case.n)
-        for chain in range(count):
-            first = rng.randint(-1 if case.formula is suites.lms else 0, end)
-            value = rng.randbytes(case.n)
-            listed += struct.pack("<i32s", first, value)
-            for step in range(first, end):
-                value = case.formula(sha2, case.at, chain, step, value)
-            message += value
-        chains = case.fused.members["chains"]
-        kernel.call(chains, case.fused.place, starts.fill(listed), state, count, end)
+        message += b"".join(run_chains(case, starts, state, count, end))
 
         kernel.call(front.finish, state, front.data.fill(bytes(32)), 32)
         assert front.data.content() == sha2(message, 32)
         front.state.content()
+
+
+@pytest.mark.parametrize("case", L_TREES, indirect=True)
+def test_l_trees_of_every_shape(case):
+    """RFC 8391, algorithm 8, row by row as it is written there."""
+    kernel = case.fused.kernel
+    state, starts = Hash(kernel, "hbs_sha256").state, Buffer(kernel, 4096)
+    for count in [*range(1, 10), 31, 32, 33, 2 * case.n + 3]:
+        case.open()
+        row = run_chains(case, starts, state.fill(case.random.randbytes(104)), count, end=2)
+        at = replace(case.at, type=1)
+        for height in range((count - 1).bit_length()):
+            pairs = enumerate(zip(row[::2], row[1::2], strict=False))
+            odd = row[len(row) // 2 * 2 :]
+            row = [suites.xmss(sha2, at, height, i, *pair) for i, pair in pairs] + odd
+        assert [state.content()[: case.n]] == row

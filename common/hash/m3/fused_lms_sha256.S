@@ -260,11 +260,11 @@ hbs_kernel_lms_sha256_chains:
     ldr     r1, [sp, #324]
     ldr     r2, [sp, #232]
     ldr     r4, [r0]                        /* starts->fetch */
+    add     r3, sp, #192
     add     sp, sp, #192
-    mov     r3, sp
     blx     r4
-    mov     r1, sp
     sub     sp, sp, #192
+    add     r1, sp, #192
     bl      hbs_kernel_lms_sha256_steps
     ldr.w   r8, [sp, #244]
     ldr.w   r9, [r8, #60]
@@ -304,11 +304,11 @@ hbs_kernel_lms_sha256_chains:
     ldr     r1, [sp, #324]
     ldr     r2, [sp, #232]
     ldr     r4, [r0]                        /* starts->fetch */
+    add     r3, sp, #192
     add     sp, sp, #192
-    mov     r3, sp
     blx     r4
-    mov     r1, sp
     sub     sp, sp, #192
+    add     r1, sp, #192
     bl      hbs_kernel_lms_sha256_steps
     lsl     r8, r0, #16
     add.w   r8, r8, r1, lsr #16

@@ -253,11 +253,11 @@ hbs_kernel_lms_sha256_chains:
     ldr     r1, [sp, #260]
     ldr     r2, [sp, #168]
     ldr     r4, [r0]                        /* starts->fetch */
+    add     r3, sp, #128
     add     sp, sp, #128
-    mov     r3, sp
     blx     r4
-    mov     r1, sp
     sub     sp, sp, #128
+    add     r1, sp, #128
     bl      hbs_kernel_lms_sha256_steps
     ldr.w   r8, [sp, #180]
     ldr.w   r9, [r8, #60]
@@ -294,11 +294,11 @@ hbs_kernel_lms_sha256_chains:
     ldr     r1, [sp, #260]
     ldr     r2, [sp, #168]
     ldr     r4, [r0]                        /* starts->fetch */
+    add     r3, sp, #128
     add     sp, sp, #128
-    mov     r3, sp
     blx     r4
-    mov     r1, sp
     sub     sp, sp, #128
+    add     r1, sp, #128
     bl      hbs_kernel_lms_sha256_steps
     mov     r8, #0x10000
     umull   r1, r9, r1, r8

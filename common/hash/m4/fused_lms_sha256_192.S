@@ -253,11 +253,11 @@ hbs_kernel_lms_sha256_192_chains:
     ldr     r1, [sp, #252]
     ldr     r2, [sp, #160]
     ldr     r4, [r0]                        /* starts->fetch */
+    add     r3, sp, #128
     add     sp, sp, #128
-    mov     r3, sp
     blx     r4
-    mov     r1, sp
     sub     sp, sp, #128
+    add     r1, sp, #128
     bl      hbs_kernel_lms_sha256_192_steps
     ldr     r6, [sp, #172]
     ldr     r7, [r6, #60]
@@ -289,11 +289,11 @@ hbs_kernel_lms_sha256_192_chains:
     ldr     r1, [sp, #252]
     ldr     r2, [sp, #160]
     ldr     r4, [r0]                        /* starts->fetch */
+    add     r3, sp, #128
     add     sp, sp, #128
-    mov     r3, sp
     blx     r4
-    mov     r1, sp
     sub     sp, sp, #128
+    add     r1, sp, #128
     bl      hbs_kernel_lms_sha256_192_steps
     mov     r6, #0x10000
     umull   r1, r7, r1, r6
@@ -331,11 +331,11 @@ hbs_kernel_lms_sha256_192_chains:
     ldr     r1, [sp, #252]
     ldr     r2, [sp, #160]
     ldr     r4, [r0]                        /* starts->fetch */
+    add     r3, sp, #128
     add     sp, sp, #128
-    mov     r3, sp
     blx     r4
-    mov     r1, sp
     sub     sp, sp, #128
+    add     r1, sp, #128
     bl      hbs_kernel_lms_sha256_192_steps
     mov     r6, #0x10000
     umull   r1, r7, r1, r6
@@ -367,11 +367,11 @@ hbs_kernel_lms_sha256_192_chains:
     ldr     r1, [sp, #252]
     ldr     r2, [sp, #160]
     ldr     r4, [r0]                        /* starts->fetch */
+    add     r3, sp, #128
     add     sp, sp, #128
-    mov     r3, sp
     blx     r4
-    mov     r1, sp
     sub     sp, sp, #128
+    add     r1, sp, #128
     bl      hbs_kernel_lms_sha256_192_steps
     mov     r6, #0x10000
     umull   r1, r7, r1, r6
@@ -403,11 +403,11 @@ hbs_kernel_lms_sha256_192_chains:
     ldr     r1, [sp, #252]
     ldr     r2, [sp, #160]
     ldr     r4, [r0]                        /* starts->fetch */
+    add     r3, sp, #128
     add     sp, sp, #128
-    mov     r3, sp
     blx     r4
-    mov     r1, sp
     sub     sp, sp, #128
+    add     r1, sp, #128
     bl      hbs_kernel_lms_sha256_192_steps
     mov     r6, #0x10000
     umull   r1, r7, r1, r6
@@ -449,11 +449,11 @@ hbs_kernel_lms_sha256_192_chains:
     ldr     r1, [sp, #252]
     ldr     r2, [sp, #160]
     ldr     r4, [r0]                        /* starts->fetch */
+    add     r3, sp, #128
     add     sp, sp, #128
-    mov     r3, sp
     blx     r4
-    mov     r1, sp
     sub     sp, sp, #128
+    add     r1, sp, #128
     bl      hbs_kernel_lms_sha256_192_steps
     mov     r6, #0x10000
     umull   r1, r7, r1, r6
@@ -485,11 +485,11 @@ hbs_kernel_lms_sha256_192_chains:
     ldr     r1, [sp, #252]
     ldr     r2, [sp, #160]
     ldr     r4, [r0]                        /* starts->fetch */
+    add     r3, sp, #128
     add     sp, sp, #128
-    mov     r3, sp
     blx     r4
-    mov     r1, sp
     sub     sp, sp, #128
+    add     r1, sp, #128
     bl      hbs_kernel_lms_sha256_192_steps
     mov     r6, #0x10000
     umull   r1, r7, r1, r6
@@ -521,11 +521,11 @@ hbs_kernel_lms_sha256_192_chains:
     ldr     r1, [sp, #252]
     ldr     r2, [sp, #160]
     ldr     r4, [r0]                        /* starts->fetch */
+    add     r3, sp, #128
     add     sp, sp, #128
-    mov     r3, sp
     blx     r4
-    mov     r1, sp
     sub     sp, sp, #128
+    add     r1, sp, #128
     bl      hbs_kernel_lms_sha256_192_steps
     mov     r6, #0x10000
     umull   r1, r7, r1, r6

@@ -116,11 +116,11 @@ hbs_kernel_slhdsa_sha2_128_chains:
     ldr     r1, [sp, #288]
     ldr     r2, [sp, #144]
     ldr     r4, [r0]                        /* starts->fetch */
+    add     r3, sp, #128
     add     sp, sp, #128
-    mov     r3, sp
     blx     r4
-    mov     r1, sp
     sub     sp, sp, #128
+    add     r1, sp, #128
     bl      hbs_kernel_slhdsa_sha2_128_steps
     mov     r4, #0x10000
     umull   r1, r5, r1, r4
@@ -147,11 +147,11 @@ hbs_kernel_slhdsa_sha2_128_chains:
     ldr     r1, [sp, #288]
     ldr     r2, [sp, #144]
     ldr     r4, [r0]                        /* starts->fetch */
+    add     r3, sp, #128
     add     sp, sp, #128
-    mov     r3, sp
     blx     r4
-    mov     r1, sp
     sub     sp, sp, #128
+    add     r1, sp, #128
     bl      hbs_kernel_slhdsa_sha2_128_steps
     mov     r4, #0x10000
     umull   r1, r5, r1, r4
@@ -178,11 +178,11 @@ hbs_kernel_slhdsa_sha2_128_chains:
     ldr     r1, [sp, #288]
     ldr     r2, [sp, #144]
     ldr     r4, [r0]                        /* starts->fetch */
+    add     r3, sp, #128
     add     sp, sp, #128
-    mov     r3, sp
     blx     r4
-    mov     r1, sp
     sub     sp, sp, #128
+    add     r1, sp, #128
     bl      hbs_kernel_slhdsa_sha2_128_steps
     mov     r4, #0x10000
     umull   r1, r5, r1, r4
@@ -215,11 +215,11 @@ hbs_kernel_slhdsa_sha2_128_chains:
     ldr     r1, [sp, #288]
     ldr     r2, [sp, #144]
     ldr     r4, [r0]                        /* starts->fetch */
+    add     r3, sp, #128
     add     sp, sp, #128
-    mov     r3, sp
     blx     r4
-    mov     r1, sp
     sub     sp, sp, #128
+    add     r1, sp, #128
     bl      hbs_kernel_slhdsa_sha2_128_steps
     mov     r4, #0x10000
     umull   r1, r5, r1, r4

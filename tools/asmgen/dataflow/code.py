@@ -11,7 +11,8 @@ class Area(IntEnum):
     SPILLS = 0
     NAMED = 1
     CONSTANTS = 2
-    FPU = 3
+    ANNEX = 3  # only in the frame of a function that asks for it
+    FPU = 4
 
 
 @dataclass(eq=False)

@@ -27,6 +27,8 @@ from asmgen.dataflow.words import Level, Word, add, constant, operation, variabl
 from asmgen.dataflow.write import Block, write_block
 
 SAVED_WORDS = len(CALLEE_SAVED) + 1
+STACK_ALIGNMENT = 8
+"""AAPCS32, section 6.2.1.2: sp is a multiple of this at a call."""
 SCRATCH_FPU_REGISTERS = 16
 """s0 to s15, which a function need not preserve."""
 COPY_REGISTERS = R[6:13]
@@ -91,18 +93,24 @@ class Kernel(Memory):
         return [operation("cmp", following, end).now(), self.assign(counter, following)]
 
     def address(self, variable: Word) -> Mem:
-        return Mem(SP, self.offset(self.frame[variable]))
+        return Mem(SP, self.offset_of(variable))
+
+    def offset_of(self, variable: Word) -> int:
+        return self.offset(self.frame[variable])
 
     def offset(self, slot: Slot) -> int:
-        # AAPCS32, section 6.2.1.2: sp is a multiple of eight at a call.
-        padding = (self.spill_words + self.named_words + len(self.pool) + SAVED_WORDS) % 2
-        sizes = [self.spill_words + padding, self.named_words]
+        sizes = [self.spill_words, self.named_words, len(self.pool)]
+        sizes[Area.SPILLS] += (sum(sizes) + SAVED_WORDS) % (STACK_ALIGNMENT // WORD_BYTES)
         return WORD_BYTES * (sum(sizes[: slot.area]) + slot.index)
 
     @contextmanager
-    def function(self, name: str, stacked: Sequence[Reg] = ()) -> Iterator[None]:
+    def function(
+        self, name: str, stacked: Sequence[Reg] = (), annex: bool = False
+    ) -> Iterator[None]:
         """A function that sets up the frame. Arguments past the fourth go to `stacked`."""
         asm, below_pool = self.asm, self.offset(Slot(Area.CONSTANTS))
+        above_pool = WORD_BYTES * self.words_in(Area.ANNEX) * annex
+        above_pool += -above_pool % STACK_ALIGNMENT
         if self.pool and not self.pool_name:
             self.pool_name = f"{name}_constants"
             with asm.table(self.pool_name):
@@ -112,18 +120,20 @@ class Kernel(Memory):
             asm.push([*CALLEE_SAVED, LR])
             for i, reg in enumerate(stacked):
                 asm.ldr_w(reg, Mem(SP, WORD_BYTES * (SAVED_WORDS + i)))
+            if above_pool:
+                asm.sub_w(SP, SP, above_pool)
             if self.pool:
                 asm.address(LR, f".L{self.pool_name}_end")
             for left in range(len(self.pool), 0, -len(COPY_REGISTERS)):
                 if left == 1:
-                    asm.ldr_w(R[12], Mem(LR, -WORD_BYTES))
-                    asm.str_w(R[12], Mem(SP, -WORD_BYTES, writeback=True))
+                    asm.ldr(R[12], Mem(LR, -WORD_BYTES))
+                    asm.str(R[12], Mem(SP, -WORD_BYTES, writeback=True))
                 else:
                     asm.ldmdb("lr!", COPY_REGISTERS[-left:])
                     asm.push(COPY_REGISTERS[-left:])
             asm.sub_w(SP, SP, below_pool)
             yield
-            asm.add(SP, SP, below_pool + WORD_BYTES * len(self.pool))
+            asm.add(SP, SP, below_pool + WORD_BYTES * len(self.pool) + above_pool)
             asm.pop([*CALLEE_SAVED, PC])
 
     @contextmanager

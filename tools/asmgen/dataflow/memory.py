@@ -36,6 +36,13 @@ class Memory:
         self.keep(word)
         return word
 
+    def annex_slot(self) -> Word:
+        """Like `slot`, but for the one function of a frame that has the annex."""
+        word = variable(Level.HASH)
+        self.declared.add(word)
+        self.frame[word] = Slot(Area.ANNEX, self.words_in(Area.ANNEX))
+        return word
+
     def overlay(self, words: Sequence[Word], above: int) -> None:
         """Moves words in among the spills. Only a block with more than `above` destroys them."""
         first = above + above % 2  # a call can be made with sp there
@@ -67,7 +74,10 @@ class Memory:
 
     @property
     def named_words(self) -> int:
-        return sum(slot.area == Area.NAMED for slot in self.frame.values())
+        return self.words_in(Area.NAMED)
+
+    def words_in(self, area: Area) -> int:
+        return sum(slot.area == area for slot in self.frame.values())
 
     @staticmethod
     def assign(slot: Word, value: Word) -> Word:

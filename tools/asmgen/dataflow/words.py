@@ -19,13 +19,14 @@ from asmgen.assembler import WORD_BITS, WORD_BYTES, WORD_MASK, is_immediate, ror
 
 
 class Level(IntEnum):
-    """How often a word changes: never, or once for each tree, call, round of a loop, or hash."""
+    """How often a word changes: never, or for each tree, call, turn of either loop, or hash."""
 
     CONSTANT = 0
     TREE = 1
     CALL = 2
     LOOP = 3
-    HASH = 4
+    INNER_LOOP = 4
+    HASH = 5
 
 
 SHIFTS = ("ror", "lsr", "lsl")

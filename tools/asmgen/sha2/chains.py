@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from asmgen.assembler import LR, SP, WORD_BYTES, Mem, R
+from asmgen.assembler import LR, SP, WORD_BYTES, R
 from asmgen.dataflow.kernel import in_registers
 from asmgen.dataflow.words import (
     ONE,
@@ -20,12 +20,8 @@ from asmgen.dataflow.words import (
     variable,
 )
 from asmgen.dataflow.write import Block
-from asmgen.sha2.fused import Fused, arguments
+from asmgen.sha2.fused import ABSORBED_AT, BLOCK_AT, Fused, arguments
 from asmgen.sha2.sha256 import BLOCK_WORDS, STATE_WORDS, compress, misaligned
-
-# The members of sha256_state in common/hash/sha256.c.
-ABSORBED_AT = WORD_BYTES * STATE_WORDS
-BLOCK_AT = ABSORBED_AT + 8
 
 PREFIX_WORDS, PREFIX_ODD_BYTES = divmod(22, WORD_BYTES)
 """What precedes the chains' ends in their block: I, q and D_PBLC in LMS, ADRS^c in SLH-DSA."""
@@ -170,18 +166,6 @@ class _WholeKey:
             fused.block(Level.LOOP, {}, {}, refill + counting),
         ]
 
-    def write_fetch(self) -> None:
-        """The spills below the buffer are dead, so the callee may have their room."""
-        fused, asm = self.fused, self.fused.asm
-        for reg, slot in zip(R, (self.starts, self.tree, self.chains.number), strict=False):
-            asm.ldr(reg, fused.address(slot))
-        asm.ldr(R[4], Mem(R[0]), note="starts->fetch")
-        asm.add(SP, SP, fused.address(self.buffer[0]).offset)
-        asm.mov(R[3], SP)
-        asm.blx(R[4])
-        asm.mov(R[1], SP)
-        asm.sub(SP, SP, fused.address(self.buffer[0]).offset)
-
     def write(self) -> None:
         fused, asm = self.fused, self.fused.asm
         with fused.function(fused.member("chains"), stacked=R[4:5]):
@@ -189,7 +173,9 @@ class _WholeKey:
             asm.label(".Lnext_chain", aligned=True)
             for place, (absorb, *refill) in self.places.items():
                 asm.comment(f"A chain whose end starts in word {place} of the block.")
-                self.write_fetch()
+                start = self.buffer[0]
+                fused.write_fetch(self.starts, self.tree, self.chains.number, start, lowest=start)
+                asm.add(R[1], SP, fused.offset_of(start))
                 asm.bl(fused.symbol("steps"))
                 fused.write(absorb)
                 for block in refill:

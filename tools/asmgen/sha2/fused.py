@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from asmgen.assembler import SP, WORD_BYTES, Assembler, R, Reg
-from asmgen.dataflow.kernel import Kernel, Options, in_registers
+from asmgen.assembler import SP, WORD_BYTES, Assembler, Mem, R, Reg
+from asmgen.dataflow.kernel import STACK_ALIGNMENT, Kernel, Options, in_registers
 from asmgen.dataflow.words import (
     ZERO,
     Level,
@@ -17,6 +17,11 @@ from asmgen.dataflow.write import Block
 from asmgen.fused import Place as Member
 from asmgen.fused import define
 from asmgen.sha2.sha256 import BLOCK_WORDS, END_OF_MESSAGE, INITIAL, STATE_WORDS, compress, padded
+
+# The members of sha256_state in common/hash/sha256.c, and its size.
+ABSORBED_AT = WORD_BYTES * STATE_WORDS
+BLOCK_AT = ABSORBED_AT + 8
+STATE_BYTES = BLOCK_AT + WORD_BYTES * BLOCK_WORDS
 
 
 class Place:
@@ -100,9 +105,20 @@ class Fused(Kernel):
 
     def write_compress(self, buffer: Sequence[Word]) -> None:
         """Compresses the buffer into the state at r0, with the kernel that every image has."""
-        self.asm.add_w(R[1], SP, self.address(buffer[0]).offset)
+        self.asm.add_w(R[1], SP, self.offset_of(buffer[0]))
         self.asm.mov(R[2], len(buffer) // BLOCK_WORDS)
         self.asm.bl("hbs_kernel_sha256_blocks")
+
+    def write_fetch(self, starts: Word, tree: Word, chain: Word, value: Word, lowest: Word) -> None:
+        """Calls starts->fetch, which may have the frame's room below the word `lowest`."""
+        asm, free = self.asm, self.offset_of(lowest) // STACK_ALIGNMENT * STACK_ALIGNMENT
+        for reg, slot in zip(R, (starts, tree, chain), strict=False):
+            asm.ldr(reg, self.address(slot))
+        asm.ldr(R[4], Mem(R[0]), note="starts->fetch")
+        asm.add(R[3], SP, self.offset_of(value))
+        asm.add(SP, SP, free)
+        asm.blx(R[4])
+        asm.sub(SP, SP, free)
 
     def open_key(self) -> None:
         self.new_frame()

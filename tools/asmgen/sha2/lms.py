@@ -47,6 +47,6 @@ def _node(fused: Fused, identifier: list[Word]) -> None:
     after = fused.block(Level.HASH, {}, {}, store_big_endian(state[: fused.words], target))
     with fused.function(fused.member("node"), stacked=R[4:6]):
         fused.write(before)
-        fused.asm.add_w(R[0], SP, fused.address(state[0]).offset)
+        fused.asm.add_w(R[0], SP, fused.offset_of(state[0]))
         fused.write_compress(buffer)
         fused.write(after)

@@ -31,7 +31,7 @@ CHOICES: dict[str, Sequence[Any]] = {
     "refetch": (20, 40, 60, 80, 110),
 }
 
-WEIGHTS = {"steps": 15, "prf": 36, "chain": 15, "node": 2, "block": 1, "blocks": 1}
+WEIGHTS = {"steps": 15, "prf": 36, "chain": 15, "node": 2, "parent": 2, "block": 1, "blocks": 1}
 """Roughly how often each function's body runs in a verification, for every two chains."""
 
 

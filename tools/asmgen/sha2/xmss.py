@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from asmgen.assembler import WORD_BYTES, Assembler, R
+from asmgen.assembler import LR, SP, WORD_BYTES, Assembler, Mem, R
 from asmgen.dataflow.kernel import Options, in_registers
 from asmgen.dataflow.words import (
     ONE,
@@ -11,43 +11,58 @@ from asmgen.dataflow.words import (
     Word,
     add,
     constant,
+    load,
     load_big_endian,
+    operation,
     store_big_endian,
     variable,
 )
 from asmgen.dataflow.write import Block
 from asmgen.sha2.chains import Chains, Step
-from asmgen.sha2.fused import Fused, Place, arguments
+from asmgen.sha2.fused import STATE_BYTES, Fused, Place, arguments
 from asmgen.sha2.sha256 import BLOCK_BYTES, BLOCK_WORDS, END_OF_MESSAGE
 
 DOMAIN_F, DOMAIN_H, DOMAIN_PRF = 0, 1, 3  # RFC 8391, section 5.1
 KEY, FIRST_MASK, SECOND_MASK = range(3)  # keyAndMask
+TYPE_OTS, TYPE_L_TREE = 0, 1  # section 2.5
+CHECKSUM_CHAINS = 3  # len_2, for w = 16
 
 
-def _address(trees: Place, call: Place, *last: Word) -> list[Word]:
+def _address(trees: Place, *rest: Word) -> list[Word]:
     """RFC 8391, section 2.5."""
-    return [trees.layer, trees.tree_high, trees.tree_low, call.type, call.leaf, *last]
+    return [trees.layer, trees.tree_high, trees.tree_low, *rest]
 
 
 class _Robust(Fused):
-    """Chains and nodes call one copy of the PRF, which works in its caller's frame.
+    """Chains, nodes and L-trees share a frame, and three subroutines that work in it.
 
     The PRF's calls for a key and its masks differ in the address's last word alone. What they
-    share is computed once for each step, and what the steps share once for each call.
+    share is computed once for each step, and what the steps share once for each chain.
     """
 
     def __init__(self, name: str, n: int, options: Options) -> None:
         super().__init__(name, "XMSS on SHA-256", n, options)
-        self.row = variable(Level.CALL)  # the chain address, or the tree height
-        self.position = variable(Level.LOOP)  # the hash address, or the tree index
-        self.back, self.out = self.slot(Level.HASH), self.slot(Level.HASH)
+        self.type = variable(Level.LOOP)
+        self.row = variable(Level.LOOP)  # the chain address, or the tree height
+        self.position = variable(Level.INNER_LOOP)  # the hash address, or the tree index
+        self.address_in = in_registers([self.position, self.type, self.row])
+        # A chain's value, and any result, is in `right`.
         self.left, self.right = ([self.slot(Level.HASH) for _ in range(self.words)] for _ in "lr")
+        self.back_from_prf, self.back, self.out, self.end = (self.slot(Level.HASH) for _ in "1234")
         self.given = [variable(Level.HASH) for _ in range(self.words)]  # the PRF's result
+
         self.prf = self.compile_prf()
-        self.prepare_prf = self.block(Level.LOOP, {R[0]: self.position}, {}, self.owed(Level.LOOP))
+        shared = [word for word in self.frame if word.level == Level.INNER_LOOP]
+        for_prf = self.owed(Level.LOOP, Level.INNER_LOOP)
+        self.begin_parent = self.block(Level.LOOP, self.address_in, {}, for_prf, back=self.back)
+        self.begin_step = self.block(
+            Level.INNER_LOOP, {R[0]: self.position}, {}, self.owed(Level.INNER_LOOP)
+        )
         # What the PRF's calls share is dead once F or H, with their longer schedules, begin.
-        shared = [word for word in self.frame if word.level == Level.LOOP]
-        self.overlay(shared, max(self.prf.spill_words, self.prepare_prf.spill_words))
+        survived = (self.prf, self.begin_parent, self.begin_step)
+        self.overlay(shared, max(block.spill_words for block in survived))
+        self.begin_steps, self.step = self.compile_steps()
+        self.parent = self.compile_parent()
 
     def prefix(self, domain: int) -> list[Word]:
         """toByte(domain, 32), or toByte(domain, 4) for n = 24 (SP 800-208, section 5.2)."""
@@ -55,17 +70,21 @@ class _Robust(Fused):
         return [*[ZERO] * zeros, constant(domain)]
 
     def compile_prf(self) -> Block:
-        key_and_mask = variable(Level.HASH)
-        start = [*self.prefix(DOMAIN_PRF), *load_big_endian(self.tree.seed, self.words)]
-        address = _address(self.call, self.call, self.row, self.position, key_and_mask)
-        if len(start) == BLOCK_WORDS:
+        call, key_and_mask = self.call, variable(Level.HASH)
+        address = _address(call, self.type, call.leaf, self.row, self.position, key_and_mask)
+        if 2 * self.words == BLOCK_WORDS:
+            slots = self.state_after(self.prf_start(self.tree))
+            state = [load(call.prepared, self.table[slot]) for slot in slots]
             length = BLOCK_BYTES + WORD_BYTES * len(address)
-            out = self.finish(self.state_after(start), [*address, END_OF_MESSAGE], length)
+            out = self.finish(state, [*address, END_OF_MESSAGE], length)
         else:
-            out = self.digest([*start, *address])
+            out = self.digest([*self.prf_start(call), *address])
         return self.block(
-            Level.HASH, {R[0]: key_and_mask}, in_registers(out), hot=True, back=self.back
+            Level.HASH, {R[0]: key_and_mask}, in_registers(out), hot=True, back=self.back_from_prf
         )
+
+    def prf_start(self, place: Place) -> list[Word]:
+        return [*self.prefix(DOMAIN_PRF), *load_big_endian(place.seed, self.words)]
 
     def replace(self, slots: Sequence[Word], values: Sequence[Word]) -> list[Word]:
         return self.assign_all(dict(zip(slots, values, strict=True)))
@@ -77,54 +96,169 @@ class _Robust(Fused):
         masked = [slot ^ mask for slot, mask in zip(slots, self.given, strict=True)]
         return self.block(Level.HASH, in_registers(self.given), {}, self.replace(slots, masked))
 
-    def compile_chain(self) -> tuple[Block, dict[int, Block], Block]:
-        """Algorithm 2."""
-        counter, end = self.right[:2]  # a chain has no other use for them
-        result = self.digest([*self.prefix(DOMAIN_F), *self.given, *self.left])
-        effects = [*self.replace(self.left, result), *self.advance(counter, end, 1)]
+    def compile_steps(self) -> tuple[Block, dict[int, Block]]:
+        """Algorithm 2, from the step in `position` to the one before `end`."""
+        counter = self.left[0]  # a chain has no other use for it
+        result = self.digest([*self.prefix(DOMAIN_F), *self.given, *self.right])
+        effects = [*self.replace(self.right, result), *self.advance(counter, self.end, 1)]
         following = {R[0]: add(counter, ONE)}
         f = self.block(Level.HASH, in_registers(self.given), following, effects, hot=True)
-        leave = self.block(Level.HASH, {}, {}, store_big_endian(self.left, self.out))
-        value, first, steps = arguments(3)
-        effects = self.assign_all({self.out: value, counter: first, end: add(first, steps)})
-        effects += self.read(self.left, value)
-        enter = self.set_up([value, self.row, first, steps], {R[0]: first}, effects)
-        return enter, {FIRST_MASK: self.masking(self.left), KEY: f}, leave
+        effects = [self.assign(counter, self.position), *self.owed(Level.LOOP)]
+        begin = self.block(
+            Level.LOOP, self.address_in, {R[0]: self.position}, effects, back=self.back
+        )
+        return begin, {FIRST_MASK: self.masking(self.right), KEY: f}
 
-    def compile_node(self) -> tuple[Block, dict[int, Block]]:
+    def compile_parent(self) -> dict[int, Block]:
         """Algorithm 7."""
         result = self.digest([*self.prefix(DOMAIN_H), *self.given, *self.left, *self.right])
-        h = self.block(Level.HASH, in_registers(self.given), {}, store_big_endian(result, self.out))
-        out, left, right, index = arguments(4)
+        h = self.block(Level.HASH, in_registers(self.given), {}, self.replace(self.right, result))
+        return {FIRST_MASK: self.masking(self.left), SECOND_MASK: self.masking(self.right), KEY: h}
+
+    def compile_chain(self) -> Block:
+        value, chain, first, steps = given = arguments(4)
+        effects = self.assign_all({self.out: value, self.end: add(first, steps)})
+        effects += self.read(self.right, value)
+        return self.set_up(given, in_registers([first, constant(TYPE_OTS), chain]), effects)
+
+    def compile_node(self) -> Block:
+        out, left, right, height, index = given = arguments(5)
         effects = [self.assign(self.out, out), *self.read(self.left, left)]
         effects += self.read(self.right, right)
-        enter = self.set_up([out, left, right, self.row, index], {R[0]: index}, effects)
-        masks = {FIRST_MASK: self.masking(self.left), SECOND_MASK: self.masking(self.right)}
-        return enter, masks | {KEY: h}
+        return self.set_up(given, in_registers([index, self.call.type, height]), effects)
 
     def write_hash(self, after_each_prf: dict[int, Block]) -> None:
-        self.write(self.prepare_prf)
         for key_and_mask, block in after_each_prf.items():
             self.asm.mov(R[0], key_and_mask)
             self.asm.bl(self.symbol("prf"))
             self.write(block)
 
+    def write_subroutines(self) -> None:
+        with self.subroutine(self.symbol("steps"), self.back):
+            self.write(self.begin_steps)
+            self.asm.label(".Lstep", aligned=True)
+            self.write(self.begin_step)
+            self.write_hash(self.step)
+            self.asm.bne(".Lstep")
+        with self.subroutine(self.symbol("parent"), self.back):
+            self.write(self.begin_parent)
+            self.write_hash(self.parent)
+        with self.subroutine(self.symbol("prf"), self.back_from_prf):
+            self.write(self.prf)
+
+
+class _LTree:
+    """`chains`: algorithm 8, in the order that hbs_xmss_l_tree in common/xmss/suite.c explains.
+
+    The first nodes that wait for a sibling do so in the hash's idle state, the rest in the frame.
+    """
+
+    # Bytes of one word: the number of chains, the bytes of nodes that wait, and a node's height.
+    COUNT, DEPTH, HEIGHT = range(3)
+
+    def __init__(self, fused: _Robust) -> None:
+        self.fused, self.asm, self.state = fused, fused.asm, fused.out
+        self.tree, self.starts, self.chain, self.counters = (fused.annex_slot() for _ in range(4))
+        self.n = WORD_BYTES * fused.words
+        self.in_state = STATE_BYTES // self.n
+        # One node waits for each 1 in the count of chains so far.
+        chains = 2 * self.n + CHECKSUM_CHAINS
+        in_frame = chains.bit_length() - 1 - self.in_state
+        self.waiting = [fused.annex_slot() for _ in range(in_frame * fused.words)]
+
+        starts, state, count, end = given = arguments(4)
+        slots = {self.tree: fused.call.pointer, self.starts: starts, self.state: state}
+        slots |= {self.counters: count, fused.end: end, self.chain: ZERO}
+        self.enter = fused.set_up(given, {}, fused.assign_all(slots))
+        first = variable(Level.HASH)
+        self.take_start = fused.block(
+            Level.HASH,
+            {R[0]: first},
+            in_registers([first, constant(TYPE_OTS), self.chain]),
+            [
+                *fused.replace(fused.right, [word.byte_swapped() for word in fused.right]),
+                operation("cmp", first, fused.end).now(),
+            ],
+        )
+
+    def counter(self, byte: int) -> Mem:
+        return Mem(SP, self.fused.offset_of(self.counters) + byte)
+
+    def write_move(self, nodes: Sequence[Word], waits: bool) -> None:
+        """Moves a node to the top of those that wait, or from there."""
+        fused, asm = self.fused, self.asm
+        depth, top, node, words = R[3], R[12], LR, R[4 : 4 + fused.words]
+        asm.ldrb(depth, self.counter(self.DEPTH))
+        asm.ldr(top, fused.address(self.state))
+        asm.add(node, depth, self.n if waits else -self.n)
+        asm.strb(node, self.counter(self.DEPTH))
+        asm.cmp(depth if waits else node, self.in_state * self.n)
+        asm.it("hs")
+        asm.addhs(top, SP, fused.offset_of(self.waiting[0]) - self.in_state * self.n)
+        asm.add(top, top, depth if waits else node)
+        asm.add(node, SP, fused.offset_of(nodes[0]))
+        asm.ldm(node if waits else top, words)
+        asm.stm(top if waits else node, words)
+
+    def write(self, leave: Block) -> None:
+        fused, asm = self.fused, self.asm
+        index, type_, height, chain, count = R[:5]
+        with fused.function(fused.member("chains"), stacked=R[4:5], annex=True):
+            fused.write(self.enter)
+            asm.label(".Lnext_chain", aligned=True)
+            fused.write_fetch(self.starts, self.tree, self.chain, fused.right[0], fused.left[0])
+            fused.write(self.take_start)
+            asm.it("ne")
+            asm.blne(fused.symbol("steps"))
+            asm.movs(height, 0)
+
+            asm.label(".Lclimb")
+            asm.ldr(chain, fused.address(self.chain))
+            asm.ldrb(count, self.counter(self.COUNT))
+            asm.lsrs(index, chain, height)
+            asm.beq(".Lwait")
+            asm.lsrs(index, index, 1)
+            asm.bcs(".Ljoin")
+            asm.adds(height, 1)
+            asm.adds(index, chain, 1)
+            asm.cmp(index, count)
+            asm.beq(".Lclimb", note="the last end rises as it is")
+
+            asm.label(".Lwait")
+            asm.adds(index, chain, 1)
+            asm.str(index, fused.address(self.chain))
+            asm.cmp(index, count)
+            asm.beq(".Lroot")
+            self.write_move(fused.right, waits=True)
+            asm.b(".Lnext_chain")
+
+            asm.label(".Ljoin")
+            asm.strb(height, self.counter(self.HEIGHT))
+            asm.movs(type_, TYPE_L_TREE)
+            self.write_move(fused.left, waits=False)
+            asm.bl(fused.symbol("parent"))
+            asm.ldrb(height, self.counter(self.HEIGHT))
+            asm.adds(height, 1)
+            asm.b(".Lclimb")
+
+            asm.label(".Lroot", aligned=True)
+            fused.write(leave)
+
 
 def robust(name: str, n: int, options: Options) -> Assembler:
     fused = _Robust(name, n, options)
-    enter_chain, step, leave_chain = fused.compile_chain()
-    enter_node, node = fused.compile_node()
-    with fused.function(fused.member("chain"), stacked=R[4:5]):
-        fused.write(enter_chain)
-        fused.asm.label(".Lstep", aligned=True)
-        fused.write_hash(step)
-        fused.asm.bne(".Lstep")
-        fused.write(leave_chain)
-    with fused.function(fused.member("node"), stacked=R[4:6]):
-        fused.write(enter_node)
-        fused.write_hash(node)
-    with fused.subroutine(fused.symbol("prf"), fused.back):
-        fused.write(fused.prf)
+    l_tree, enter_chain, enter_node = _LTree(fused), fused.compile_chain(), fused.compile_node()
+    leave = fused.block(Level.HASH, {}, {}, store_big_endian(fused.right, fused.out))
+    l_tree.write(leave)
+    for member, stacked, enter, work in [
+        ("chain", R[4:5], enter_chain, "steps"),
+        ("node", R[4:6], enter_node, "parent"),
+    ]:
+        with fused.function(fused.member(member), stacked):
+            fused.write(enter)
+            fused.asm.bl(fused.symbol(work))
+            fused.write(leave)
+    fused.write_subroutines()
     return fused.complete()
 
 
@@ -134,7 +268,7 @@ def simple(name: str, n: int, options: Options) -> Assembler:
     seed = load_big_endian(fused.tree.seed, fused.words)
 
     def tweakable(row: Word, position: Word, words: list[Word]) -> list[Word]:
-        address = _address(fused.tree, fused.call, row, position, ZERO)
+        address = _address(fused.tree, fused.call.type, fused.call.leaf, row, position, ZERO)
         return fused.digest([*seed, *address, *words])
 
     def step(chain: Word, _first: Word, position: Word, value: list[Word]) -> list[Word]:
