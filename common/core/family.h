@@ -9,14 +9,12 @@
 
 struct hbs_family {
     /* Checks the key's length and type codes, reads the signature up to its randomiser, and starts
-     * verifier->message. The set and the public key are already in the verifier. A key of another
-     * set is HBS_BAD_KEY. */
+     * verifier->message, a state of the set's hash. The set and the public key are already in the
+     * verifier. A key of another set is HBS_BAD_KEY. */
     hbs_status (*begin)(hbs_verifier *verifier, size_t public_key_bytes, const hbs_context *context,
                         hbs_source *signature);
     /* Reads the rest. The caller checks that nothing follows. */
     hbs_status (*finish)(hbs_verifier *verifier, hbs_source *signature);
-    /* Absorbs the message. NULL: set->hash does. */
-    void (*update)(hbs_verifier *verifier, const uint8_t *piece, size_t length);
     bool takes_context;
 };
 

@@ -6,8 +6,7 @@
 #include "hbs/hash.h"
 #include "hbs/stream.h"
 
-/* Brings the next piece to hand if the last is used up. source->left is 0 after it only at the end.
- */
+/* Brings the next piece to hand if the last is used up. Then source->left is 0 only at the end. */
 static inline hbs_status hbs_refill(hbs_source *source)
 {
     if (source->left == 0 && source->refill != NULL && source->refill(source) != HBS_OK) {
@@ -30,6 +29,21 @@ static inline bool hbs_take_node(hbs_source *source, uint8_t *out, size_t n)
     source->left -= n;
     hbs_copy_eights(out, next, n);
     return true;
+}
+
+/* Reads bytes where they lie, if that is in the piece at hand, and otherwise into spare. *bytes
+ * points to them until the source is next read. */
+static inline hbs_status hbs_borrow(hbs_source *source, const uint8_t **bytes, uint8_t *spare,
+                                    size_t length)
+{
+    if (!HBS_FAST_PATHS || source->left < length) {
+        *bytes = spare;
+        return hbs_read(source, spare, length);
+    }
+    *bytes = source->next;
+    source->next += length;
+    source->left -= length;
+    return HBS_OK;
 }
 
 /* HBS_BAD_ARGUMENT if the source cannot. */

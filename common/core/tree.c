@@ -124,11 +124,10 @@ hbs_status hbs_leaf_from_signature(hbs_tree *tree, uint32_t leaf, uint8_t node[H
 hbs_status hbs_root_from_path(const hbs_tree *tree, uint32_t leaf, uint32_t height, uint8_t *node,
                               hbs_source *signature)
 {
-    uint8_t sibling[HBS_MAX_N];
+    uint8_t spare[HBS_MAX_N];
     for (uint32_t below = 0; below < height; below++) {
-        size_t n = tree->set->n;
-        hbs_status status =
-            hbs_take_node(signature, sibling, n) ? HBS_OK : hbs_read(signature, sibling, n);
+        const uint8_t *sibling = NULL;
+        hbs_status status = hbs_borrow(signature, &sibling, spare, tree->set->n);
         if (status != HBS_OK) {
             return status;
         }

@@ -17,14 +17,8 @@ hbs_status hbs_verify_begin(hbs_verifier *verifier, const hbs_set *set, const ui
 
 void hbs_verify_update(hbs_verifier *verifier, const uint8_t *piece, size_t length)
 {
-    const hbs_set *set = verifier->set;
-    if (verifier->status != HBS_OK) {
-        return;
-    }
-    if (set->family->update != NULL) {
-        set->family->update(verifier, piece, length);
-    } else {
-        set->hash->absorb(&verifier->message, piece, length);
+    if (verifier->status == HBS_OK) {
+        verifier->set->hash->absorb(&verifier->message, piece, length);
     }
 }
 

@@ -103,5 +103,5 @@ static hbs_status hss_begin(hbs_verifier *verifier, size_t public_key_bytes,
     return status;
 }
 
-const hbs_family hbs_lms = {lms_begin, finish, NULL, false};
-const hbs_family hbs_hss = {hss_begin, finish, NULL, false};
+const hbs_family hbs_lms = {.begin = lms_begin, .finish = finish};
+const hbs_family hbs_hss = {.begin = hss_begin, .finish = finish};

@@ -45,14 +45,16 @@ static void expand(const hbs_set *set, void *state, const uint8_t *randomiser,
     }
 }
 
-/* count bits, most significant first, from the first-th on. */
+/* count bits, most significant first, from the first-th on. They lie within eight bytes: a tree's
+ * number ends where a byte does, and the other fields are short. */
 static uint64_t bits_at(const uint8_t *bytes, uint32_t first, uint32_t count)
 {
-    uint64_t value = 0;
-    for (uint32_t bit = first; bit < first + count; bit++) {
-        value = value << 1 | ((bytes[bit / 8] >> (7 - bit % 8)) & 1U);
+    uint32_t end = first + count, at = first / 8;
+    uint64_t value = bytes[at] & UINT8_MAX >> first % 8;
+    while (++at * 8 < end) {
+        value = value << 8 | bytes[at];
     }
-    return value;
+    return value >> (at * 8 - end);
 }
 
 static uint32_t to_whole_bytes(uint32_t bits)

@@ -5,11 +5,13 @@
 #define ADDRESS_BYTES 32
 #define SHORT_ADDRESS_BYTES 22 /* ADRSc, section 11.2 */
 
-/* Not inlined, so that its state does not sit on the stack above a fused kernel. */
-__attribute__((noinline)) static void plain_node(const hbs_tree *tree, uint8_t *out,
+/* The portable twin of hbs_fused's node. Not inlined, so that its state does not sit on the stack
+ * above a fused kernel. */
+__attribute__((noinline)) static void plain_node(const hbs_place *place, uint8_t *out,
                                                  const uint8_t *left, const uint8_t *right,
                                                  uint32_t height, uint32_t index)
 {
+    const hbs_tree *tree = (const hbs_tree *)place;
     const hbs_set *set = tree->set;
     hbs_hash_state state;
     tree->suite->start(tree, &state, height, index);
@@ -23,11 +25,8 @@ static void node(const hbs_tree *tree, uint8_t *out, const uint8_t *left, const 
                  uint32_t height, uint32_t index)
 {
     const hbs_fused *fused = tree->set->fused;
-    if (fused != NULL && fused->node != NULL) {
-        fused->node(&tree->place, out, left, right, height + 1, index);
-    } else {
-        plain_node(tree, out, left, right, height + 1, index);
-    }
+    bool is_fused = fused != NULL && fused->node != NULL;
+    (is_fused ? fused->node : plain_node)(&tree->place, out, left, right, height + 1, index);
 }
 
 /* Algorithms 6 and 8, absorbing each chain's end as it appears. */

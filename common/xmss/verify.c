@@ -63,5 +63,5 @@ static hbs_status finish_variant(hbs_verifier *verifier, hbs_source *signature)
     return compare_root(verifier, hbs_xmss_root_on_suite(verifier, signature, set->suite));
 }
 
-const hbs_family hbs_xmss = {begin, finish, NULL, false};
-const hbs_family hbs_xmss_variant = {begin, finish_variant, NULL, false};
+const hbs_family hbs_xmss = {.begin = begin, .finish = finish};
+const hbs_family hbs_xmss_variant = {.begin = begin, .finish = finish_variant};
