@@ -32,7 +32,7 @@ static void derive_child(const hbs_set *set, const uint8_t *seed, uint32_t level
 static int fetch_seed(hbs_chain_starts *starts, hbs_tree *tree, uint32_t chain, uint8_t *value)
 {
     (void)chain;
-    hbs_copy(value, ((hbs_secret_tree *)starts)->seed, tree->set->n);
+    hbs_copy_eights(value, ((hbs_secret_tree *)starts)->seed, tree->set->n);
     return -1;
 }
 

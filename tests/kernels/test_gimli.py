@@ -71,3 +71,13 @@ def test_fused_kernels(name):
     case.check_chains()
     case.check_other_hashes_between_chains()
     case.check_no_branch_or_address_depends_on_a_value()
+
+
+@pytest.mark.parametrize("flavour", ["m4", "m3"])
+def test_whole_lms_keys(flavour):
+    sources, scheme, formula, *calls = FUSED[f"{flavour}/lms"]
+    sources = [*sources, *FRONT_END, "hash/m3/gimli.S", "hash/m3/gimli_absorb.c"]
+    kernel = Kernel(*sources, suites.LISTED_STARTS, cpu=f"cortex-{flavour}")
+    case = suites.FusedCase(kernel, scheme, formula, gimli_hash, *calls)
+    case.check_whole_keys("hbs_gimli", prefix_bytes=22, counts=[1, 2, 265], end=1)
+    case.check_whole_keys("hbs_gimli", prefix_bytes=22, counts=[3], end=255)

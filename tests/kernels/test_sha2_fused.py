@@ -2,9 +2,7 @@
 
 import hashlib
 import re
-import struct
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -45,7 +43,7 @@ def open_case(file, **options):
     hash_ = "sha512" if "sha512" in name else "sha256"
     folder = COMMON / "hash" / flavour
     sources = [*folder.glob(f"fused_{name}.*"), *folder.glob(f"{hash_}_*.[cS]"), f"hash/{hash_}.c"]
-    sources += ["hash/bytes.c", Path(__file__).with_name("listed_starts.c")]
+    sources += ["hash/bytes.c", suites.LISTED_STARTS]
     kernel = Kernel(*sources, cpu="cortex-m3" if flavour == "m3" else "cortex-m4", **options)
     return suites.FusedCase(kernel, scheme, formula, sha2, step_hashes, node_hashes)
 
@@ -73,38 +71,10 @@ def test_no_branch_or_address_depends_on_a_value(case):
     case.check_no_branch_or_address_depends_on_a_value()
 
 
-def run_chains(case, starts, state, count, end):
-    """Calls `chains` on random starts, and returns the ends that it should have reached."""
-    kernel, ends = case.fused.kernel, []
-    listed = struct.pack("<2I", kernel.machine.address_of("fetch_listed") | 1, case.n)
-    for chain in range(count):
-        first = case.random.randint(-1 if case.formula is suites.lms else 0, end)
-        value = case.random.randbytes(case.n)
-        listed += struct.pack("<i32s", first, value)
-        for step in range(first, end):
-            value = case.formula(sha2, case.at, chain, step, value)
-        ends.append(value)
-    chains = case.fused.members["chains"]
-    kernel.call(chains, case.fused.place, starts.fill(listed), state, count, end)
-    return ends
-
-
 @pytest.mark.parametrize("case", WHOLE_KEYS, indirect=True)
 def test_whole_keys_that_end_at_every_place_in_a_block(case):
-    kernel, rng, end = case.fused.kernel, case.random, 3
-    front, starts = Hash(kernel, "hbs_sha256"), Buffer(kernel, 1024)
-    for count in range(1, 18):
-        case.open()
-        message = rng.randbytes(22 if case.formula is suites.lms else 64 + 22)
-        state = front.state.fill(rng.randbytes(front.size))
-        kernel.call(front.init, state)
-        kernel.call(front.absorb, state, front.data.fill(message), len(message))
-
-        message += b"".join(run_chains(case, starts, state, count, end))
-
-        kernel.call(front.finish, state, front.data.fill(bytes(32)), 32)
-        assert front.data.content() == sha2(message, 32)
-        front.state.content()
+    prefix_bytes = 22 if case.formula is suites.lms else 64 + 22
+    case.check_whole_keys("hbs_sha256", prefix_bytes, counts=range(1, 18), end=3)
 
 
 @pytest.mark.parametrize("case", L_TREES, indirect=True)
@@ -114,7 +84,7 @@ def test_l_trees_of_every_shape(case):
     state, starts = Hash(kernel, "hbs_sha256").state, Buffer(kernel, 4096)
     for count in [*range(1, 10), 31, 32, 33, 2 * case.n + 3]:
         case.open()
-        row = run_chains(case, starts, state.fill(case.random.randbytes(104)), count, end=2)
+        row = case.run_chains(starts, state.fill(case.random.randbytes(104)), count, end=2)
         at = replace(case.at, type=1)
         for height in range((count - 1).bit_length()):
             pairs = enumerate(zip(row[::2], row[1::2], strict=False))

@@ -3,9 +3,13 @@
 import random
 import struct
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from hbsm4.catalog import parse
-from support.kernels import Fused
+from support.kernels import Buffer, Fused, Hash
+
+LISTED_STARTS = Path(__file__).with_name("listed_starts.c")
+"""An image needs this for the checks of `chains`."""
 
 
 @dataclass(frozen=True)
@@ -104,6 +108,39 @@ class FusedCase:
         if self.formula is lms:
             for steps in long_lms_chains:
                 self.check_chain(self.random.choice([0, 255, 256 - steps]), steps)
+
+    def run_chains(self, starts, state, count, end):
+        """Calls `chains` on random starts, and returns the ends that it should have reached."""
+        kernel, ends = self.fused.kernel, []
+        listed = struct.pack("<2I", kernel.machine.address_of("fetch_listed") | 1, self.n)
+        for chain in range(count):
+            first = self.random.randint(-1 if self.formula is lms else 0, end)
+            first = -1 if self.formula is lms and chain == 1 else first  # the longest
+            value = self.random.randbytes(self.n)
+            listed += struct.pack("<i32s", first, value)
+            for step in range(first, end):
+                value = self.formula(self.digest, self.at, chain, step, value)
+            ends.append(value)
+        chains = self.fused.members["chains"]
+        kernel.call(chains, self.fused.place, starts.fill(listed), state, count, end)
+        return ends
+
+    def check_whole_keys(self, hash_symbol, prefix_bytes, counts, end):
+        """`chains` goes on from where the hash's own functions left a state, and they from it."""
+        kernel = self.fused.kernel
+        front, starts = Hash(kernel, hash_symbol), Buffer(kernel, 8 + 36 * max(counts))
+        for count in counts:
+            self.open()
+            message = self.random.randbytes(prefix_bytes)
+            state = front.state.fill(self.random.randbytes(front.size))
+            kernel.call(front.init, state)
+            kernel.call(front.absorb, state, front.data.fill(message), len(message))
+
+            message += b"".join(self.run_chains(starts, state, count, end))
+
+            kernel.call(front.finish, state, front.data.fill(bytes(32)), 32)
+            assert front.data.content() == self.digest(message, 32)
+            front.state.content()
 
     def check_other_hashes_between_chains(self):
         """Nodes, PRF and FORS's F leave intact what the chains have prepared."""

@@ -171,10 +171,10 @@ hbs_kernel_lms_gimli_open_leaf:
     .type hbs_kernel_lms_gimli_chain, %function
     .balign 4
 hbs_kernel_lms_gimli_chain:
+    push.w  {r0, r1, r2, r3, r4, r5, r6, r7, r8, r9, r10, r11, lr}
     ldr.w   r0, [r0, #4]
-    ldr.w   r12, [sp]
-    push.w  {r0, r1, r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    sub.w   sp, sp, #40
+    sub.w   sp, sp, #52
+    ldr.w   r12, [sp, #104]
     ldr.w   r4, [r1]
     ldr.w   r5, [r1, #4]
     ldr.w   r6, [r1, #8]
@@ -183,63 +183,268 @@ hbs_kernel_lms_gimli_chain:
     ldr.w   r9, [r1, #20]
     ldr.w   r10, [r1, #24]
     ldr.w   r11, [r1, #28]
-    str.w   r4, [sp]
-    str.w   r5, [sp, #4]
-    str.w   r6, [sp, #8]
-    str.w   r7, [sp, #12]
-    str.w   r8, [sp, #16]
-    str.w   r9, [sp, #20]
-    str.w   r10, [sp, #24]
-    str.w   r11, [sp, #28]
-    rev.w   r4, r2
-    lsr     r4, r4, #8
-    orr     r4, r4, r3, lsl #24
-    add.w   r12, r4, r12, lsl #24
-    str.w   r12, [sp, #36]
+    str.w   r4, [sp, #16]
+    str.w   r5, [sp, #20]
+    str.w   r6, [sp, #24]
+    str.w   r7, [sp, #28]
+    str.w   r8, [sp, #32]
+    str.w   r9, [sp, #36]
+    str.w   r10, [sp, #40]
+    str.w   r11, [sp, #44]
+    str.w   r0, [sp, #48]
+    add.w   r12, r12, r3
+    sub.w   r12, r12, #1
+    and     r12, r12, #255
+    str.w   r12, [sp, #8]
+    rev.w   r2, r2
+    sub.w   r3, r3, #1
+    lsl     r3, r3, #24
+    orr     r3, r3, r2, lsr #8
+    str.w   r3, [sp, #4]
+    bl      hbs_kernel_lms_gimli_steps
+    ldr.w   r1, [sp, #56]
+    ldr.w   r4, [sp, #16]
+    ldr.w   r5, [sp, #20]
+    ldr.w   r6, [sp, #24]
+    ldr.w   r7, [sp, #28]
+    ldr.w   r8, [sp, #32]
+    ldr.w   r9, [sp, #36]
+    ldr.w   r10, [sp, #40]
+    ldr.w   r11, [sp, #44]
+    str.w   r4, [r1]
+    str.w   r5, [r1, #4]
+    str.w   r6, [r1, #8]
+    str.w   r7, [r1, #12]
+    str.w   r8, [r1, #16]
+    str.w   r9, [r1, #20]
+    str.w   r10, [r1, #24]
+    str.w   r11, [r1, #28]
+    add.w   sp, sp, #68
+    pop.w   {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .size hbs_kernel_lms_gimli_chain, . - hbs_kernel_lms_gimli_chain
+
+    .section .text.hbs_kernel_lms_gimli_chains, "ax", %progbits
+    .type hbs_kernel_lms_gimli_chains, %function
     .balign 4
+hbs_kernel_lms_gimli_chains:
+    push.w  {r0, r1, r2, r3, r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    ldr.w   r0, [r0, #4]
+    sub.w   sp, sp, #52
+    str.w   r0, [sp, #48]
+    mov.w   r2, #0
+.Lnext_chain:
+    ldr.w   r0, [sp, #56]
+    ldr.w   r1, [sp, #52]
+    ldr.w   r4, [r0]                        /* starts->fetch */
+    str.w   r2, [sp, #12]
+    add.w   r3, sp, #16
+    blx     r4
+    ldr.w   r1, [sp, #104]
+    ldr.w   r2, [sp, #12]
+    cmp.w   r0, r1
+    beq.w   .Lchain_end
+    sub.w   r1, r1, #1
+    and     r1, r1, #255
+    str.w   r1, [sp, #8]
+    rev.w   r2, r2
+    sub.w   r0, r0, #1
+    lsl     r0, r0, #24
+    orr     r0, r0, r2, lsr #8
+    str.w   r0, [sp, #4]
+    bl      hbs_kernel_lms_gimli_steps
+.Lchain_end:
+    ldr.w   r12, [sp, #60]
+    ldm.w   r12, {r0, r1, r2, r3, r4, r5, r6, r7, r8, r9, r10, r11}
+    ldr.w   r12, [sp, #16]
+    eor     r1, r1, r12, lsl #16
+    ldr.w   lr, [sp, #20]
+    bfi     r12, lr, #0, #16
+    eor     r2, r2, r12, ror #16
+    ldr.w   r12, [sp, #24]
+    bfi     lr, r12, #0, #16
+    eor     r3, r3, lr, ror #16
+lms_gimli_first_end_permute:
+    ror     r0, r0, #8
+    ror     r1, r1, #8
+    ror     r2, r2, #8
+    ror     r3, r3, #8
+    bl      hbs_kernel_gimli_core
+    /* round 1 */
+    ror     r0, r0, #8
+    and     r12, r8, r4, ror #24
+    eor     r12, r0, r12, lsl #2
+    orr     lr, r0, r8
+    eor     lr, r0, lr, lsl #1
+    and     r0, r0, r4, ror #24
+    eor     r0, r8, r0, lsl #3
+    eor     r0, r4, r0, ror #8
+    eor     r8, r12, r8, lsl #1
+    eor     r4, lr, r4, ror #24
+    ror     r1, r1, #8
+    and     r12, r9, r5, ror #24
+    eor     r12, r1, r12, lsl #2
+    orr     lr, r1, r9
+    eor     lr, r1, lr, lsl #1
+    and     r1, r1, r5, ror #24
+    eor     r1, r9, r1, lsl #3
+    eor     r1, r5, r1, ror #8
+    eor     r9, r12, r9, lsl #1
+    eor     r5, lr, r5, ror #24
+    ror     r2, r2, #8
+    and     r12, r10, r6, ror #24
+    eor     r12, r2, r12, lsl #2
+    orr     lr, r2, r10
+    eor     lr, r2, lr, lsl #1
+    and     r2, r2, r6, ror #24
+    eor     r2, r10, r2, lsl #3
+    eor     r2, r6, r2, ror #8
+    eor     r10, r12, r10, lsl #1
+    eor     r6, lr, r6, ror #24
+    ror     r3, r3, #8
+    and     r12, r11, r7, ror #24
+    eor     r12, r3, r12, lsl #2
+    orr     lr, r3, r11
+    eor     lr, r3, lr, lsl #1
+    and     r3, r3, r7, ror #24
+    eor     r3, r11, r3, lsl #3
+    eor     r3, r7, r3, ror #8
+    eor     r11, r12, r11, lsl #1
+    eor     r7, lr, r7, ror #24
+    ldr.w   r12, [sp, #24]
+    ldr.w   lr, [sp, #28]
+    bfi     r12, lr, #0, #16
+    eor     r0, r0, r12, ror #24
+    ldr.w   r12, [sp, #32]
+    bfi     lr, r12, #0, #16
+    eor     r1, r1, lr, ror #24
+    ldr.w   lr, [sp, #36]
+    bfi     r12, lr, #0, #16
+    eor     r2, r2, r12, ror #24
+    ldr.w   r12, [sp, #40]
+    bfi     lr, r12, #0, #16
+    eor     r3, r3, lr, ror #24
+lms_gimli_second_end_permute:
+    bl      hbs_kernel_gimli_core
+    /* round 1 */
+    ror     r0, r0, #8
+    and     r12, r8, r4, ror #24
+    eor     r12, r0, r12, lsl #2
+    orr     lr, r0, r8
+    eor     lr, r0, lr, lsl #1
+    and     r0, r0, r4, ror #24
+    eor     r0, r8, r0, lsl #3
+    eor     r0, r0, r4, ror #24
+    eor     r8, r12, r8, lsl #1
+    eor     r4, lr, r4, ror #24
+    ror     r1, r1, #8
+    and     r12, r9, r5, ror #24
+    eor     r12, r1, r12, lsl #2
+    orr     lr, r1, r9
+    eor     lr, r1, lr, lsl #1
+    and     r1, r1, r5, ror #24
+    eor     r1, r9, r1, lsl #3
+    eor     r1, r1, r5, ror #24
+    eor     r9, r12, r9, lsl #1
+    eor     r5, lr, r5, ror #24
+    ror     r2, r2, #8
+    and     r12, r10, r6, ror #24
+    eor     r12, r2, r12, lsl #2
+    orr     lr, r2, r10
+    eor     lr, r2, lr, lsl #1
+    and     r2, r2, r6, ror #24
+    eor     r2, r10, r2, lsl #3
+    eor     r2, r2, r6, ror #24
+    eor     r10, r12, r10, lsl #1
+    eor     r6, lr, r6, ror #24
+    ror     r3, r3, #8
+    and     r12, r11, r7, ror #24
+    eor     r12, r3, r12, lsl #2
+    orr     lr, r3, r11
+    eor     lr, r3, lr, lsl #1
+    and     r3, r3, r7, ror #24
+    eor     r3, r11, r3, lsl #3
+    eor     r3, r3, r7, ror #24
+    eor     r11, r12, r11, lsl #1
+    eor     r7, lr, r7, ror #24
+    ldr.w   r12, [sp, #40]
+    ldr.w   lr, [sp, #44]
+    bfi     r12, lr, #0, #16
+    eor     r0, r0, r12, ror #16
+    eor     r1, r1, lr, lsr #16
+    ldr.w   r12, [sp, #60]
+    str.w   r0, [r12]
+    str.w   r1, [r12, #4]
+    str.w   r2, [r12, #8]
+    str.w   r3, [r12, #12]
+    str.w   r4, [r12, #16]
+    str.w   r5, [r12, #20]
+    str.w   r6, [r12, #24]
+    str.w   r7, [r12, #28]
+    str.w   r8, [r12, #32]
+    str.w   r9, [r12, #36]
+    str.w   r10, [r12, #40]
+    str.w   r11, [r12, #44]
+    ldr.w   r2, [sp, #12]
+    ldr.w   r1, [sp, #64]
+    add.w   r2, r2, #1
+    cmp.w   r2, r1
+    bne.w   .Lnext_chain
+    add.w   sp, sp, #68
+    pop.w   {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .size hbs_kernel_lms_gimli_chains, . - hbs_kernel_lms_gimli_chains
+
+    .section .text.hbs_kernel_lms_gimli_steps, "ax", %progbits
+    .type hbs_kernel_lms_gimli_steps, %function
+    .balign 4
+hbs_kernel_lms_gimli_steps:
+    str.w   lr, [sp]
 .Lstep:
 lms_gimli_first_permute:
-    ldr.w   r0, [sp, #40]
-    str.w   r4, [sp, #32]
-    ldr.w   r8, [sp]
-    bfi     r4, r8, #0, #8
+    ldr.w   r0, [sp, #48]
+    ldr.w   r4, [sp, #4]
+    ldr.w   r11, [sp, #8]
     ldr.w   r1, [r0, #20]
     ldr.w   r5, [r0, #24]
     ldr.w   r9, [r0, #28]
     ldr.w   r12, [r0, #32]
     ldr.w   lr, [r0, #36]
+    ldr.w   r2, [r0, #40]
+    ldr.w   r6, [r0, #44]
+    ldr.w   r10, [r0, #48]
+    ldr.w   r3, [r0, #52]
+    ldr.w   r7, [r0, #56]
+    add.w   r4, r4, #0x1000000
+    cmp.w   r11, r4, lsr #24
+    ldr.w   r8, [sp, #16]
+    bfi     r4, r8, #0, #8
     and     r12, r12, r4, ror #13
     eor     r1, r1, r12, ror #8
     and     lr, lr, r4, ror #15
     eor     r5, r5, lr, ror #31
     eor     r5, r5, r4, ror #15
     eor     r9, r9, r4, ror #16
-    ldr.w   r4, [sp, #4]
-    bfi     r8, r4, #0, #8
-    ldr.w   r2, [r0, #40]
-    ldr.w   r6, [r0, #44]
-    ldr.w   r10, [r0, #48]
-    ldr.w   r12, [r0, #52]
-    ldr.w   lr, [r0, #56]
-    and     r12, r12, r8, ror #13
-    eor     r2, r2, r12, ror #8
-    and     lr, lr, r8, ror #15
-    eor     r6, r6, lr, ror #31
+    ldr.w   r12, [sp, #20]
+    bfi     r8, r12, #0, #8
+    and     r3, r3, r8, ror #13
+    eor     r2, r2, r3, ror #8
+    and     r7, r7, r8, ror #15
+    eor     r6, r6, r7, ror #31
     eor     r6, r6, r8, ror #15
     eor     r10, r10, r8, ror #16
-    ldr.w   r8, [sp, #8]
-    bfi     r4, r8, #0, #8
+    ldr.w   r8, [sp, #24]
+    bfi     r12, r8, #0, #8
     ldr.w   r3, [r0, #60]
     ldr.w   r7, [r0, #64]
     ldr.w   r11, [r0, #68]
-    ldr.w   r12, [r0, #72]
+    ldr.w   r8, [r0, #72]
     ldr.w   lr, [r0, #76]
-    and     r12, r12, r4, ror #13
-    eor     r3, r3, r12, ror #8
-    and     lr, lr, r4, ror #15
+    str.w   r4, [sp, #4]
+    and     r8, r8, r12, ror #13
+    eor     r3, r3, r8, ror #8
+    and     lr, lr, r12, ror #15
     eor     r7, r7, lr, ror #31
-    eor     r7, r7, r4, ror #15
-    eor     r11, r11, r4, ror #16
+    eor     r7, r7, r12, ror #15
+    eor     r11, r11, r12, ror #16
     ldr.w   r4, [r0, #84]
     ldr.w   r8, [r0, #88]
     ldr.w   r0, [r0, #80]
@@ -1181,19 +1386,19 @@ lms_gimli_first_permute:
     eor     r11, r12, r11, lsl #1
     eor     r7, r7, lr, ror #22
 lms_gimli_second_permute:
-    ldr.w   r12, [sp, #8]
-    ldr.w   lr, [sp, #12]
-    eor     r0, r0, lr, lsl #24
-    eor     r0, r0, r12, lsr #8
-    ldr.w   r12, [sp, #16]
-    eor     r1, r1, r12, lsl #24
-    eor     r1, r1, lr, lsr #8
-    ldr.w   lr, [sp, #20]
-    eor     r2, r2, lr, lsl #24
-    eor     r2, r2, r12, lsr #8
     ldr.w   r12, [sp, #24]
-    eor     r3, r3, r12, lsl #24
-    eor     r3, r3, lr, lsr #8
+    ldr.w   lr, [sp, #28]
+    bfi     r12, lr, #0, #8
+    eor     r0, r0, r12, ror #8
+    ldr.w   r12, [sp, #32]
+    bfi     lr, r12, #0, #8
+    eor     r1, r1, lr, ror #8
+    ldr.w   lr, [sp, #36]
+    bfi     r12, lr, #0, #8
+    eor     r2, r2, r12, ror #8
+    ldr.w   r12, [sp, #40]
+    bfi     lr, r12, #0, #8
+    eor     r3, r3, lr, ror #8
     /* round 24 */
     ror     r0, r0, #8
     and     r12, r8, r4, ror #1
@@ -2179,10 +2384,10 @@ lms_gimli_second_permute:
     eor     r11, r12, r11, lsl #1
     eor     r7, r7, lr, ror #22
 lms_gimli_third_permute:
-    ldr.w   r12, [sp, #24]
-    ldr.w   lr, [sp, #28]
-    eor     r0, r0, lr, lsl #24
-    eor     r0, r0, r12, lsr #8
+    ldr.w   r12, [sp, #40]
+    ldr.w   lr, [sp, #44]
+    bfi     r12, lr, #0, #8
+    eor     r0, r0, r12, ror #8
     eor     r1, r1, lr, lsr #8
     eor     r1, r1, #0x1f000000
     eor     r3, r3, #0x80000000
@@ -3170,10 +3375,10 @@ lms_gimli_third_permute:
     eor     r3, r3, r7, ror #10
     eor     r11, r12, r11, lsl #1
     eor     r7, r7, lr, ror #22
-    str.w   r0, [sp]
-    str.w   r1, [sp, #4]
-    str.w   r2, [sp, #8]
-    str.w   r3, [sp, #12]
+    str.w   r0, [sp, #16]
+    str.w   r1, [sp, #20]
+    str.w   r2, [sp, #24]
+    str.w   r3, [sp, #28]
 lms_gimli_fourth_permute:
     /* round 24 */
     ror     r0, r0, #8
@@ -4135,35 +4340,13 @@ lms_gimli_fourth_permute:
     and     r3, r3, r7, ror #10
     eor     r3, r11, r3, lsl #3
     eor     r3, r3, r7, ror #10
-    str.w   r0, [sp, #16]
-    str.w   r1, [sp, #20]
-    str.w   r2, [sp, #24]
-    str.w   r3, [sp, #28]
-    ldr.w   r4, [sp, #32]
-    ldr.w   r12, [sp, #36]
-    add.w   r4, r4, #0x1000000
-    cmp.w   r4, r12
-    bne.w   .Lstep
-    ldr.w   r12, [sp, #44]
-    ldr.w   r0, [sp]
-    ldr.w   r1, [sp, #4]
-    ldr.w   r2, [sp, #8]
-    ldr.w   r3, [sp, #12]
-    ldr.w   r4, [sp, #16]
-    ldr.w   r5, [sp, #20]
-    ldr.w   r6, [sp, #24]
-    ldr.w   r7, [sp, #28]
-    str.w   r0, [r12]
-    str.w   r1, [r12, #4]
-    str.w   r2, [r12, #8]
-    str.w   r3, [r12, #12]
-    str.w   r4, [r12, #16]
-    str.w   r5, [r12, #20]
-    str.w   r6, [r12, #24]
-    str.w   r7, [r12, #28]
-    add.w   sp, sp, #48
-    pop.w   {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    .size hbs_kernel_lms_gimli_chain, . - hbs_kernel_lms_gimli_chain
+    str.w   r0, [sp, #32]
+    str.w   r1, [sp, #36]
+    str.w   r2, [sp, #40]
+    str.w   r3, [sp, #44]
+    bne.w   .Lstep                          /* the flags are the first round's */
+    ldr.w   pc, [sp]
+    .size hbs_kernel_lms_gimli_steps, . - hbs_kernel_lms_gimli_steps
 
     .section .rodata.hbs_fused_lms_gimli, "a", %progbits
     .global hbs_fused_lms_gimli
@@ -4174,7 +4357,7 @@ hbs_fused_lms_gimli:
     .word hbs_kernel_lms_gimli_open_leaf
     .word hbs_kernel_lms_gimli_chain
     .word 0
-    .word 0
+    .word hbs_kernel_lms_gimli_chains
     .word 0
     .word 92
     .size hbs_fused_lms_gimli, . - hbs_fused_lms_gimli

@@ -172,9 +172,10 @@ hbs_kernel_lms_gimli_open_leaf:
     .type hbs_kernel_lms_gimli_chain, %function
     .balign 4
 hbs_kernel_lms_gimli_chain:
+    push.w  {r0, r1, r2, r3, r4, r5, r6, r7, r8, r9, r10, r11, lr}
     ldr.w   r0, [r0, #4]
-    ldr.w   r12, [sp]
-    push.w  {r0, r1, r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    sub.w   sp, sp, #52
+    ldr.w   r12, [sp, #104]
     ldr.w   r4, [r1]
     ldr.w   r5, [r1, #4]
     ldr.w   r6, [r1, #8]
@@ -191,73 +192,273 @@ hbs_kernel_lms_gimli_chain:
     vmov    s5, r9
     vmov    s6, r10
     vmov    s7, r11
-    rev.w   r4, r2
-    lsr     r4, r4, #8
-    orr     r4, r4, r3, lsl #24
-    add.w   r12, r4, r12, lsl #24
-    vmov    s9, r12
-    movw    r0, #0x3779
-    movt    r0, #0x189e
-    vmov    s10, r0
-    movw    r0, #0x3779
-    movt    r0, #0x149e
-    vmov    s11, r0
-    movw    r0, #0x3779
-    movt    r0, #0x109e
-    vmov    s12, r0
-    movw    r0, #0x3779
-    movt    r0, #3230
-    vmov    s13, r0
-    movw    r0, #0x3779
-    movt    r0, #2206
-    vmov    s14, r0
-    movw    r0, #0x3779
-    movt    r0, #1182
-    vmov    s15, r0
+    vmov    s8, r0
+    add.w   r12, r12, r3
+    sub.w   r12, r12, #1
+    and     r12, r12, #255
+    str.w   r12, [sp, #8]
+    rev.w   r2, r2
+    sub.w   r3, r3, #1
+    lsl     r3, r3, #24
+    orr     r3, r3, r2, lsr #8
+    str.w   r3, [sp, #4]
+    bl      hbs_kernel_lms_gimli_steps
+    ldr.w   r1, [sp, #56]
+    vmov    r4, s0
+    vmov    r5, s1
+    vmov    r6, s2
+    vmov    r7, s3
+    vmov    r8, s4
+    vmov    r9, s5
+    vmov    r10, s6
+    vmov    r11, s7
+    str.w   r4, [r1]
+    str.w   r5, [r1, #4]
+    str.w   r6, [r1, #8]
+    str.w   r7, [r1, #12]
+    str.w   r8, [r1, #16]
+    str.w   r9, [r1, #20]
+    str.w   r10, [r1, #24]
+    str.w   r11, [r1, #28]
+    add.w   sp, sp, #68
+    pop.w   {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .size hbs_kernel_lms_gimli_chain, . - hbs_kernel_lms_gimli_chain
+
+    .section .text.hbs_kernel_lms_gimli_chains, "ax", %progbits
+    .type hbs_kernel_lms_gimli_chains, %function
     .balign 4
+hbs_kernel_lms_gimli_chains:
+    push.w  {r0, r1, r2, r3, r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    ldr.w   r0, [r0, #4]
+    sub.w   sp, sp, #52
+    str.w   r0, [sp, #48]
+    mov.w   r2, #0
+.Lnext_chain:
+    ldr.w   r0, [sp, #56]
+    ldr.w   r1, [sp, #52]
+    ldr.w   r4, [r0]                        /* starts->fetch */
+    str.w   r2, [sp, #12]
+    add.w   r3, sp, #16
+    blx     r4
+    add.w   r3, sp, #16
+    vldm    r3, {s0, s1, s2, s3, s4, s5, s6, s7, s8}
+    ldr.w   r1, [sp, #104]
+    ldr.w   r2, [sp, #12]
+    cmp.w   r0, r1
+    beq.w   .Lchain_end
+    sub.w   r1, r1, #1
+    and     r1, r1, #255
+    str.w   r1, [sp, #8]
+    rev.w   r2, r2
+    sub.w   r0, r0, #1
+    lsl     r0, r0, #24
+    orr     r0, r0, r2, lsr #8
+    str.w   r0, [sp, #4]
+    bl      hbs_kernel_lms_gimli_steps
+.Lchain_end:
+    ldr.w   r12, [sp, #60]
+    ldm.w   r12, {r0, r1, r2, r3, r4, r5, r6, r7, r8, r9, r10, r11}
+    vmov    r12, s0
+    eor     r1, r1, r12, lsl #16
+    vmov    lr, s1
+    bfi     r12, lr, #0, #16
+    eor     r2, r2, r12, ror #16
+    vmov    r12, s2
+    bfi     lr, r12, #0, #16
+    eor     r3, r3, lr, ror #16
+lms_gimli_first_end_permute:
+    ror     r0, r0, #8
+    ror     r1, r1, #8
+    ror     r2, r2, #8
+    ror     r3, r3, #8
+    bl      hbs_kernel_gimli_core
+    /* round 1 */
+    ror     r0, r0, #8
+    and     r12, r8, r4, ror #24
+    eor     r12, r0, r12, lsl #2
+    orr     lr, r0, r8
+    eor     lr, r0, lr, lsl #1
+    and     r0, r0, r4, ror #24
+    eor     r0, r8, r0, lsl #3
+    eor     r0, r4, r0, ror #8
+    eor     r8, r12, r8, lsl #1
+    eor     r4, lr, r4, ror #24
+    ror     r1, r1, #8
+    and     r12, r9, r5, ror #24
+    eor     r12, r1, r12, lsl #2
+    orr     lr, r1, r9
+    eor     lr, r1, lr, lsl #1
+    and     r1, r1, r5, ror #24
+    eor     r1, r9, r1, lsl #3
+    eor     r1, r5, r1, ror #8
+    eor     r9, r12, r9, lsl #1
+    eor     r5, lr, r5, ror #24
+    ror     r2, r2, #8
+    and     r12, r10, r6, ror #24
+    eor     r12, r2, r12, lsl #2
+    orr     lr, r2, r10
+    eor     lr, r2, lr, lsl #1
+    and     r2, r2, r6, ror #24
+    eor     r2, r10, r2, lsl #3
+    eor     r2, r6, r2, ror #8
+    eor     r10, r12, r10, lsl #1
+    eor     r6, lr, r6, ror #24
+    ror     r3, r3, #8
+    and     r12, r11, r7, ror #24
+    eor     r12, r3, r12, lsl #2
+    orr     lr, r3, r11
+    eor     lr, r3, lr, lsl #1
+    and     r3, r3, r7, ror #24
+    eor     r3, r11, r3, lsl #3
+    eor     r3, r7, r3, ror #8
+    eor     r11, r12, r11, lsl #1
+    eor     r7, lr, r7, ror #24
+    vmov    r12, s2
+    vmov    lr, s3
+    bfi     r12, lr, #0, #16
+    eor     r0, r0, r12, ror #24
+    vmov    r12, s4
+    bfi     lr, r12, #0, #16
+    eor     r1, r1, lr, ror #24
+    vmov    lr, s5
+    bfi     r12, lr, #0, #16
+    eor     r2, r2, r12, ror #24
+    vmov    r12, s6
+    bfi     lr, r12, #0, #16
+    eor     r3, r3, lr, ror #24
+lms_gimli_second_end_permute:
+    bl      hbs_kernel_gimli_core
+    /* round 1 */
+    ror     r0, r0, #8
+    and     r12, r8, r4, ror #24
+    eor     r12, r0, r12, lsl #2
+    orr     lr, r0, r8
+    eor     lr, r0, lr, lsl #1
+    and     r0, r0, r4, ror #24
+    eor     r0, r8, r0, lsl #3
+    eor     r0, r0, r4, ror #24
+    eor     r8, r12, r8, lsl #1
+    eor     r4, lr, r4, ror #24
+    ror     r1, r1, #8
+    and     r12, r9, r5, ror #24
+    eor     r12, r1, r12, lsl #2
+    orr     lr, r1, r9
+    eor     lr, r1, lr, lsl #1
+    and     r1, r1, r5, ror #24
+    eor     r1, r9, r1, lsl #3
+    eor     r1, r1, r5, ror #24
+    eor     r9, r12, r9, lsl #1
+    eor     r5, lr, r5, ror #24
+    ror     r2, r2, #8
+    and     r12, r10, r6, ror #24
+    eor     r12, r2, r12, lsl #2
+    orr     lr, r2, r10
+    eor     lr, r2, lr, lsl #1
+    and     r2, r2, r6, ror #24
+    eor     r2, r10, r2, lsl #3
+    eor     r2, r2, r6, ror #24
+    eor     r10, r12, r10, lsl #1
+    eor     r6, lr, r6, ror #24
+    ror     r3, r3, #8
+    and     r12, r11, r7, ror #24
+    eor     r12, r3, r12, lsl #2
+    orr     lr, r3, r11
+    eor     lr, r3, lr, lsl #1
+    and     r3, r3, r7, ror #24
+    eor     r3, r11, r3, lsl #3
+    eor     r3, r3, r7, ror #24
+    eor     r11, r12, r11, lsl #1
+    eor     r7, lr, r7, ror #24
+    vmov    r12, s6
+    vmov    lr, s7
+    bfi     r12, lr, #0, #16
+    eor     r0, r0, r12, ror #16
+    eor     r1, r1, lr, lsr #16
+    ldr.w   r12, [sp, #60]
+    str.w   r0, [r12]
+    str.w   r1, [r12, #4]
+    str.w   r2, [r12, #8]
+    str.w   r3, [r12, #12]
+    str.w   r4, [r12, #16]
+    str.w   r5, [r12, #20]
+    str.w   r6, [r12, #24]
+    str.w   r7, [r12, #28]
+    str.w   r8, [r12, #32]
+    str.w   r9, [r12, #36]
+    str.w   r10, [r12, #40]
+    str.w   r11, [r12, #44]
+    ldr.w   r2, [sp, #12]
+    ldr.w   r1, [sp, #64]
+    add.w   r2, r2, #1
+    cmp.w   r2, r1
+    bne.w   .Lnext_chain
+    add.w   sp, sp, #68
+    pop.w   {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .size hbs_kernel_lms_gimli_chains, . - hbs_kernel_lms_gimli_chains
+
+    .section .rodata.hbs_kernel_lms_gimli_constants, "a", %progbits
+    .type hbs_kernel_lms_gimli_constants, %object
+    .balign 4
+hbs_kernel_lms_gimli_constants:
+    .word 0x189e3779, 0x149e3779, 0x109e3779, 0x0c9e3779
+    .word 0x089e3779, 0x049e3779
+    .size hbs_kernel_lms_gimli_constants, . - hbs_kernel_lms_gimli_constants
+
+    .section .text.hbs_kernel_lms_gimli_steps, "ax", %progbits
+    .type hbs_kernel_lms_gimli_steps, %function
+    .balign 4
+hbs_kernel_lms_gimli_steps:
+    str.w   lr, [sp]
+    movw    lr, #:lower16:hbs_kernel_lms_gimli_constants
+    movt    lr, #:upper16:hbs_kernel_lms_gimli_constants
+    vldm    lr, {s9, s10, s11, s12, s13, s14}
 .Lstep:
 lms_gimli_first_permute:
-    ldr.w   r0, [sp]
-    vmov    s8, r4
-    vmov    r8, s0
-    bfi     r4, r8, #0, #8
+    vmov    r0, s8
+    ldr.w   r4, [sp, #4]
+    ldr.w   r11, [sp, #8]
     ldr.w   r1, [r0, #20]
     ldr.w   r5, [r0, #24]
     ldr.w   r9, [r0, #28]
     ldr.w   r12, [r0, #32]
     ldr.w   lr, [r0, #36]
+    ldr.w   r2, [r0, #40]
+    ldr.w   r6, [r0, #44]
+    ldr.w   r10, [r0, #48]
+    ldr.w   r3, [r0, #52]
+    ldr.w   r7, [r0, #56]
+    add.w   r4, r4, #0x1000000
+    cmp.w   r11, r4, lsr #24
+    vmov    r8, s0
+    bfi     r4, r8, #0, #8
     and     r12, r12, r4, ror #13
     eor     r1, r1, r12, ror #8
     and     lr, lr, r4, ror #15
     eor     r5, r5, lr, ror #31
     eor     r5, r5, r4, ror #15
     eor     r9, r9, r4, ror #16
-    vmov    r4, s1
-    bfi     r8, r4, #0, #8
-    ldr.w   r2, [r0, #40]
-    ldr.w   r6, [r0, #44]
-    ldr.w   r10, [r0, #48]
-    ldr.w   r12, [r0, #52]
-    ldr.w   lr, [r0, #56]
-    and     r12, r12, r8, ror #13
-    eor     r2, r2, r12, ror #8
-    and     lr, lr, r8, ror #15
-    eor     r6, r6, lr, ror #31
+    vmov    r12, s1
+    bfi     r8, r12, #0, #8
+    and     r3, r3, r8, ror #13
+    eor     r2, r2, r3, ror #8
+    and     r7, r7, r8, ror #15
+    eor     r6, r6, r7, ror #31
     eor     r6, r6, r8, ror #15
     eor     r10, r10, r8, ror #16
     vmov    r8, s2
-    bfi     r4, r8, #0, #8
+    bfi     r12, r8, #0, #8
     ldr.w   r3, [r0, #60]
     ldr.w   r7, [r0, #64]
     ldr.w   r11, [r0, #68]
-    ldr.w   r12, [r0, #72]
+    ldr.w   r8, [r0, #72]
     ldr.w   lr, [r0, #76]
-    and     r12, r12, r4, ror #13
-    eor     r3, r3, r12, ror #8
-    and     lr, lr, r4, ror #15
+    str.w   r4, [sp, #4]
+    and     r8, r8, r12, ror #13
+    eor     r3, r3, r8, ror #8
+    and     lr, lr, r12, ror #15
     eor     r7, r7, lr, ror #31
-    eor     r7, r7, r4, ror #15
-    eor     r11, r11, r4, ror #16
+    eor     r7, r7, r12, ror #15
+    eor     r11, r11, r12, ror #16
     ldr.w   r4, [r0, #84]
     ldr.w   r8, [r0, #88]
     ldr.w   r0, [r0, #80]
@@ -417,7 +618,7 @@ lms_gimli_first_permute:
     eor     r0, r0, r7, ror #5
     eor     r11, r12, r11, lsl #1
     eor     r7, r7, lr, ror #27
-    vmov    r12, s11
+    vmov    r12, s10
     eor     r2, r12, r2, ror #8
     /* round 19 */
     and     r12, r8, r4, ror #28
@@ -582,7 +783,7 @@ lms_gimli_first_permute:
     eor     r3, r3, r7, ror #1
     eor     r11, r12, r11, lsl #1
     eor     r7, r7, lr, ror #31
-    vmov    r12, s12
+    vmov    r12, s11
     eor     r1, r12, r1, ror #8
     /* round 15 */
     and     r12, r8, r4, ror #24
@@ -743,7 +944,7 @@ lms_gimli_first_permute:
     eor     r0, r0, r7, ror #5
     eor     r11, r12, r11, lsl #1
     eor     r7, r7, lr, ror #27
-    vmov    r12, s13
+    vmov    r12, s12
     eor     r2, r12, r2, ror #8
     /* round 11 */
     and     r12, r8, r4, ror #28
@@ -908,7 +1109,7 @@ lms_gimli_first_permute:
     eor     r3, r3, r7, ror #1
     eor     r11, r12, r11, lsl #1
     eor     r7, r7, lr, ror #31
-    vmov    r12, s14
+    vmov    r12, s13
     eor     r1, r12, r1, ror #8
     /* round 7 */
     and     r12, r8, r4, ror #24
@@ -1069,7 +1270,7 @@ lms_gimli_first_permute:
     eor     r0, r0, r7, ror #5
     eor     r11, r12, r11, lsl #1
     eor     r7, r7, lr, ror #27
-    vmov    r12, s15
+    vmov    r12, s14
     eor     r2, r12, r2, ror #8
     /* round 3 */
     and     r12, r8, r4, ror #28
@@ -1196,17 +1397,17 @@ lms_gimli_first_permute:
 lms_gimli_second_permute:
     vmov    r12, s2
     vmov    lr, s3
-    eor     r0, r0, lr, lsl #24
-    eor     r0, r0, r12, lsr #8
+    bfi     r12, lr, #0, #8
+    eor     r0, r0, r12, ror #8
     vmov    r12, s4
-    eor     r1, r1, r12, lsl #24
-    eor     r1, r1, lr, lsr #8
+    bfi     lr, r12, #0, #8
+    eor     r1, r1, lr, ror #8
     vmov    lr, s5
-    eor     r2, r2, lr, lsl #24
-    eor     r2, r2, r12, lsr #8
+    bfi     r12, lr, #0, #8
+    eor     r2, r2, r12, ror #8
     vmov    r12, s6
-    eor     r3, r3, r12, lsl #24
-    eor     r3, r3, lr, lsr #8
+    bfi     lr, r12, #0, #8
+    eor     r3, r3, lr, ror #8
     /* round 24 */
     ror     r0, r0, #8
     and     r12, r8, r4, ror #1
@@ -1248,7 +1449,7 @@ lms_gimli_second_permute:
     eor     r3, r3, r7, ror #1
     eor     r11, r12, r11, lsl #1
     eor     r7, r7, lr, ror #31
-    vmov    r12, s10
+    vmov    r12, s9
     eor     r1, r12, r1, ror #8
     /* round 23 */
     and     r12, r8, r4, ror #24
@@ -1409,7 +1610,7 @@ lms_gimli_second_permute:
     eor     r0, r0, r7, ror #5
     eor     r11, r12, r11, lsl #1
     eor     r7, r7, lr, ror #27
-    vmov    r12, s11
+    vmov    r12, s10
     eor     r2, r12, r2, ror #8
     /* round 19 */
     and     r12, r8, r4, ror #28
@@ -1574,7 +1775,7 @@ lms_gimli_second_permute:
     eor     r3, r3, r7, ror #1
     eor     r11, r12, r11, lsl #1
     eor     r7, r7, lr, ror #31
-    vmov    r12, s12
+    vmov    r12, s11
     eor     r1, r12, r1, ror #8
     /* round 15 */
     and     r12, r8, r4, ror #24
@@ -1735,7 +1936,7 @@ lms_gimli_second_permute:
     eor     r0, r0, r7, ror #5
     eor     r11, r12, r11, lsl #1
     eor     r7, r7, lr, ror #27
-    vmov    r12, s13
+    vmov    r12, s12
     eor     r2, r12, r2, ror #8
     /* round 11 */
     and     r12, r8, r4, ror #28
@@ -1900,7 +2101,7 @@ lms_gimli_second_permute:
     eor     r3, r3, r7, ror #1
     eor     r11, r12, r11, lsl #1
     eor     r7, r7, lr, ror #31
-    vmov    r12, s14
+    vmov    r12, s13
     eor     r1, r12, r1, ror #8
     /* round 7 */
     and     r12, r8, r4, ror #24
@@ -2061,7 +2262,7 @@ lms_gimli_second_permute:
     eor     r0, r0, r7, ror #5
     eor     r11, r12, r11, lsl #1
     eor     r7, r7, lr, ror #27
-    vmov    r12, s15
+    vmov    r12, s14
     eor     r2, r12, r2, ror #8
     /* round 3 */
     and     r12, r8, r4, ror #28
@@ -2188,8 +2389,8 @@ lms_gimli_second_permute:
 lms_gimli_third_permute:
     vmov    r12, s6
     vmov    lr, s7
-    eor     r0, r0, lr, lsl #24
-    eor     r0, r0, r12, lsr #8
+    bfi     r12, lr, #0, #8
+    eor     r0, r0, r12, ror #8
     eor     r1, r1, lr, lsr #8
     eor     r1, r1, #0x1f000000
     eor     r3, r3, #0x80000000
@@ -2234,7 +2435,7 @@ lms_gimli_third_permute:
     eor     r3, r3, r7, ror #1
     eor     r11, r12, r11, lsl #1
     eor     r7, r7, lr, ror #31
-    vmov    r12, s10
+    vmov    r12, s9
     eor     r1, r12, r1, ror #8
     /* round 23 */
     and     r12, r8, r4, ror #24
@@ -2395,7 +2596,7 @@ lms_gimli_third_permute:
     eor     r0, r0, r7, ror #5
     eor     r11, r12, r11, lsl #1
     eor     r7, r7, lr, ror #27
-    vmov    r12, s11
+    vmov    r12, s10
     eor     r2, r12, r2, ror #8
     /* round 19 */
     and     r12, r8, r4, ror #28
@@ -2560,7 +2761,7 @@ lms_gimli_third_permute:
     eor     r3, r3, r7, ror #1
     eor     r11, r12, r11, lsl #1
     eor     r7, r7, lr, ror #31
-    vmov    r12, s12
+    vmov    r12, s11
     eor     r1, r12, r1, ror #8
     /* round 15 */
     and     r12, r8, r4, ror #24
@@ -2721,7 +2922,7 @@ lms_gimli_third_permute:
     eor     r0, r0, r7, ror #5
     eor     r11, r12, r11, lsl #1
     eor     r7, r7, lr, ror #27
-    vmov    r12, s13
+    vmov    r12, s12
     eor     r2, r12, r2, ror #8
     /* round 11 */
     and     r12, r8, r4, ror #28
@@ -2886,7 +3087,7 @@ lms_gimli_third_permute:
     eor     r3, r3, r7, ror #1
     eor     r11, r12, r11, lsl #1
     eor     r7, r7, lr, ror #31
-    vmov    r12, s14
+    vmov    r12, s13
     eor     r1, r12, r1, ror #8
     /* round 7 */
     and     r12, r8, r4, ror #24
@@ -3047,7 +3248,7 @@ lms_gimli_third_permute:
     eor     r0, r0, r7, ror #5
     eor     r11, r12, r11, lsl #1
     eor     r7, r7, lr, ror #27
-    vmov    r12, s15
+    vmov    r12, s14
     eor     r2, r12, r2, ror #8
     /* round 3 */
     and     r12, r8, r4, ror #28
@@ -3217,7 +3418,7 @@ lms_gimli_fourth_permute:
     eor     r3, r3, r7, ror #1
     eor     r11, r12, r11, lsl #1
     eor     r7, r7, lr, ror #31
-    vmov    r12, s10
+    vmov    r12, s9
     eor     r1, r12, r1, ror #8
     /* round 23 */
     and     r12, r8, r4, ror #24
@@ -3378,7 +3579,7 @@ lms_gimli_fourth_permute:
     eor     r0, r0, r7, ror #5
     eor     r11, r12, r11, lsl #1
     eor     r7, r7, lr, ror #27
-    vmov    r12, s11
+    vmov    r12, s10
     eor     r2, r12, r2, ror #8
     /* round 19 */
     and     r12, r8, r4, ror #28
@@ -3543,7 +3744,7 @@ lms_gimli_fourth_permute:
     eor     r3, r3, r7, ror #1
     eor     r11, r12, r11, lsl #1
     eor     r7, r7, lr, ror #31
-    vmov    r12, s12
+    vmov    r12, s11
     eor     r1, r12, r1, ror #8
     /* round 15 */
     and     r12, r8, r4, ror #24
@@ -3704,7 +3905,7 @@ lms_gimli_fourth_permute:
     eor     r0, r0, r7, ror #5
     eor     r11, r12, r11, lsl #1
     eor     r7, r7, lr, ror #27
-    vmov    r12, s13
+    vmov    r12, s12
     eor     r2, r12, r2, ror #8
     /* round 11 */
     and     r12, r8, r4, ror #28
@@ -3869,7 +4070,7 @@ lms_gimli_fourth_permute:
     eor     r3, r3, r7, ror #1
     eor     r11, r12, r11, lsl #1
     eor     r7, r7, lr, ror #31
-    vmov    r12, s14
+    vmov    r12, s13
     eor     r1, r12, r1, ror #8
     /* round 7 */
     and     r12, r8, r4, ror #24
@@ -4030,7 +4231,7 @@ lms_gimli_fourth_permute:
     eor     r0, r0, r7, ror #5
     eor     r11, r12, r11, lsl #1
     eor     r7, r7, lr, ror #27
-    vmov    r12, s15
+    vmov    r12, s14
     eor     r2, r12, r2, ror #8
     /* round 3 */
     and     r12, r8, r4, ror #28
@@ -4134,31 +4335,9 @@ lms_gimli_fourth_permute:
     vmov    s5, r1
     vmov    s6, r2
     vmov    s7, r3
-    vmov    r4, s8
-    vmov    r12, s9
-    add.w   r4, r4, #0x1000000
-    cmp.w   r4, r12
-    bne.w   .Lstep
-    ldr.w   r12, [sp, #4]
-    vmov    r0, s0
-    vmov    r1, s1
-    vmov    r2, s2
-    vmov    r3, s3
-    vmov    r4, s4
-    vmov    r5, s5
-    vmov    r6, s6
-    vmov    r7, s7
-    str.w   r0, [r12]
-    str.w   r1, [r12, #4]
-    str.w   r2, [r12, #8]
-    str.w   r3, [r12, #12]
-    str.w   r4, [r12, #16]
-    str.w   r5, [r12, #20]
-    str.w   r6, [r12, #24]
-    str.w   r7, [r12, #28]
-    add.w   sp, sp, #8
-    pop.w   {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    .size hbs_kernel_lms_gimli_chain, . - hbs_kernel_lms_gimli_chain
+    bne.w   .Lstep                          /* the flags are the first round's */
+    ldr.w   pc, [sp]
+    .size hbs_kernel_lms_gimli_steps, . - hbs_kernel_lms_gimli_steps
 
     .section .rodata.hbs_fused_lms_gimli, "a", %progbits
     .global hbs_fused_lms_gimli
@@ -4169,7 +4348,7 @@ hbs_fused_lms_gimli:
     .word hbs_kernel_lms_gimli_open_leaf
     .word hbs_kernel_lms_gimli_chain
     .word 0
-    .word 0
+    .word hbs_kernel_lms_gimli_chains
     .word 0
     .word 92
     .size hbs_fused_lms_gimli, . - hbs_fused_lms_gimli

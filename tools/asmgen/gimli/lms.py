@@ -9,12 +9,14 @@ function of the block's word: a sum and a mask that are prepared once. Of the la
 last, only x is needed.
 """
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from enum import IntEnum
 
 from asmgen import fused
 from asmgen.assembler import CALLEE_SAVED, LR, PC, SP, WORD_BYTES, Assembler, Mem, R, Reg, S
 from asmgen.fused import Place
-from asmgen.gimli.permutation import PERMUTE
+from asmgen.gimli.permutation import LAST_ROUND, PERMUTE, RETURN_SLOT, call_core
 from asmgen.gimli.rounds import (
     COLUMNS,
     RATE_WORDS,
@@ -36,7 +38,7 @@ from asmgen.wide import WideAssembler
 
 NAME = "hbs_kernel_lms_gimli"
 VALUE_WORDS = 8
-BYTE = 8
+BYTE, HALF = 8, 16
 BYTES_IN_LAST_BLOCK = 7
 
 # After the first round x is turned as the second wants it, and y so that the third's x will be.
@@ -69,11 +71,14 @@ def _load_sums(state: State, column: int, pointer: Reg, record: int) -> None:
     state.y[column] = Word(state.y[column].reg, FIRST_Y_TURN)
 
 
-def _affine_sp_box(state: State, column: int, pointer: Reg, record: int, message: Word) -> None:
-    asm, (x_mask, y_mask) = state.asm, SCRATCH
-    _load_sums(state, column, pointer, record)
-    asm.ldr(x_mask, _prepared(pointer, record, Prepared.X_MASK))
-    asm.ldr(y_mask, _prepared(pointer, record, Prepared.Y_MASK))
+def _load_record(state: State, column: int, pointer: Reg, masks: Sequence[Reg]) -> None:
+    _load_sums(state, column, pointer, column)
+    for reg, word in zip(masks, (Prepared.X_MASK, Prepared.Y_MASK), strict=True):
+        state.asm.ldr(reg, _prepared(pointer, column, word))
+
+
+def _affine_sp_box(state: State, column: int, masks: Sequence[Reg], message: Word) -> None:
+    asm, (x_mask, y_mask) = state.asm, masks
     x, y, z = _sums(state, column).values()
     asm.and_(x_mask, x_mask, message.at(X_TURN + X_SHIFT))
     asm.eor(x, x, Word(x_mask).at(X_TURN))
@@ -130,136 +135,231 @@ def _open_leaf(asm: Assembler) -> None:
     asm.ldr(q, Mem(R[0], Place.LEAF))
     asm.ldr(pointer, Mem(R[0], Place.PREPARED))
     asm.rev(q, q)
-    _affine_sp_box(state, 0, pointer, 0, Word(q))
+    _load_record(state, 0, pointer, SCRATCH)
+    _affine_sp_box(state, 0, SCRATCH, Word(q))
     for name, reg in _sums(state, 0).items():
         asm.str(reg, _prepared(pointer, LEAF_RECORD, name))
     asm.pop([*saved, PC])
 
 
-class Chain:
-    """The chain function. What outlives a permutation waits in the FPU, or else on the stack."""
+class Slot(IntEnum):
+    """The frame of `chain` and `chains`, in words. Word 0 holds a subroutine's return address."""
 
-    # The counter is i || j, a byte further up than in the block: the value's first byte joins it.
-    COUNTER, LAST_COUNTER, FIRST_CONSTANT = range(VALUE_WORDS, VALUE_WORDS + 3)
-    STEP = 1 << 3 * BYTE
+    COUNTER = 1  # i || j, a byte further up than in the block: the value's first byte joins it
+    LAST_STEP = 2
+    NUMBER = 3
+    VALUE = 4
+    PREPARED = VALUE + VALUE_WORDS
+    # The arguments, where the function and its caller pushed them.
+    PLACE, VALUE_OR_STARTS, SPONGE, COUNT = range(PREPARED + 1, PREPARED + 5)
+    STEPS_OR_END = COUNT + len(CALLEE_SAVED) + 2
+
+
+def _slot(index: int) -> Mem:
+    return Mem(SP, index * WORD_BYTES)
+
+
+class Chains:
+    """`chain`, `chains`, and the routine that runs the steps for both.
+
+    The slots that a step reads alone, and not in a run of loads, are in the FPU if there is one.
+    """
+
+    STEPS, CONSTANTS = f"{NAME}_steps", f"{NAME}_constants"
+    STEP_SHIFT = 3 * BYTE
 
     def __init__(self, asm: Assembler, fpu: bool) -> None:
         self.asm, self.fpu = asm, fpu
-        self.frame = 0 if fpu else self.FIRST_CONSTANT * WORD_BYTES
-        self.prepared, self.value = Mem(SP, self.frame), Mem(SP, self.frame + WORD_BYTES)
         numbers = [number for number in ROUNDS if has_constant(number)] if fpu else []
-        self.constants = {number: self.FIRST_CONSTANT + i for i, number in enumerate(numbers)}
+        self.constants = dict(zip(numbers, S[Slot.PREPARED - Slot.VALUE + 1 :], strict=False))
 
     def keep(self, slot: int, reg: Reg) -> None:
         if self.fpu:
-            self.asm.vmov(S[slot], reg)
+            self.asm.vmov(S[slot - Slot.VALUE], reg)
         else:
-            self.asm.str(reg, Mem(SP, slot * WORD_BYTES))
+            self.asm.str(reg, _slot(slot))
 
     def fetch(self, reg: Reg, slot: int) -> None:
         if self.fpu:
-            self.asm.vmov(reg, S[slot])
+            self.asm.vmov(reg, S[slot - Slot.VALUE])
         else:
-            self.asm.ldr(reg, Mem(SP, slot * WORD_BYTES))
+            self.asm.ldr(reg, _slot(slot))
 
-    def emit(self) -> None:
+    @contextmanager
+    def function(self, member: str) -> Iterator[None]:
+        """Leaves the address of what is prepared in r0."""
+        asm = self.asm
+        with asm.function(f"{NAME}_{member}", exported=False):
+            asm.push([*R[:4], *CALLEE_SAVED, LR])
+            asm.ldr(R[0], Mem(R[0], Place.PREPARED))
+            asm.sub(SP, SP, Slot.PLACE * WORD_BYTES)
+            yield
+            asm.add(SP, SP, (Slot.COUNT + 1) * WORD_BYTES)
+            asm.pop([*CALLEE_SAVED, PC])
+
+    def run_steps(self, first: Reg, end: Reg, chain: Reg) -> None:
+        asm = self.asm
+        asm.sub(end, end, 1)
+        asm.and_(end, end, (1 << BYTE) - 1)
+        asm.str(end, _slot(Slot.LAST_STEP))
+        asm.rev(chain, chain)
+        asm.sub(first, first, 1)
+        asm.lsl(first, first, self.STEP_SHIFT)
+        asm.orr(first, first, chain.lsr(BYTE))
+        asm.str(first, _slot(Slot.COUNTER))
+        asm.bl(self.STEPS)
+
+    def write_chain(self) -> None:
+        asm, (prepared, value, chain, first), steps = self.asm, R[:4], R[12]
+        words = dict(enumerate(CALLEE_SAVED))
+        with self.function("chain"):
+            asm.ldr(steps, _slot(Slot.STEPS_OR_END))
+            for index, reg in words.items():
+                asm.ldr(reg, Mem(value, index * WORD_BYTES))
+            for index, reg in words.items():
+                self.keep(Slot.VALUE + index, reg)
+            self.keep(Slot.PREPARED, prepared)
+            asm.add(steps, steps, first)
+            self.run_steps(first, steps, chain)
+            asm.ldr(value, _slot(Slot.VALUE_OR_STARTS))
+            for index, reg in words.items():
+                self.fetch(reg, Slot.VALUE + index)
+            for index, reg in words.items():
+                asm.str(reg, Mem(value, index * WORD_BYTES))
+
+    def write_chains(self) -> None:
+        asm, (first, end, chain, value, fetch) = self.asm, R[:5]
+        with self.function("chains"):
+            asm.str(R[0], _slot(Slot.PREPARED))
+            asm.mov(chain, 0)
+            asm.label(".Lnext_chain")
+            asm.ldr(R[0], _slot(Slot.VALUE_OR_STARTS))
+            asm.ldr(R[1], _slot(Slot.PLACE))
+            asm.ldr(fetch, Mem(R[0]), note="starts->fetch")
+            asm.str(chain, _slot(Slot.NUMBER))
+            asm.add(value, SP, _slot(Slot.VALUE).offset)
+            asm.blx(fetch)
+            if self.fpu:
+                asm.add(value, SP, _slot(Slot.VALUE).offset)
+                asm.vldm(value, S[: Slot.PREPARED - Slot.VALUE + 1])
+            asm.ldr(end, _slot(Slot.STEPS_OR_END))
+            asm.ldr(chain, _slot(Slot.NUMBER))
+            asm.cmp(first, end)
+            asm.beq(".Lchain_end")
+            self.run_steps(first, end, chain)
+            asm.label(".Lchain_end")
+            self.absorb_end()
+            asm.ldr(chain, _slot(Slot.NUMBER))
+            asm.ldr(end, _slot(Slot.COUNT))
+            asm.add(chain, chain, 1)
+            asm.cmp(chain, end)
+            asm.bne(".Lnext_chain")
+
+    def absorb_end(self) -> None:
+        """An end is two blocks long, so each starts where the first does, after q and D_PBLC."""
+        asm, state, pointer = self.asm, State(self.asm), SCRATCH[0]
+        asm.ldr(pointer, _slot(Slot.SPONGE))
+        asm.ldm(pointer, STATE)
+        self.fetch(pointer, Slot.VALUE)
+        asm.eor(state.x[1].reg, state.x[1].reg, pointer.lsl(HALF))
+        self.absorb(state, 0, COLUMNS[2:], HALF, fetched=True)
+        for name, first_word, columns in (("first", 2, COLUMNS), ("second", 6, COLUMNS[:2])):
+            asm.label(f"lms_gimli_{name}_end_permute")
+            call_core(state)
+            state.run(LAST_ROUND, plain=name == "second")
+            self.absorb(state, first_word, columns, HALF)
+        asm.ldr(pointer, _slot(Slot.SPONGE))
+        for index, reg in enumerate(STATE):
+            asm.str(reg, Mem(pointer, index * WORD_BYTES))
+
+    def write_steps(self) -> None:
         asm, state = self.asm, State(self.asm)
         if self.fpu:
-            state.fetch_constant = lambda out, number: self.fetch(out, self.constants[number])
-        counter, last = state.y[0].reg, SCRATCH[0]
-        self.enter(counter)
-        asm.label(".Lstep", aligned=True)
-        self.step(state, counter)
-        self.fetch(counter, self.COUNTER)
-        self.fetch(last, self.LAST_COUNTER)
-        asm.add(counter, counter, self.STEP)
-        asm.cmp(counter, last)
-        asm.bne(".Lstep")
-        self.leave()
+            state.fetch_constant = lambda out, number: asm.vmov(out, self.constants[number])
+            with asm.table(self.CONSTANTS):
+                asm.words(map(turned_constant, self.constants))
+        with asm.function(self.STEPS, exported=False):
+            asm.str(LR, RETURN_SLOT)
+            if self.fpu:
+                asm.address(LR, self.CONSTANTS)
+                asm.vldm(LR, list(self.constants.values()))
+            asm.label(".Lstep")
+            self.step(state)
+            asm.bne(".Lstep", note="the flags are the first round's")
+            asm.ldr(PC, RETURN_SLOT)
 
-    def enter(self, counter: Reg) -> None:
-        asm, (place, value, chain, first) = self.asm, R[:4]
-        steps, words = SCRATCH[0], R[4:12]
-        asm.ldr(place, Mem(place, Place.PREPARED))
-        asm.ldr(steps, Mem(SP))
-        asm.push([place, value, *CALLEE_SAVED, LR])
-        if self.frame:
-            asm.sub(SP, SP, self.frame)
-        for index, reg in enumerate(words):
-            asm.ldr(reg, Mem(value, index * WORD_BYTES))
-        for index, reg in enumerate(words):
-            self.keep(index, reg)
-        asm.rev(counter, chain)
-        asm.lsr(counter, counter, BYTE)
-        asm.orr(counter, counter, first.lsl(3 * BYTE))
-        asm.add(steps, counter, steps.lsl(3 * BYTE))
-        self.keep(self.LAST_COUNTER, steps)
-        for number, slot in self.constants.items():
-            asm.constant(place, turned_constant(number))
-            self.keep(slot, place)
-
-    def leave(self) -> None:
-        asm, pointer, words = self.asm, SCRATCH[0], R[:VALUE_WORDS]
-        asm.ldr(pointer, self.value)
-        for index, reg in enumerate(words):
-            self.fetch(reg, index)
-        for index, reg in enumerate(words):
-            asm.str(reg, Mem(pointer, index * WORD_BYTES))
-        asm.add(SP, SP, self.frame + 2 * WORD_BYTES)
-        asm.pop([*CALLEE_SAVED, PC])
-
-    def step(self, state: State, counter: Reg) -> None:
+    def step(self, state: State) -> None:
         asm = self.asm
         asm.label("lms_gimli_first_permute")
-        self.first_round(state, counter)
+        self.first_round(state)
         state.run(ROUNDS[1:])
 
         asm.label("lms_gimli_second_permute")
-        self.absorb(state, first_slot=2, columns=RATE_WORDS)
+        self.absorb(state, 2, COLUMNS, BYTE)
         state.run(ROUNDS)
 
         asm.label("lms_gimli_third_permute")
-        self.absorb(state, first_slot=2 + RATE_WORDS, columns=2)
+        self.absorb(state, 2 + RATE_WORDS, COLUMNS[:2], BYTE)
         state.pad(BYTES_IN_LAST_BLOCK)
         state.run(ROUNDS)
-        self.squeeze(state, first_slot=0)
+        self.squeeze(state, first_word=0)
 
         asm.label("lms_gimli_fourth_permute")
         state.run(ROUNDS[:-1])
         state.run_last_for_x()
-        self.squeeze(state, first_slot=RATE_WORDS)
+        self.squeeze(state, first_word=RATE_WORDS)
 
-    def first_round(self, state: State, counter: Reg) -> None:
-        """Column 0 comes last, and lends its registers until then."""
-        asm, pointer = self.asm, state.x[0].reg
-        earlier, later = counter, state.z[0]
-        asm.ldr(pointer, self.prepared)
-        self.keep(self.COUNTER, counter)
-        for column in COLUMNS[1:]:
-            self.fetch(later, column - 1)
-            asm.bfi(earlier, later, 0, BYTE)
-            _affine_sp_box(state, column, pointer, column, Word(earlier, BYTE))
-            earlier, later = later, earlier
+    def first_round(self, state: State) -> None:
+        """Columns 3 and 0 come last, and lend their registers until then."""
+        asm = self.asm
+        pointer, counter, word = _sums(state, 0).values()
+        *second_masks, last_step = _sums(state, 3).values()
+        self.fetch(pointer, Slot.PREPARED)
+        asm.ldr(counter, _slot(Slot.COUNTER))
+        asm.ldr(last_step, _slot(Slot.LAST_STEP))
+        _load_record(state, 1, pointer, SCRATCH)
+        _load_record(state, 2, pointer, second_masks)
+        asm.add(counter, counter, 1 << self.STEP_SHIFT)
+        asm.cmp(last_step, counter.lsr(self.STEP_SHIFT))
+
+        self.fetch(word, Slot.VALUE)
+        _affine_sp_box(state, 1, SCRATCH, self.joined(counter, word, BYTE))
+        next_word, spare = SCRATCH
+        self.fetch(next_word, Slot.VALUE + 1)
+        _affine_sp_box(state, 2, second_masks, self.joined(word, next_word, BYTE))
+        self.fetch(word, Slot.VALUE + 2)
+        message = self.joined(next_word, word, BYTE)
+        _load_record(state, 3, pointer, (word, spare))
+        asm.str(counter, _slot(Slot.COUNTER))
+        _affine_sp_box(state, 3, (word, spare), message)
         _load_sums(state, 0, pointer, LEAF_RECORD)
         state.swap(ROUNDS[0])
 
-    def absorb(self, state: State, first_slot: int, columns: int) -> None:
-        """Each word of a block is three bytes of one word of the value, and one of the next."""
-        earlier, later = SCRATCH
-        self.fetch(earlier, first_slot)
-        for column in range(columns):
-            x = state.x[column] = state.turned(state.x[column], 0)
-            has_next = first_slot + column + 1 < VALUE_WORDS
-            if has_next:
-                self.fetch(later, first_slot + column + 1)
-                self.asm.eor(x.reg, x.reg, later.lsl(3 * BYTE))
-            self.asm.eor(x.reg, x.reg, earlier.lsr(BYTE))
-            earlier, later = later, earlier
+    def joined(self, earlier: Reg, later: Reg, bits: int) -> Word:
+        """The word that starts so many bits into one little-endian word, and ends in the next."""
+        self.asm.bfi(earlier, later, 0, bits)
+        return Word(earlier, bits)
 
-    def squeeze(self, state: State, first_slot: int) -> None:
+    def absorb(
+        self, state: State, first_word: int, columns: range, bits: int, fetched: bool = False
+    ) -> None:
+        """Adds the value to some columns, from so many bits into one of its words."""
+        earlier, later = SCRATCH
+        if not fetched:
+            self.fetch(earlier, Slot.VALUE + first_word)
+        for index, column in enumerate(columns, first_word + 1):
+            if index < VALUE_WORDS:
+                self.fetch(later, Slot.VALUE + index)
+                state.add(column, self.joined(earlier, later, bits))
+                earlier, later = later, earlier
+            else:
+                x = state.x[column] = state.turned(state.x[column], 0)
+                self.asm.eor(x.reg, x.reg, earlier.lsr(bits))
+
+    def squeeze(self, state: State, first_word: int) -> None:
         for column in COLUMNS:
             state.x[column] = state.turned(state.x[column], 0)
-            self.keep(first_slot + column, state.x[column].reg)
+            self.keep(Slot.VALUE + first_word + column, state.x[column].reg)
 
 
 def kernel(fpu: bool) -> Assembler:
@@ -273,14 +373,17 @@ def kernel(fpu: bool) -> Assembler:
         _open_tree(asm)
     with asm.function(f"{NAME}_open_leaf", exported=False):
         _open_leaf(asm)
-    with asm.function(f"{NAME}_chain", exported=False):
-        Chain(asm, fpu).emit()
+    chains = Chains(asm, fpu)
+    chains.write_chain()
+    chains.write_chains()
+    chains.write_steps()
     fused.define(
         asm,
         "hbs_fused_lms_gimli",
         f"{NAME}_chain",
         f"{NAME}_open_tree",
         f"{NAME}_open_leaf",
+        chains=f"{NAME}_chains",
         prepared_bytes=(LEAF_RECORD * len(Prepared) + Prepared.Z_SUM + 1) * WORD_BYTES,
     )
     return asm
