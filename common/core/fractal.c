@@ -16,9 +16,7 @@
 #include "hash/bytes.h"
 
 #define TIER_HEIGHT 5
-#define MAX_TIER_HEIGHT                                                      \
-    (TIER_HEIGHT + 1) /* the top tier takes a single level that is left over \
-                       */
+#define MAX_TIER_HEIGHT (TIER_HEIGHT + 1) /* the top tier takes in one leftover level */
 
 typedef struct {
     uint32_t low, top; /* the heights of its row and of its subtree's root */
@@ -41,8 +39,7 @@ static tier lowest_tier(uint32_t tree_height)
     return tier_from(tree_height, 0, tree_height);
 }
 
-/* After the top tier comes one whose low is the tree's height and whose row_at is the state's end.
- */
+/* Past the top tier, low is the tree's height and row_at is the state's end. */
 static tier next_tier(uint32_t tree_height, const tier *t)
 {
     return tier_from(tree_height, t->top, t->row_at + row_length(t) + t->low);
@@ -108,8 +105,7 @@ static void build_row(hbs_level *level, const tier *t, uint64_t number, uint32_t
     }
 }
 
-/* The left nodes and the live entries cover the tree once, so at leaf 0 this is one key generation.
- */
+/* The left nodes and the live entries cover the tree once: at leaf 0, one key generation. */
 static void build(hbs_level *level)
 {
     uint32_t height = height_of(level);

@@ -33,7 +33,7 @@ static void add_bytes(checksum *check, const uint8_t *bytes, size_t length)
 static void store_checksum(uint8_t out[HBS_CHECKSUM_BYTES], const checksum *check)
 {
     hbs_store_be64(out, check->sum);
-    hbs_store_be64(out + 8, check->sum_of_sums);
+    hbs_store_be64(out + sizeof check->sum, check->sum_of_sums);
 }
 
 /* The parameters go in first, so that a key of one set is damaged in the eyes of every other. */

@@ -4,6 +4,8 @@
 
 #include "core/tree.h"
 
+#define HBS_MAX_TREE_SEED_BYTES (HBS_MAX_N + 16) /* SEED and I: RFC 8554, appendix A */
+
 typedef struct hbs_secret_tree {
     hbs_chain_starts secrets; /* first, so that its fetch finds the rest */
     /* Computes the index-th leaf: hbs_secret_leaf, except in SLH-DSA's FORS trees. */
@@ -11,7 +13,10 @@ typedef struct hbs_secret_tree {
     const uint8_t *seed; /* what the family derives this tree's secrets from */
     hbs_tree tree;
     hbs_hash_state work;
-    hbs_hash_state derived; /* the family's: a child's seed, or a PRF's absorbed key */
+    union {
+        hbs_hash_state keyed;                  /* XMSS and SLH-DSA: a PRF, after its key */
+        uint8_t seed[HBS_MAX_TREE_SEED_BYTES]; /* HSS: a lower tree's */
+    } derived;
 } hbs_secret_tree;
 
 void hbs_secret_leaf(hbs_secret_tree *tree, uint32_t index, uint8_t *out);

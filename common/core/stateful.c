@@ -11,6 +11,9 @@
 
 #define POSITION_BYTES 8
 
+/* Enough for HSS's 28 + n (RFC 8554, section 6.1) and XMSS's 4 + 2n (RFC 8391, section 4.1.7). */
+#define MAX_PUBLIC_KEY_BYTES (28 + 2 * HBS_MAX_N)
+
 /* Rebuilding costs one tree's leaves or more; a step costs up to about this many. */
 #define LEAVES_PER_STEP 4
 
@@ -120,7 +123,7 @@ static void link_to_parent(hbs_level *level, const hbs_key *key, uint64_t index,
 /* Not inlined, so that the key does not sit on the stack under the trees. */
 __attribute__((noinline)) static bool is_own_root(const hbs_key *key, const uint8_t *root)
 {
-    uint8_t public_key[28 + 2 * HBS_MAX_N]; /* enough for HSS's, 28 + n, and XMSS's, 4 + 2n */
+    uint8_t public_key[MAX_PUBLIC_KEY_BYTES];
     family_of(key->signer)->write_public_key(key->signer->set, key->seed, root, public_key);
     return hbs_equal(public_key, key->public_key, hbs_sizes_of(key->signer).public_key);
 }

@@ -42,6 +42,5 @@ typedef struct {
 } hbs_traversal;
 
 extern const hbs_traversal hbs_fractal_traversal;
-extern const hbs_traversal hbs_bds_traversal; /* in xmss/, the one family that uses it */
 
 #endif

@@ -1,18 +1,14 @@
 #include "ecdsa/nonce.h"
 
-/* RFC 2104, section 2. */
-#define HMAC_BLOCK_BYTES 64
-#define HMAC_INNER_PAD 0x36
-#define HMAC_OUTER_PAD 0x5c
+#include "core/hmac.h"
+#include "hash/sha2.h"
 
 /* Hash((K xor pad) || first || rest). out may be K or first. */
 static void keyed_hash(const ecdsa_nonces *nonces, uint8_t out[P256_BYTES], uint8_t pad,
                        const uint8_t first[P256_BYTES], const uint8_t *rest, size_t rest_bytes)
 {
-    uint8_t block[HMAC_BLOCK_BYTES];
-    for (size_t i = 0; i < HMAC_BLOCK_BYTES; i++) {
-        block[i] = i < P256_BYTES ? nonces->key[i] ^ pad : pad;
-    }
+    uint8_t block[HBS_SHA256_BLOCK_BYTES];
+    hbs_hmac_pad_key(block, sizeof block, nonces->key, sizeof nonces->key, pad);
     hbs_hash_state state;
     nonces->sha256->init(&state);
     nonces->sha256->absorb(&state, block, sizeof block);

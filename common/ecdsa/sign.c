@@ -12,8 +12,7 @@
 #define SEED_EXTRA_BITS 64
 #define SEED_BYTES (P256_BYTES + SEED_EXTRA_BITS / 8)
 
-/* More than the work on secrets takes of the stack, with its hash kernel. A test holds it to this.
- */
+/* More stack than the work on secrets takes, with its hash kernel. tests/leaks holds it to this. */
 #define WORK_STACK_BYTES (1200 + HBS_MAX_HASH_BYTES)
 
 /* The work has returned, and left secrets in the frames that this one now covers. */

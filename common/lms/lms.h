@@ -6,12 +6,20 @@
 #include "hbs/verify.h"
 
 #define LMS_I_BYTES 16
+#define LMS_NUMBER_BYTES 4 /* u32str of section 3.1.2: a type code, q, or a count of levels */
 
 /* An LMS public key: its type, its LM-OTS type, I and the root (section 5.3). HSS puts the number
  * of levels before it. */
-#define LMS_KEY_I_AT 8
+#define LMS_KEY_OTS_TYPE_AT LMS_NUMBER_BYTES
+#define LMS_KEY_I_AT (LMS_KEY_OTS_TYPE_AT + LMS_NUMBER_BYTES)
 #define LMS_KEY_ROOT_AT (LMS_KEY_I_AT + LMS_I_BYTES)
-#define HSS_KEY_HEADER_BYTES 4
+#define HSS_KEY_HEADER_BYTES LMS_NUMBER_BYTES
+
+/* An LMS signature: q, the LM-OTS type, C, the chains, its type and the path (section 5.4). HSS
+ * puts the number of signed keys before the first. */
+#define LMS_SIGNATURE_OTS_TYPE_AT LMS_NUMBER_BYTES
+#define LMS_SIGNATURE_C_AT (LMS_SIGNATURE_OTS_TYPE_AT + LMS_NUMBER_BYTES)
+#define HSS_SIGNATURE_HEADER_BYTES LMS_NUMBER_BYTES
 
 /* Domain separators (section 7.1). */
 #define LMS_D_PBLC 0x8080
@@ -41,9 +49,11 @@ static inline uint32_t lms_w(const hbs_set *set, uint32_t level)
 }
 
 /* Each hash has a run of type codes: for the heights 5, 10 ... 25, and for W = 1, 2, 4, 8. */
+#define LMS_HEIGHT_STEP 5
+
 static inline uint32_t lms_tree_type(const hbs_set *set, uint32_t level)
 {
-    return set->type + lms_height(set, level) / 5 - 1;
+    return set->type + lms_height(set, level) / LMS_HEIGHT_STEP - 1;
 }
 
 static inline uint32_t lms_ots_type(const hbs_set *set, uint32_t level)
@@ -52,10 +62,10 @@ static inline uint32_t lms_ots_type(const hbs_set *set, uint32_t level)
     return set->ots_type + (w >> 1) - (w >> 3); /* log2 of 1, 2, 4 or 8 */
 }
 
-/* Of one level's LMS signature: q, the LM-OTS type, C, the chains, the type and the path. */
 static inline size_t lms_signature_bytes(const hbs_set *set, uint32_t level)
 {
-    return 12 + (size_t)set->n * (1 + hbs_chain_count(set->n, set->w[level]) + set->height[level]);
+    size_t nodes = 1 + hbs_chain_count(set->n, set->w[level]) + set->height[level];
+    return LMS_SIGNATURE_C_AT + nodes * set->n + LMS_NUMBER_BYTES;
 }
 
 /* Starts H(I || u32str(number) || u16str(domain) || ...), the form of every hash in LMS. */

@@ -1,7 +1,5 @@
 /* HSS key generation and signing: RFC 8554, sections 6.1 and 6.2, with appendix A's secrets.
- *
- * A key's seed is SEED || I of its top tree. Every lower tree's derives from it and the position.
- */
+ * A key's seed is SEED || I of its top tree. A lower tree's derives from it and the position. */
 #include "core/stateful.h"
 #include "hash/bytes.h"
 #include "lms/lms.h"
@@ -12,17 +10,24 @@
 #define D_CHILD_SEED 0xfffe
 #define D_CHILD_I 0xffff
 
-/* H(I || u32str(level) || u16str(domain) || 0xff || SEED || u64str(number)), cut to length. */
+/* Starts H(I || u32str(number) || u16str(domain) || 0xff || SEED ...). */
+static void start_derivation(const hbs_set *set, void *state, const uint8_t *seed, uint32_t number,
+                             uint32_t domain)
+{
+    static const uint8_t step = SEED_STEP;
+    hbs_lms_hash_start(set->hash, state, seed + set->n, number, domain);
+    set->hash->absorb(state, &step, sizeof step);
+    set->hash->absorb(state, seed, set->n);
+}
+
+/* The SEED or the I of a level's number-th tree: docs/library.md, "Derived secrets". */
 static void derive_child(const hbs_set *set, const uint8_t *seed, uint32_t level, uint64_t number,
                          uint32_t domain, uint8_t *out, size_t length)
 {
-    static const uint8_t step = SEED_STEP;
     hbs_hash_state state;
-    uint8_t position[8];
+    uint8_t position[sizeof number];
     hbs_store_be64(position, number);
-    hbs_lms_hash_start(set->hash, &state, seed + set->n, level, domain);
-    set->hash->absorb(&state, &step, 1);
-    set->hash->absorb(&state, seed, set->n);
+    start_derivation(set, &state, seed, level, domain);
     set->hash->absorb(&state, position, sizeof position);
     set->hash->finish(&state, out, length);
     hbs_wipe(&state, sizeof state);
@@ -42,7 +47,7 @@ static void open_tree(hbs_secret_tree *tree, const hbs_set *set, const uint8_t *
     tree->secrets.fetch = fetch_seed;
     tree->seed = seed;
     if (level > 0) {
-        uint8_t *child = (uint8_t *)&tree->derived; /* n + 16 bytes fit the smallest state */
+        uint8_t *child = tree->derived.seed;
         derive_child(set, seed, level, number, D_CHILD_SEED, child, set->n);
         derive_child(set, seed, level, number, D_CHILD_I, child + set->n, LMS_I_BYTES);
         tree->seed = child;
@@ -55,7 +60,7 @@ static void encode_key(const hbs_set *set, uint32_t level, const uint8_t *id, co
                        uint8_t *out)
 {
     hbs_store_be32(out, lms_tree_type(set, level));
-    hbs_store_be32(out + 4, lms_ots_type(set, level));
+    hbs_store_be32(out + LMS_KEY_OTS_TYPE_AT, lms_ots_type(set, level));
     hbs_copy(out + LMS_KEY_I_AT, id, LMS_I_BYTES);
     hbs_copy(out + LMS_KEY_ROOT_AT, root, set->n);
 }
@@ -76,20 +81,16 @@ typedef struct {
 static hbs_status hash_message(hbs_level *level, hbs_random *random, hbs_source *message,
                                hashed_message *out)
 {
-    static const uint8_t step = SEED_STEP;
     hbs_secret_tree *tree = hbs_level_select(level, level->number);
     const hbs_hash *hash = level->signer->set->hash;
-    const uint8_t *id = tree->tree.place.seed;
     size_t n = level->signer->set->n;
     if (random == NULL) {
-        hbs_lms_hash_start(hash, &tree->work, id, level->leaf, D_RANDOMISER);
-        hash->absorb(&tree->work, &step, 1);
-        hash->absorb(&tree->work, tree->seed, n);
+        start_derivation(level->signer->set, &tree->work, tree->seed, level->leaf, D_RANDOMISER);
         hash->finish(&tree->work, out->randomiser, n);
     } else if (random->fill(random, out->randomiser, n) != HBS_OK) {
         return HBS_RANDOM_FAILED;
     }
-    hbs_lms_hash_start(hash, &tree->work, id, level->leaf, LMS_D_MESG);
+    hbs_lms_hash_start(hash, &tree->work, tree->tree.place.seed, level->leaf, LMS_D_MESG);
     hash->absorb(&tree->work, out->randomiser, n);
     hbs_status status = hbs_absorb_message(hash, &tree->work, message);
     hash->finish(&tree->work, out->digits, n);
@@ -149,7 +150,8 @@ static hbs_sizes sizes(const hbs_signer *signer)
 {
     const hbs_set *set = signer->set;
     hbs_sizes result = {.public_key = HSS_KEY_HEADER_BYTES + LMS_KEY_ROOT_AT + (size_t)set->n,
-                        .signature = 4 + lms_signature_bytes(set, set->levels - 1U),
+                        .signature =
+                            HSS_SIGNATURE_HEADER_BYTES + lms_signature_bytes(set, set->levels - 1U),
                         .seed = (size_t)set->n + LMS_I_BYTES};
     for (uint32_t level = 0; level + 1 < set->levels; level++) {
         result.signature += link_bytes(set, level);

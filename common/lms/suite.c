@@ -2,15 +2,17 @@
 #include "hash/bytes.h"
 #include "lms/lms.h"
 
+#define DOMAIN_BYTES 2 /* u16str, section 3.1.2 */
+
 void hbs_lms_hash_start(const hbs_hash *hash, void *state, const uint8_t id[LMS_I_BYTES],
                         uint32_t number, uint32_t domain)
 {
-    uint8_t fields[8];
+    uint8_t fields[2 * LMS_NUMBER_BYTES]; /* the domain is stored as the upper half of a word */
     hbs_store_be32(fields, number);
-    hbs_store_be32(fields + 4, domain << 16);
+    hbs_store_be32(fields + LMS_NUMBER_BYTES, domain << 8 * DOMAIN_BYTES);
     hash->init(state);
     hash->absorb(state, id, LMS_I_BYTES);
-    hash->absorb(state, fields, 6);
+    hash->absorb(state, fields, LMS_NUMBER_BYTES + DOMAIN_BYTES);
 }
 
 static void chain(const hbs_tree *tree, uint8_t *value, uint32_t i, uint32_t first, uint32_t steps)

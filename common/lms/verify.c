@@ -5,7 +5,7 @@
 
 hbs_status hbs_lms_expect(hbs_source *signature, uint32_t number)
 {
-    uint8_t bytes[4];
+    uint8_t bytes[LMS_NUMBER_BYTES];
     hbs_status status = hbs_read(signature, bytes, sizeof bytes);
     return status == HBS_OK && hbs_load_be32(bytes) != number ? HBS_INVALID : status;
 }
@@ -17,25 +17,27 @@ static hbs_status begin_level(hbs_verifier *verifier, hbs_source *signature, uin
 {
     const hbs_set *set = verifier->set;
     uint32_t ots_type = lms_ots_type(set, level);
-    uint8_t head[8 + HBS_MAX_N];
-    if (hbs_load_be32(key) != lms_tree_type(set, level) || hbs_load_be32(key + 4) != ots_type) {
+    uint8_t head[LMS_SIGNATURE_C_AT + HBS_MAX_N];
+    if (hbs_load_be32(key) != lms_tree_type(set, level) ||
+        hbs_load_be32(key + LMS_KEY_OTS_TYPE_AT) != ots_type) {
         return level == 0 ? HBS_BAD_KEY : HBS_INVALID;
     }
     hbs_copy(verifier->kept, key + LMS_KEY_I_AT, LMS_I_BYTES + lms_n(set));
     hbs_status status = level == 0 ? hbs_lms_expect(signature, lms_levels(set) - 1) : HBS_OK;
     if (status == HBS_OK) {
-        status = hbs_read(signature, head, 8 + lms_n(set));
+        status = hbs_read(signature, head, LMS_SIGNATURE_C_AT + lms_n(set));
     }
     if (status != HBS_OK) {
         return status;
     }
     uint32_t leaf = hbs_load_be32(head);
-    if (leaf >> lms_height(set, level) != 0 || hbs_load_be32(head + 4) != ots_type) {
+    if (leaf >> lms_height(set, level) != 0 ||
+        hbs_load_be32(head + LMS_SIGNATURE_OTS_TYPE_AT) != ots_type) {
         return HBS_INVALID;
     }
     verifier->index = leaf;
     hbs_lms_hash_start(set->hash, &verifier->message, verifier->kept, leaf, LMS_D_MESG);
-    set->hash->absorb(&verifier->message, head + 8, lms_n(set));
+    set->hash->absorb(&verifier->message, head + LMS_SIGNATURE_C_AT, lms_n(set));
     return HBS_OK;
 }
 
@@ -82,7 +84,8 @@ static hbs_status hss_begin(hbs_verifier *verifier, size_t public_key_bytes,
 {
     const hbs_set *set = verifier->set;
     uint8_t child[LMS_KEY_ROOT_AT + HBS_MAX_N];
-    size_t key_bytes = LMS_KEY_ROOT_AT + lms_n(set), head_bytes = 8 + lms_n(set), level_at = 4;
+    size_t key_bytes = LMS_KEY_ROOT_AT + lms_n(set), head_bytes = LMS_SIGNATURE_C_AT + lms_n(set);
+    size_t level_at = HSS_SIGNATURE_HEADER_BYTES;
     hbs_status status = lms_begin(verifier, public_key_bytes, context, signature);
     for (uint32_t level = 0; status == HBS_OK && level + 1 < lms_levels(set); level++) {
         size_t level_bytes = lms_signature_bytes(set, level);

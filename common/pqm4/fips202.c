@@ -33,10 +33,12 @@ static void squeeze_whole(void *state, uint8_t *out, size_t length, size_t rate)
     }
 }
 
-/* SP 800-185, section 3.3: bytepad(encode_string("") || encode_string(custom), rate). */
+/* SP 800-185, section 3.3: bytepad(encode_string("") || encode_string(custom), rate). It begins
+ * with three numbers of one byte, each after its length: the rate, and the bits of each string. */
 static void customise(void *state, uint16_t custom, uint8_t rate)
 {
-    const uint8_t block[] = {1, rate, 1, 0, 1, 16, (uint8_t)custom, (uint8_t)(custom >> 8)};
+    const uint8_t block[] = {
+        1, rate, 1, 0, 1, 8 * sizeof custom, (uint8_t)custom, (uint8_t)(custom >> 8)};
     hbs_zero(state, HBS_KECCAK1600_BYTES);
     hbs_keccak1600_xor(state, block, 0, sizeof block);
     hbs_kernel_keccak1600_permute(state);

@@ -2,6 +2,8 @@
 #include "hash/bytes.h"
 #include "slhdsa/slhdsa.h"
 
+#define MGF1_COUNTER_BYTES 4 /* RFC 8017, appendix B.2.1 */
+
 void hbs_slh_absorb_context(const hbs_hash *hash, void *state, const hbs_context *context)
 {
     static const hbs_context empty = {NULL, 0, NULL};
@@ -27,20 +29,20 @@ void hbs_slh_digest_start(const hbs_set *set, void *state, const uint8_t *random
     hbs_slh_absorb_context(set->hash, state, context);
 }
 
-/* Section 11.2: MGF1 (RFC 8017, appendix B.2.1) of R || PK.seed || the digest in state. */
+/* Section 11.2: MGF1 of R || PK.seed || the digest in state. */
 static void expand(const hbs_set *set, void *state, const uint8_t *randomiser,
                    const uint8_t *public_key, uint8_t *out, size_t length)
 {
     const hbs_hash *hash = set->hash;
-    size_t digest_bytes = slh_sha2_block_bytes(set->n) / 2;
-    uint8_t inner[SLH_MAX_BLOCK_BYTES / 2 + 4];
+    size_t digest_bytes = slh_sha2_digest_bytes(set->n);
+    uint8_t inner[SLH_SHA2_MAX_DIGEST_BYTES + MGF1_COUNTER_BYTES];
     hash->finish(state, inner, digest_bytes);
     for (size_t at = 0, counter = 0; at < length; at += digest_bytes, counter++) {
         hbs_store_be32(inner + digest_bytes, (uint32_t)counter);
         hash->init(state);
         hash->absorb(state, randomiser, set->n);
         hash->absorb(state, public_key, set->n);
-        hash->absorb(state, inner, digest_bytes + 4);
+        hash->absorb(state, inner, digest_bytes + MGF1_COUNTER_BYTES);
         hash->finish(state, out + at, length - at < digest_bytes ? length - at : digest_bytes);
     }
 }

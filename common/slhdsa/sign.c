@@ -1,12 +1,10 @@
 /* SLH-DSA key generation and signing: FIPS 205, algorithms 12, 16, 18, 19, 22 and 23.
  * A secret key is SK.seed || SK.prf || PK.seed || PK.root. */
 #include "core/family.h"
+#include "core/hmac.h"
 #include "core/secret_tree.h"
 #include "hash/bytes.h"
 #include "slhdsa/slhdsa.h"
-
-#define HMAC_INNER_PAD 0x36 /* FIPS 198-1 */
-#define HMAC_OUTER_PAD 0x5c
 
 static const uint8_t *public_key_of(const hbs_signer *signer, const uint8_t *secret_key)
 {
@@ -57,11 +55,9 @@ static hbs_status keygen(const hbs_signer *signer, uint8_t *public_key, uint8_t 
 
 static void absorb_hmac_key(const hbs_set *set, void *state, const uint8_t *key, uint8_t pad)
 {
-    uint8_t block[SLH_MAX_BLOCK_BYTES];
+    uint8_t block[HBS_SHA512_BLOCK_BYTES];
     size_t length = slh_sha2_block_bytes(set->n);
-    for (size_t i = 0; i < length; i++) {
-        block[i] = (i < set->n ? key[i] : 0) ^ pad;
-    }
+    hbs_hmac_pad_key(block, length, key, set->n, pad);
     set->hash->absorb(state, block, length);
     hbs_wipe(block, sizeof block);
 }
@@ -83,8 +79,8 @@ static void randomiser_start(const hbs_set *set, void *state, const uint8_t *key
 static void randomiser_finish(const hbs_set *set, void *state, const uint8_t *key, uint8_t *out)
 {
     if (slh_uses_sha2(set)) {
-        uint8_t inner[SLH_MAX_BLOCK_BYTES / 2];
-        size_t length = slh_sha2_block_bytes(set->n) / 2;
+        uint8_t inner[SLH_SHA2_MAX_DIGEST_BYTES];
+        size_t length = slh_sha2_digest_bytes(set->n);
         set->hash->finish(state, inner, length);
         set->hash->init(state);
         absorb_hmac_key(set, state, key, HMAC_OUTER_PAD);
@@ -108,17 +104,17 @@ static hbs_status hash_message(const hbs_signer *signer, const uint8_t *secret_k
     if (signer->random != NULL && signer->random->fill(signer->random, salt, set->n) != HBS_OK) {
         return HBS_RANDOM_FAILED;
     }
-    randomiser_start(set, &tree->derived, key, salt, context);
-    hbs_status status = hbs_absorb_message(set->hash, &tree->derived, message);
-    randomiser_finish(set, &tree->derived, key, randomiser);
+    randomiser_start(set, &tree->derived.keyed, key, salt, context);
+    hbs_status status = hbs_absorb_message(set->hash, &tree->derived.keyed, message);
+    randomiser_finish(set, &tree->derived.keyed, key, randomiser);
     hbs_slh_digest_start(set, &tree->work, randomiser, public_key, context);
 
     if (status == HBS_OK && message->refill == NULL) {
         status = hbs_absorb_message(set->hash, &tree->work, message);
     } else if (status == HBS_OK) {
-        randomiser_start(set, &tree->derived, key, salt, context);
-        status = hbs_absorb_message_twice(set->hash, &tree->work, &tree->derived, message);
-        randomiser_finish(set, &tree->derived, key, salt);
+        randomiser_start(set, &tree->derived.keyed, key, salt, context);
+        status = hbs_absorb_message_twice(set->hash, &tree->work, &tree->derived.keyed, message);
+        randomiser_finish(set, &tree->derived.keyed, key, salt);
         if (status == HBS_OK && !hbs_equal(salt, randomiser, set->n)) {
             status = HBS_MESSAGE_CHANGED;
         }

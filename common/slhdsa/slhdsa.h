@@ -3,6 +3,7 @@
 #define HBS_SLHDSA_H
 
 #include "core/tree.h"
+#include "hash/sha2.h"
 #include "hbs/verify.h"
 
 /* Address types (section 4.2). */
@@ -18,19 +19,26 @@ enum {
 
 #define SLH_MAX_DIGEST_BYTES 49 /* m, table 2 */
 
-#define SLH_SHA256_BLOCK_BYTES 64
-#define SLH_MAX_BLOCK_BYTES 128 /* SHA-512's. Each digest is half a block */
-
 /* A set's type is the last arc of its OID (RFC 9909): 20 to 25 with SHA-2, 26 to 31 with SHAKE. */
+#define SLH_LAST_SHA2_TYPE 25
+
 static inline bool slh_uses_sha2(const hbs_set *set)
 {
-    return set->type <= 25;
+    return set->type <= SLH_LAST_SHA2_TYPE;
 }
 
-/* Section 11.2: SHA-256 for n = 16, and SHA-512 above. */
+/* Section 11.2: SHA-256 in security category 1, and SHA-512 above. A digest is half a block. */
+#define SLH_CATEGORY_1_N 16
+#define SLH_SHA2_MAX_DIGEST_BYTES (HBS_SHA512_BLOCK_BYTES / 2)
+
 static inline size_t slh_sha2_block_bytes(size_t n)
 {
-    return n == 16 ? SLH_SHA256_BLOCK_BYTES : SLH_MAX_BLOCK_BYTES;
+    return n == SLH_CATEGORY_1_N ? HBS_SHA256_BLOCK_BYTES : HBS_SHA512_BLOCK_BYTES;
+}
+
+static inline size_t slh_sha2_digest_bytes(size_t n)
+{
+    return slh_sha2_block_bytes(n) / 2;
 }
 
 /* Where a message's digest sends it: algorithm 19, lines 6 to 10. */

@@ -2,7 +2,7 @@
 #include "hash/bytes.h"
 #include "slhdsa/slhdsa.h"
 
-#define ADDRESS_BYTES 32
+#define ADDRESS_BYTES 32       /* ADRS, section 4.2 */
 #define SHORT_ADDRESS_BYTES 22 /* ADRSc, section 11.2 */
 
 /* The portable twin of hbs_fused's node. Not inlined, so that its state does not sit on the stack
@@ -108,9 +108,9 @@ static void absorb_padded_seed(hbs_tree *tree, const hbs_hash *hash, size_t bloc
 
 static void sha2_open_key(hbs_tree *tree)
 {
-    absorb_padded_seed(tree, &hbs_sha256, SLH_SHA256_BLOCK_BYTES);
+    absorb_padded_seed(tree, &hbs_sha256, HBS_SHA256_BLOCK_BYTES);
     if (tree->set->hash != &hbs_sha256) {
-        absorb_padded_seed(tree, tree->set->hash, SLH_MAX_BLOCK_BYTES);
+        absorb_padded_seed(tree, tree->set->hash, HBS_SHA512_BLOCK_BYTES);
     }
 }
 

@@ -54,10 +54,10 @@ void hbs_sphincs256_digits(uint8_t digits[WOTS_CHAINS], const sphincs_node *mess
 {
     uint32_t checksum = 0;
     for (uint32_t i = 0; i < WOTS_MESSAGE_CHAINS; i++) {
-        digits[i] = (message->bytes[i / 2] >> 4 * (i % 2)) & WOTS_STEPS;
+        digits[i] = (message->bytes[i / 2] >> WOTS_DIGIT_BITS * (i % 2)) & WOTS_STEPS;
         checksum += WOTS_STEPS - digits[i];
     }
-    for (uint32_t i = WOTS_MESSAGE_CHAINS; i < WOTS_CHAINS; i++, checksum >>= 4) {
+    for (uint32_t i = WOTS_MESSAGE_CHAINS; i < WOTS_CHAINS; i++, checksum >>= WOTS_DIGIT_BITS) {
         digits[i] = checksum & WOTS_STEPS;
     }
 }

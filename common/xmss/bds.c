@@ -5,11 +5,11 @@
  * computes its next right node; a step gives them half a leaf each. A step also adds one leaf to
  * the level's next tree. That tree's retained nodes take the places of this one's, each of which
  * has been used by the time that its successor is finished. */
-#include "core/traversal.h"
 #include "hash/bytes.h"
+#include "xmss/sign.h"
 
 enum {
-    K = 6,
+    K = 6, /* ARMed SPHINCS's choice */
     RETAINED_NODES = (1 << K) - K - 1,
     COUNT_BYTES = 4,
 };

@@ -1,5 +1,4 @@
-/* The signer of ARMed SPHINCS, section 5: secrets from ChaCha12, BDS, and both trees built at once.
- */
+/* The signer of ARMed SPHINCS, section 5: ChaCha12's secrets, BDS, and both trees built at once. */
 #include "hash/bytes.h"
 #include "hash/chacha12.h"
 #include "xmss/sign.h"

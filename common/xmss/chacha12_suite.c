@@ -10,13 +10,21 @@ enum {
 
 /* The address takes the place of ChaCha's counter and nonce, so it is packed into four words. No
  * two addresses of any shape that RFC 8391 has are packed alike. */
+enum {
+    WORD5_SHIFT = 24,
+    KEY_AND_MASK_SHIFT = 24,
+    TYPE_SHIFT = 26,
+    LAYER_SHIFT = 28,
+};
+
 void hbs_xmss_chacha12_prf(const hbs_tree *tree, uint8_t *block, const uint8_t *key, uint32_t word5,
                            uint32_t word6, uint32_t key_and_mask)
 {
     const hbs_place *place = &tree->place;
     const uint32_t position[HBS_CHACHA12_POSITION_WORDS] = {
-        word6 | word5 << 24U,
-        place->leaf | key_and_mask << 24U | place->type << 26U | place->layer << 28U,
+        word6 | word5 << WORD5_SHIFT,
+        place->leaf | key_and_mask << KEY_AND_MASK_SHIFT | place->type << TYPE_SHIFT |
+            place->layer << LAYER_SHIFT,
         place->tree_low, place->tree_high};
     hbs_kernel_chacha12_stream(block, key, position);
 }

@@ -1,9 +1,8 @@
 /* XMSS and XMSS^MT key generation and signing: RFC 8391, algorithms 10, 12, 15 and 16, with the
  * secrets of SP 800-208, section 7.2.1. A key's seed is SK_SEED || SK_PRF || SEED. */
 #include "xmss/sign.h"
-#include "hash/bytes.h"
 
-#define PRF_INDEX_BYTES 32 /* whatever n is */
+#include "hash/bytes.h"
 
 /* PRF_keygen(SK_SEED, SEED || ADRS), as far as the tree's number. */
 static void start_secret(const hbs_secret_tree *tree, void *state)
@@ -25,7 +24,7 @@ static int fetch_from_prefix(hbs_chain_starts *starts, hbs_tree *tree, uint32_t 
                              uint8_t *value)
 {
     hbs_hash_state state;
-    hbs_copy(&state, &((hbs_secret_tree *)starts)->derived, tree->set->hash->state_bytes);
+    hbs_copy(&state, &((hbs_secret_tree *)starts)->derived.keyed, tree->set->hash->state_bytes);
     return finish_secret(tree, &state, chain, value);
 }
 
@@ -34,8 +33,8 @@ static int fetch_from_scratch(hbs_chain_starts *starts, hbs_tree *tree, uint32_t
                               uint8_t *value)
 {
     hbs_secret_tree *secret = (hbs_secret_tree *)starts;
-    start_secret(secret, &secret->derived);
-    return finish_secret(tree, &secret->derived, chain, value);
+    start_secret(secret, &secret->derived.keyed);
+    return finish_secret(tree, &secret->derived.keyed, chain, value);
 }
 
 void hbs_xmss_open_on(const hbs_suite *suite, hbs_secret_tree *tree, const hbs_set *set,
@@ -49,7 +48,7 @@ void hbs_xmss_open_on(const hbs_suite *suite, hbs_secret_tree *tree, const hbs_s
 static void absorb_secret_prefix(hbs_secret_tree *tree)
 {
     tree->secrets.fetch = fetch_from_prefix;
-    start_secret(tree, &tree->derived);
+    start_secret(tree, &tree->derived.keyed);
 }
 
 static void open_robust(hbs_secret_tree *tree, const hbs_set *set, const uint8_t *seed,
@@ -110,11 +109,11 @@ hbs_status hbs_xmss_write_signature(const hbs_key *key, hbs_level *bottom, uint6
     const hbs_set *set = key->signer->set;
     const hbs_hash *hash = set->hash;
     hbs_hash_state *state = &bottom->open.work;
-    uint8_t randomiser[HBS_MAX_N], digits[HBS_DIGITS_BYTES], index_bytes[8];
+    uint8_t randomiser[HBS_MAX_N], digits[HBS_DIGITS_BYTES], index_bytes[sizeof index];
 
     hbs_xmss_hash_start(set, state, XMSS_PRF);
     hash->absorb(state, key->seed + set->n, set->n);
-    hbs_xmss_absorb_number(hash, state, index, PRF_INDEX_BYTES);
+    hbs_xmss_absorb_number(hash, state, index, XMSS_PRF_INDEX_BYTES);
     hash->finish(state, randomiser, set->n);
 
     hbs_xmss_message_start(set, state, randomiser, key->public_key + XMSS_OID_BYTES, index);

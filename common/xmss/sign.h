@@ -18,6 +18,8 @@ void hbs_xmss_write_link(hbs_level *parent, uint64_t child_number, const uint8_t
 hbs_status hbs_xmss_write_signature(const hbs_key *key, hbs_level *bottom, uint64_t index,
                                     hbs_source *message, hbs_writer *out);
 
+extern const hbs_traversal hbs_bds_traversal;
+
 /* An hbs_signing, given the remaining members of its hbs_stateful. */
 #define XMSS_SIGNING(...)                                                                     \
     {                                                                                         \

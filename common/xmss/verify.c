@@ -9,7 +9,7 @@ static hbs_status begin(hbs_verifier *verifier, size_t public_key_bytes, const h
 {
     (void)context;
     const hbs_set *set = verifier->set;
-    uint8_t index[8] = {0};
+    uint8_t index[sizeof verifier->index] = {0};
     if (public_key_bytes != XMSS_OID_BYTES + 2 * (size_t)set->n ||
         hbs_load_be32(verifier->public_key) != set->type) {
         return HBS_BAD_KEY;

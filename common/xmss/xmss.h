@@ -5,7 +5,9 @@
 #include "core/tree.h"
 #include "hbs/verify.h"
 
-#define XMSS_OID_BYTES 4 /* a public key is the OID, the root and SEED */
+#define XMSS_OID_BYTES 4               /* a public key is the OID, the root and SEED */
+#define XMSS_SINGLE_TREE_INDEX_BYTES 4 /* section 4.1.8 */
+#define XMSS_PRF_INDEX_BYTES 32        /* algorithm 12, whatever n is */
 
 /* A one-time key has 51, 67 or 131 chains. */
 #define XMSS_L_TREE_HEIGHT (HBS_MAX_N > 32 ? 8 : 7)
@@ -31,13 +33,13 @@ static inline uint32_t xmss_total_height(const hbs_set *set)
     return (uint32_t)set->levels * set->height[0];
 }
 
-/* Sections 4.1.8 and 4.2.3. */
+/* Of the index in a signature: section 4.2.3. */
 static inline size_t xmss_index_bytes(const hbs_set *set)
 {
-    return set->levels == 1 ? 4 : (xmss_total_height(set) + 7) / 8;
+    return set->levels == 1 ? XMSS_SINGLE_TREE_INDEX_BYTES : (xmss_total_height(set) + 7) / 8;
 }
 
-/* Absorbs toByte(value, length), for a length from 4 to n, or of 32. */
+/* Absorbs toByte(value, length), for a length of at most n or XMSS_PRF_INDEX_BYTES. */
 void hbs_xmss_absorb_number(const hbs_hash *hash, void *state, uint64_t value, size_t length);
 
 /* Starts a keyed function: absorbs its number. The key comes next. */

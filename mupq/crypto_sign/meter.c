@@ -4,6 +4,8 @@
 #include "randombytes.h"
 #include "sendfn.h"
 
+#define MILLION 1000000
+
 meter meter_open(meter_kind fallback)
 {
     const meter gauge = {.kind = (meter_kind)input_word(fallback)};
@@ -11,6 +13,11 @@ meter meter_open(meter_kind fallback)
     randombytes_allow_fixed_seed();
     hal_send_str(START_MARKER);
     return gauge;
+}
+
+uint64_t meter_read_budget(void)
+{
+    return (uint64_t)input_word(UINT32_MAX) * MILLION;
 }
 
 uint64_t meter_stop(const meter *gauge, const char *operation)

@@ -10,8 +10,7 @@
 #define MESSAGE_BYTES 59 /* pqm4's */
 #endif
 
-/* For the buffers of measured calls, so that a count does not depend on where the linker put them.
- */
+/* For the buffers of measured calls, so that no count depends on where the linker put them. */
 #define BUFFER_ALIGNMENT __attribute__((aligned(8)))
 
 typedef enum {
@@ -26,6 +25,9 @@ typedef struct {
 
 /* Reads the kind from the inputs, starts the hardware at its clock, and sends the start marker. */
 meter meter_open(meter_kind fallback);
+
+/* Reads a limit in millions of cycles from the inputs, and gives it in cycles. */
+uint64_t meter_read_budget(void);
 
 /* Inlined, so that stack is counted from the frame that makes the measured call. */
 __attribute__((always_inline)) static inline void meter_start(meter *gauge)

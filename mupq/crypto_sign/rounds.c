@@ -5,8 +5,6 @@
 #include "randombytes.h"
 #include "sendfn.h"
 
-#define MILLION 1000000
-
 static uint8_t public_key[CRYPTO_PUBLICKEYBYTES] BUFFER_ALIGNMENT;
 static uint8_t secret_key[CRYPTO_SECRETKEYBYTES] BUFFER_ALIGNMENT;
 static uint8_t signed_message[CRYPTO_BYTES + MESSAGE_BYTES] BUFFER_ALIGNMENT;
@@ -62,8 +60,8 @@ void run_rounds(meter_kind fallback)
 {
     meter gauge = meter_open(fallback);
     const uint32_t messages = input_word(MUPQ_ITERATIONS);
-    const uint64_t keypair_budget = (uint64_t)input_word(UINT32_MAX) * MILLION;
-    const uint64_t sign_budget = (uint64_t)input_word(UINT32_MAX) * MILLION;
+    const uint64_t keypair_budget = meter_read_budget();
+    const uint64_t sign_budget = meter_read_budget();
     uint64_t keypair_spent = 0, sign_spent = 0, left = 0;
 
     for (uint32_t done = 0; done < messages; done++) {

@@ -1,7 +1,6 @@
 /* Verification alone, of signatures from the host. It links no signer.
  *
- * Inputs: the kind of meter; the number of cases; and for each, public key, message and signature.
- */
+ * Inputs: the kind of meter; the number of cases; each one's public key, message and signature. */
 #include "crypto_sign.h"
 #include "inputs.h"
 #include "memory.h"

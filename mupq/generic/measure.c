@@ -10,8 +10,6 @@
 #define LONGEST_MESSAGE MESSAGE_BYTES
 #include "exchange.h"
 
-#define MILLION 1000000
-
 #if defined(MEASURE_STACK) || !defined(MUPQ_ITERATIONS)
 #define DEFAULT_ROUNDS 1
 #else
@@ -40,7 +38,7 @@ int main(void)
 {
     meter gauge = meter_open(DEFAULT_METER);
     const uint32_t rounds = input_word(DEFAULT_ROUNDS);
-    const uint64_t budget = (uint64_t)input_word(UINT32_MAX) * MILLION;
+    const uint64_t budget = meter_read_budget();
     uint64_t spent = 0;
 
     for (uint32_t done = 0; done < rounds && spent < budget; done++) {

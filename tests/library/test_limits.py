@@ -1,6 +1,7 @@
 """A set that needs more than hbs/limits.h gives is refused, and one that just fits is not."""
 
 import ctypes as c
+import hashlib
 from functools import cache
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from hbsm4 import catalog, hostcc, native
 from hbsm4.catalog.header import symbols
 from hbsm4.native import Status, library, types
+from hbsm4.native.callbacks import Node
 from support.keys import fresh_key, seed_for
 
 TIGHT = {"N": 32, "HEIGHT": 6, "SEED_BYTES": 72, "HASH_BYTES": 208}
@@ -15,8 +17,9 @@ BUILDS = {
     "tight": {f"HBS_MAX_{name}": value for name, value in TIGHT.items()}
     | {"HBS_MAX_PREFIX_BYTES": 104, "HBS_MAX_PREPARED_BYTES": 23},  # 23 is room for two words
     "one set": {"HBS_MAX_N": 32, "HBS_MAX_HEIGHT": 5, "HBS_MAX_HASH_BYTES": 111, "HBS_ONLY_W": 2},
+    "small state": {"HBS_MAX_N": 32, "HBS_MAX_HASH_BYTES": 8},
 }
-FOLDERS = {"tight": ("core", "lms", "xmss", "slhdsa"), "one set": ("core", "lms")}
+FOLDERS = {"tight": ("core", "lms", "xmss", "slhdsa")}
 MESSAGE = b"a message"
 OK, REFUSED = Status.OK, Status.BAD_ARGUMENT
 
@@ -37,7 +40,7 @@ def built(tmp_path_factory):
         sources = [
             file
             for file in library.sources()
-            if file.relative_to(library.COMMON).parts[0] in FOLDERS[name]
+            if file.relative_to(library.COMMON).parts[0] in FOLDERS.get(name, ("core", "lms"))
         ]
         flags = [f"-D{limit}={value}" for limit, value in BUILDS[name].items()]
         arguments = [*flags, *library.INCLUDES, *sources, library.load()._name]
@@ -124,3 +127,44 @@ def test_the_seed_limits_only_drawing_one(built):
         signer.signing = c.addressof(c.c_char.in_dll(code, f"hbs_{scheme.binding.signing}"))
         sizes = (scheme.public_key_bytes, scheme.secret_key_bytes)
         assert code.hbs_keygen(c.byref(signer), *map(c.create_string_buffer, sizes)) == status
+
+
+def sha256_behind_a_handle():
+    """An hbs_hash whose state is one word, the number of a hashlib object."""
+    handle, running = c.POINTER(c.c_uint64), []
+    transfer = c.CFUNCTYPE(None, handle, c.c_void_p, c.c_size_t)
+
+    @c.CFUNCTYPE(None, handle)
+    def init(state):
+        state[0] = len(running)
+        running.append(hashlib.sha256())
+
+    @transfer
+    def absorb(state, data, length):
+        running[state[0]].update(c.string_at(data, length))
+
+    @transfer
+    def finish(state, out, length):
+        c.memmove(out, running[state[0]].digest(), length)
+
+    class Hash(c.Structure):
+        _fields_ = (
+            ("init", type(init)),
+            ("absorb", transfer),
+            ("finish", transfer),
+            ("state_bytes", c.c_size_t),
+        )
+
+    return Hash(init, absorb, finish, 8)
+
+
+def test_a_lower_trees_seed_may_be_longer_than_the_hashs_state(built):
+    code, scheme = built("small state"), catalog.parse("hss-sha256-h5-w2-h5-w2")
+    hash_, seed, name = sha256_behind_a_handle(), seed_for(scheme), Node(3, 1, 0, 7)
+    set_ = c.pointer(types.Set(hash=c.addressof(hash_), **scheme.set_members))
+    signer = types.Signer(set_, c.addressof(c.c_char.in_dll(code, "hbs_lms_signing")))
+    node = c.create_string_buffer(scheme.n)
+    assert (
+        code.hbs_node_from_seed(c.byref(signer), seed, c.byref(types.NodeName(*name)), node) == OK
+    )
+    assert node.raw == native.Signer(scheme).node(seed, name)

@@ -223,8 +223,7 @@ static long first_record(void)
                   (key_bytes + below(SLOT_BYTES)) / kind->word_bytes);
 }
 
-/* Many cuts in a row where the argument is hardest: as the key is stored, and as a sector is left.
- */
+/* Many cuts in a row where the argument is hardest: as the key is stored or a sector is left. */
 static void brink(void)
 {
     static moment full;
@@ -251,8 +250,7 @@ static void starve(void)
     fill_sector();
     setjmp(flash.power_cut);
     device.running = false;
-    /* Just after the first copy in the new sector. Each attempt but the first settles one before.
-     */
+    /* Just after the first copy in the new sector. Each later attempt settles a record first. */
     flash.operations_to_cut = (cuts++ > 0 ? record : 0) + erase + record / 2;
     CHECK(sign() == HBS_STORE_FAILED, "the cut missed");
     flash.operations_to_cut = NEVER;

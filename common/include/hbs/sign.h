@@ -95,20 +95,20 @@ hbs_status hbs_key_narrow(const hbs_signer *signer, uint8_t *secret_key, uint64_
  * public key. The rest is traversal state, which is rebuilt when it is lost or damaged. */
 size_t hbs_key_core_bytes(const hbs_signer *signer);
 
+/* Copies a key's public key. */
+hbs_status hbs_key_public(const hbs_signer *signer, const uint8_t *secret_key, uint8_t *public_key);
+
+/* Copies a key's seed, which is as secret as the key. */
+hbs_status hbs_key_seed(const hbs_signer *signer, const uint8_t *secret_key, uint8_t *seed);
+
 /* Computes one node of the key that a seed gives, for a hbs_node_cache. Safe in many threads. */
 hbs_status hbs_node_from_seed(const hbs_signer *signer, const uint8_t *seed,
                               const hbs_node_name *name, uint8_t *node);
-
-/* Copies a key's public key. */
-hbs_status hbs_key_public(const hbs_signer *signer, const uint8_t *secret_key, uint8_t *public_key);
 
 /* The same node, from the two below it. */
 hbs_status hbs_node_from_children(const hbs_signer *signer, const uint8_t *seed,
                                   const hbs_node_name *name, const uint8_t *left,
                                   const uint8_t *right, uint8_t *node);
-
-/* Copies a key's seed, which is as secret as the key. */
-hbs_status hbs_key_seed(const hbs_signer *signer, const uint8_t *secret_key, uint8_t *seed);
 
 #ifdef __cplusplus
 }

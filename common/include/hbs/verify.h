@@ -31,7 +31,7 @@ typedef struct {
     const hbs_set *set;
     const uint8_t *public_key;
     hbs_status status;
-    uint8_t kept[16 + HBS_MAX_N]; /* what the family must remember while the message passes */
+    uint8_t kept[16 + HBS_MAX_N]; /* what the family needs later: at most LMS's I and a node */
 } hbs_verifier;
 
 /* Verifies a detached signature in memory, under whichever of the allowed sets it belongs to. */

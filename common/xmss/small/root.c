@@ -2,8 +2,8 @@
 #include "hash/bytes.h"
 #include "xmss/xmss.h"
 
-#define W 4
-#define LAST_STEP 15
+#define W 4 /* bits of a digit, in every set of section 5 */
+#define LAST_STEP ((1U << W) - 1)
 
 /* The words of an address (section 2.5). */
 enum {
@@ -37,7 +37,7 @@ static void masked_hash(walk *at, uint8_t *values, uint32_t count)
         at->address[KEY_AND_MASK] = part;
         for (size_t i = 0; i < ADDRESS_WORDS; i++) {
             hbs_store_be32(key, at->address[i]);
-            hash->absorb(state, key, 4);
+            hash->absorb(state, key, sizeof at->address[i]);
         }
         hash->finish(state, key, n);
         for (size_t i = 0; part > 0 && i < n; i++) {
@@ -57,8 +57,7 @@ static void join(walk *at, uint8_t *pair, uint32_t height, uint32_t child_index)
     masked_hash(at, pair, 2);
 }
 
-/* Algorithms 6 and 8, in the order that hbs_xmss_l_tree explains. The leaf ends up first in stack.
- */
+/* Algorithms 6 and 8, in the order that hbs_xmss_l_tree explains. The leaf ends first in stack. */
 static hbs_status read_leaf(walk *at, uint8_t *stack, hbs_source *signature)
 {
     size_t n = at->verifier->set->n;
