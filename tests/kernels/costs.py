@@ -1,0 +1,105 @@
+"""Prints the tables of cycles in docs/kernels.md. It measures, and so is no test."""
+
+import random
+
+from hbsm4 import catalog
+from support.kernels import COMMON, Fused, Kernel
+
+# A column's title, processor, compiler flag, and flavours in order.
+BUILDS = {
+    "M4": ("cortex-m4", "-O3", ("m4", "m3", "portable")),
+    "M3": ("cortex-m3", "-O3", ("m3", "portable")),
+    "`portable`": ("cortex-m4", "-O3", ("portable",)),
+    "`small`": ("cortex-m4", "-Os", ("small", "portable")),
+}
+LARGEST_ARGUMENT = 512
+
+
+def image(build, fitted=True):
+    """Every hash and kernel that the build has."""
+    cpu, flag, flavours = BUILDS[build]
+    folders = [COMMON / "hash", *(COMMON / "hash" / name for name in reversed(flavours))]
+    files = {path.stem: path for folder in folders for path in sorted(folder.glob("*.[cS]"))}
+    return Kernel(*files.values(), cpu=cpu, flags=[flag], fitted=fitted)
+
+
+def cycles(kernel, function, pointers, *numbers):
+    buffers = [kernel.put(bytes(LARGEST_ARGUMENT)) for _ in range(pointers)]
+    return kernel.call(function, *buffers, *numbers).cycles
+
+
+def one_more(kernel, function, pointers):
+    return cycles(kernel, function, pointers, 3) - cycles(kernel, function, pointers, 2)
+
+
+PRIMITIVES = {
+    "SHA-256, one more block": (one_more, "sha256_blocks", 2),
+    "SHA-256, a block that it may overwrite": (cycles, "sha256_own_block", 2),
+    "SHA-512, one more block": (one_more, "sha512_blocks", 2),
+    "Keccak-f[1600]": (cycles, "keccak1600_permute", 1),
+    "Keccak-p[800, 22]": (cycles, "keccak800r22_permute", 1),
+    "Keccak-p[800, 12]": (cycles, "keccak800r12_permute", 1),
+    "Gimli": (cycles, "gimli_permute", 1),
+    "ChaCha12, a block of key stream": (cycles, "chacha12_stream", 3),
+    "SPHINCS-256, one more step": (one_more, "sphincs256_chain", 2),
+    "SPHINCS-256, a node": (cycles, "sphincs256_node", 4),
+}
+
+
+def builds():
+    """The first build again, with the fitted timing rules off, follows it."""
+    first, *rest = BUILDS
+    return [image(first), image(first, fitted=False), *map(image, rest)]
+
+
+def primitive_rows():
+    for title, (measure, function, pointers) in PRIMITIVES.items():
+        yield title, *(measure(each, f"hbs_kernel_{function}", pointers) for each in builds())
+
+
+def opened(kernel, scheme):
+    fused = Fused(kernel, f"hbs_{scheme.binding.kernel}", LARGEST_ARGUMENT)
+    fused.open(random.Random(0).randbytes(scheme.n), misalign=0)
+    return fused
+
+
+def step(kernel, scheme):
+    """The hash calls and the cycles that one more step adds to a chain."""
+    fused, calls = opened(kernel, scheme), []
+    for steps in (2, 3):
+        fused.chain(bytes(scheme.n), 0, 0, steps)
+        calls.append(fused.last)
+    return calls[1].hash_calls - calls[0].hash_calls, calls[1].cycles - calls[0].cycles
+
+
+def node(kernel, scheme):
+    fused = opened(kernel, scheme)
+    if not fused.members["node"]:
+        return ""
+    fused.node(bytes(scheme.n), bytes(scheme.n), 1, 1)
+    return fused.last.cycles
+
+
+def fused_rows():
+    schemes = {scheme.binding.kernel: scheme for scheme in map(catalog.parse, catalog.directories())}
+    for name in sorted(filter(None, schemes)):
+        flavours = {path.parent.name for path in COMMON.glob(f"hash/m[34]/{name}.*")}
+        if flavours:
+            scheme, (m4, by_the_manual, m3, *_) = schemes[name], builds()
+            on_m3 = step(m3, scheme)[1] if "m3" in flavours else ""
+            figures = *step(m4, scheme), step(by_the_manual, scheme)[1], on_m3, node(m4, scheme)
+            yield f"`{name.removeprefix('fused_')}`", *figures
+
+
+def print_table(titles, rows):
+    print("|", " | ".join(titles), "|")
+    print("|---|" + "--:|" * (len(titles) - 1))
+    for row in rows:
+        print("|", " | ".join(f"{x:,}" if isinstance(x, int) else x for x in row), "|")
+    print()
+
+
+if __name__ == "__main__":
+    print_table(["Function", "M4", "M4, unfitted", *list(BUILDS)[1:]], primitive_rows())
+    titles = ["Kernel", "Hashes in a step", "Step", "Step, unfitted", "Step on the M3", "Node"]
+    print_table(titles, fused_rows())
