@@ -68,6 +68,20 @@ static inline void hbs_store_be64(uint8_t out[8], uint64_t value)
     hbs_store_be32(out + 4, (uint32_t)value);
 }
 
+/* What a big-endian field is to a state of little-endian words. */
+static inline uint32_t hbs_big_endian(uint32_t field)
+{
+    uint8_t bytes[sizeof field];
+    hbs_store_be32(bytes, field);
+    return hbs_load_le32(bytes);
+}
+
+/* By 1 to 31 bits. */
+static inline uint32_t hbs_rotate_left(uint32_t word, unsigned bits)
+{
+    return word << bits | word >> (32 - bits);
+}
+
 /* For a length that is a multiple of 8, and not 0. */
 static inline void hbs_copy_eights(uint8_t *out, const uint8_t *in, size_t length)
 {

@@ -1,5 +1,4 @@
-/* The CRC-32 of IEEE 802.3 and zlib. It notices accidents, and is no defence against an attacker.
- */
+/* The CRC-32 of IEEE 802.3 and zlib. It notices accidents, and stops no attacker. */
 #ifndef HBS_CRC32_H
 #define HBS_CRC32_H
 

@@ -5,12 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Hints to compilers that take them. */
-#if defined(__GNUC__)
-#define HBS_SHA2_NOINLINE __attribute__((noinline))
-#else
-#define HBS_SHA2_NOINLINE
-#endif
+/* A hint to compilers that take it. */
 #if defined(__GNUC__) && !defined(__OPTIMIZE_SIZE__)
 #define HBS_SHA2_UNROLL _Pragma("GCC unroll 80")
 #else
@@ -38,8 +33,7 @@ void hbs_kernel_sha256_blocks(uint32_t state[HBS_SHA2_STATE_WORDS], const uint8_
 void hbs_kernel_sha512_blocks(uint64_t state[HBS_SHA2_STATE_WORDS], const uint8_t *blocks,
                               size_t count);
 
-/* Compresses one block, aligned to 4 bytes, and may overwrite it. Builds for size use this alone.
- */
+/* Compresses one block, aligned to 4 bytes, and may overwrite it. Builds for size use no other. */
 void hbs_kernel_sha256_own_block(uint32_t state[HBS_SHA2_STATE_WORDS], uint8_t *block);
 
 #endif

@@ -2,15 +2,7 @@
 
 #include "hash/bytes.h"
 
-/* Builds for size keep only the byte loops. */
-#ifdef __OPTIMIZE_SIZE__
-#define BY_WORDS false
-#else
-#define BY_WORDS true
-#endif
-
-/* FIPS 202, section 5.1: the last bit of the padding. */
-static const uint8_t last_bit = 0x80;
+static const uint8_t last_bit = HBS_SPONGE_LAST_BIT;
 
 static uint32_t *position(void *state, const hbs_sponge *sponge)
 {
@@ -74,7 +66,7 @@ void hbs_words_xor(void *state, const uint8_t *in, size_t offset, size_t length)
     uint32_t *words = state;
     const size_t end = offset + length;
     while (offset < end) {
-        if (BY_WORDS && offset % 4 == 0 && end - offset >= 4) {
+        if (HBS_FAST_PATHS && offset % 4 == 0 && end - offset >= 4) {
             for (; end - offset >= 4; offset += 4, in += 4) {
                 words[offset / 4] ^= hbs_load_le32(in);
             }
@@ -89,7 +81,7 @@ void hbs_words_extract(const void *state, uint8_t *out, size_t offset, size_t le
 {
     const uint32_t *words = state;
     const size_t end = offset + length;
-    for (; BY_WORDS && offset % 4 == 0 && end - offset >= 4; offset += 4, out += 4) {
+    for (; HBS_FAST_PATHS && offset % 4 == 0 && end - offset >= 4; offset += 4, out += 4) {
         hbs_store_le32(out, words[offset / 4]);
     }
     for (; offset < end; offset++) {

@@ -13,6 +13,11 @@ enum {
     HBS_SUFFIX_SHAKE = 0x1f
 };
 
+/* Section 5.1: the padding ends with this, in the last byte of the rate. */
+enum {
+    HBS_SPONGE_LAST_BIT = 0x80
+};
+
 /* A state is the permutation's width, then one word: the position in the current block. Only the
  * three functions know how the permutation lays out its bytes; all zeros must mean all zeros. */
 typedef struct {

@@ -81,7 +81,8 @@ def node(kernel, scheme):
 
 
 def fused_rows():
-    schemes = {scheme.binding.kernel: scheme for scheme in map(catalog.parse, catalog.directories())}
+    names = [*catalog.directories(), "lms-sha256_192-h5-w4", "lms-shake256_192-h5-w4"]
+    schemes = {scheme.binding.kernel: scheme for scheme in map(catalog.parse, names)}
     for name in sorted(filter(None, schemes)):
         flavours = {path.parent.name for path in COMMON.glob(f"hash/m[34]/{name}.*")}
         if flavours:

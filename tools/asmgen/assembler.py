@@ -67,6 +67,17 @@ SP, LR, PC = R[13:]
 GENERAL = (*R[:13], LR)
 CALLEE_SAVED = R[4:12]
 """AAPCS32, section 6.1: a function preserves these, and s16 to s31."""
+SCRATCH_FPU = S[:16]
+STACK_ALIGNMENT = 8
+"""AAPCS32, section 6.2.1.2: sp is a multiple of this at a call."""
+
+
+def word_at(pointer: Reg, index: int) -> Mem:
+    return Mem(pointer, index * WORD_BYTES)
+
+
+def stack_slot(index: int) -> Mem:
+    return word_at(SP, index)
 
 
 def ror(value: int, bits: int) -> int:

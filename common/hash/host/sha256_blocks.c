@@ -2,8 +2,7 @@
 #include "hash/host/sha256_cpu.h"
 
 #if HBS_SHA256_CPU
-/* This file takes the portable one's place in the build, so it brings that in under another name.
- */
+/* This file takes the portable one's place in the build, so it brings that in, renamed. */
 static void portable_blocks(uint32_t state[HBS_SHA2_STATE_WORDS], const uint8_t *blocks,
                             size_t count);
 #define hbs_kernel_sha256_blocks portable_blocks

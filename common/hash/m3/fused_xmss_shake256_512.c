@@ -14,7 +14,7 @@ enum {
 /* Adds the last bit of the padding, and squeezes. */
 static void hbs_kernel_finish(uint32_t out[N_WORDS], uint32_t state[STATE_WORDS])
 {
-    add_word(state, RATE_WORDS - 1, 1U << 31);
+    add_word(state, RATE_WORDS - 1, (uint32_t)HBS_SPONGE_LAST_BIT << 24);
     hbs_kernel_keccak1600_permute(state);
     copy_words(out, state, N_WORDS);
 }

@@ -31,20 +31,13 @@ extern const gimli_state hbs_gimli_after_h_prefix, hbs_gimli_after_prf_prefix;
 
 extern const hbs_fused hbs_fused_xmss_gimli, hbs_fused_xmss_simple_gimli;
 
-static inline uint32_t big_endian(uint32_t word)
-{
-    uint8_t bytes[sizeof word];
-    hbs_store_be32(bytes, word);
-    return hbs_load_le32(bytes);
-}
-
 /* Absorbs half of an address. */
 static inline void absorb_words(gimli_state *state, uint32_t a, uint32_t b, uint32_t c, uint32_t d)
 {
-    state->words[0] ^= big_endian(a);
-    state->words[1] ^= big_endian(b);
-    state->words[2] ^= big_endian(c);
-    state->words[3] ^= big_endian(d);
+    state->words[0] ^= hbs_big_endian(a);
+    state->words[1] ^= hbs_big_endian(b);
+    state->words[2] ^= hbs_big_endian(c);
+    state->words[3] ^= hbs_big_endian(d);
     hbs_kernel_gimli_permute(state);
 }
 
@@ -61,8 +54,7 @@ static inline void absorb_node(gimli_state *state, const uint8_t node[NODE_BYTES
 static inline void finish(gimli_state *state, uint8_t digest[NODE_BYTES])
 {
     state->words[0] ^= HBS_SUFFIX_SHAKE;
-    state->words[HBS_GIMLI_COLUMNS - 1] ^= 0x80U
-                                           << 24; /* the padding ends in the last bit of the rate */
+    state->words[HBS_GIMLI_COLUMNS - 1] ^= (uint32_t)HBS_SPONGE_LAST_BIT << 24;
     for (size_t at = 0; at < NODE_BYTES; at += HBS_GIMLI_RATE) {
         hbs_kernel_gimli_permute(state);
         for (size_t i = 0; i < HBS_GIMLI_COLUMNS; i++) {

@@ -18,8 +18,8 @@ static void hbs_kernel_chain(const hbs_place *place, uint8_t *value, uint32_t ch
     load_words(words, value, N_WORDS);
     load_words(prefix, place->seed, I_WORDS);
     zero_words(prefix + I_WORDS, LMS_PREFIX_WORDS - I_WORDS);
-    add_word(prefix, Q_WORD, big_endian(place->leaf));
-    add_word(prefix, CHAIN_WORD, big_endian(chain << 16));
+    add_word(prefix, Q_WORD, hbs_big_endian(place->leaf));
+    add_word(prefix, CHAIN_WORD, hbs_big_endian(chain << 16));
     HASH_CHAIN(words, first, first + steps);
     store_words(value, words, N_WORDS);
 }

@@ -21,9 +21,9 @@ static void open_tree(const hbs_place *place)
     uint32_t *start = place->prepared;
     load_words(start, place->seed, N_WORDS);
     zero_words(start + ADDRESS_AT, PREPARED_WORDS - ADDRESS_AT);
-    add_word(start, ADDRESS_AT, big_endian(place->layer));
-    add_word(start, TYPE_AT - 2, big_endian(place->tree_high));
-    add_word(start, TYPE_AT - 1, big_endian(place->tree_low));
+    add_word(start, ADDRESS_AT, hbs_big_endian(place->layer));
+    add_word(start, TYPE_AT - 2, hbs_big_endian(place->tree_high));
+    add_word(start, TYPE_AT - 1, hbs_big_endian(place->tree_low));
 }
 
 /* All of a message but its inputs. The two fields are the ones that follow the leaf's. */
@@ -33,10 +33,10 @@ INLINE void start_message(uint32_t *message, size_t words, const hbs_place *plac
     size_t end = INPUT_AT + inputs * N_WORDS;
     copy_words(message, place->prepared, PREPARED_WORDS);
     zero_words(message + PREPARED_WORDS, INPUT_AT - PREPARED_WORDS);
-    add_word(message, TYPE_AT, big_endian(place->type));
-    add_word(message, TYPE_AT + 1, big_endian(place->leaf));
-    add_word(message, TYPE_AT + 2, big_endian(field_1));
-    add_word(message, TYPE_AT + 3, big_endian(field_2));
+    add_word(message, TYPE_AT, hbs_big_endian(place->type));
+    add_word(message, TYPE_AT + 1, hbs_big_endian(place->leaf));
+    add_word(message, TYPE_AT + 2, hbs_big_endian(field_1));
+    add_word(message, TYPE_AT + 3, hbs_big_endian(field_2));
     zero_words(message + end, words - end);
     add_word(message, end, HBS_SUFFIX_SHAKE);
 }
@@ -56,7 +56,7 @@ static void hbs_kernel_chain(const hbs_place *place, uint8_t *value, uint32_t ch
             break;
         }
         copy_words(message + INPUT_AT, digest, N_WORDS);
-        add_word(message, TYPE_AT + 3, big_endian(step ^ (step + 1)));
+        add_word(message, TYPE_AT + 3, hbs_big_endian(step ^ (step + 1)));
     }
     store_words(value, digest, N_WORDS);
 }
@@ -72,18 +72,16 @@ static void hbs_kernel_node(const hbs_place *place, uint8_t *out, const uint8_t 
     HASH_H(message, message);
     store_words(out, message, N_WORDS);
 }
+#define NODE hbs_kernel_node
+#else
+#define NODE NULL
+#endif
 
 #define DEFINE_FUSED(name)                             \
     extern const hbs_fused name;                       \
     const hbs_fused name = {.open_tree = open_tree,    \
                             .chain = hbs_kernel_chain, \
-                            .node = hbs_kernel_node,   \
+                            .node = NODE,              \
                             .prepared_bytes = 4 * PREPARED_WORDS}
-#else
-#define DEFINE_FUSED(name)       \
-    extern const hbs_fused name; \
-    const hbs_fused name = {     \
-        .open_tree = open_tree, .chain = hbs_kernel_chain, .prepared_bytes = 4 * PREPARED_WORDS}
-#endif
 
 #endif

@@ -35,10 +35,4 @@ INLINE void xor_words(uint32_t *out, const uint32_t *in, size_t count)
     }
 }
 
-/* What a big-endian field of an address is to a little-endian state. */
-INLINE uint32_t big_endian(uint32_t field)
-{
-    return __builtin_bswap32(field);
-}
-
 #endif

@@ -13,11 +13,12 @@
 #ifndef HBS_KECCAK_XMSS_H
 #define HBS_KECCAK_XMSS_H
 
+/* RFC 8391, section 5.1 */
 enum {
     DOMAIN_F = 0,
     DOMAIN_H = 1,
     DOMAIN_PRF = 3
-}; /* RFC 8391, section 5.1 */
+};
 
 enum {
     ADDRESS_WORDS = 8,
@@ -47,16 +48,16 @@ INLINE void start_prf(uint32_t prf[PRF_WORDS], const hbs_place *place, uint32_t 
                       uint32_t field_2)
 {
     copy_words(prf, place->prepared, PRF_WORDS);
-    add_word(prf, TYPE_AT, big_endian(place->type));
-    add_word(prf, TYPE_AT + 1, big_endian(place->leaf));
-    add_word(prf, TYPE_AT + 2, big_endian(field_1));
-    add_word(prf, TYPE_AT + 3, big_endian(field_2));
+    add_word(prf, TYPE_AT, hbs_big_endian(place->type));
+    add_word(prf, TYPE_AT + 1, hbs_big_endian(place->leaf));
+    add_word(prf, TYPE_AT + 2, hbs_big_endian(field_1));
+    add_word(prf, TYPE_AT + 3, hbs_big_endian(field_2));
 }
 
 INLINE void start_message(uint32_t *message, size_t words, uint32_t domain, size_t inputs)
 {
     zero_words(message, words);
-    add_word(message, KEY_AT - 1, big_endian(domain));
+    add_word(message, KEY_AT - 1, hbs_big_endian(domain));
     add_word(message, INPUT_AT + inputs * N_WORDS, HBS_SUFFIX_SHAKE);
 }
 
@@ -76,9 +77,9 @@ INLINE void put_masked(uint32_t *message, uint32_t prf[PRF_WORDS], uint32_t whic
                        const uint32_t *input)
 {
     uint32_t mask[OUTPUT_WORDS];
-    add_word(prf, KEY_AND_MASK_AT, big_endian(1 + which));
+    add_word(prf, KEY_AND_MASK_AT, hbs_big_endian(1 + which));
     HASH_PRF(mask, prf);
-    add_word(prf, KEY_AND_MASK_AT, big_endian(1 + which));
+    add_word(prf, KEY_AND_MASK_AT, hbs_big_endian(1 + which));
     xor_words(mask, input, N_WORDS);
     put_words(message, INPUT_AT + which * N_WORDS, mask, N_WORDS);
 }
@@ -96,7 +97,7 @@ static void hbs_kernel_chain(const hbs_place *place, uint8_t *value, uint32_t ch
         put_key(message, prf);
         put_masked(message, prf, 0, words);
         HASH_F(words, message);
-        add_word(prf, TYPE_AT + 3, big_endian(step ^ (step + 1)));
+        add_word(prf, TYPE_AT + 3, hbs_big_endian(step ^ (step + 1)));
     }
     store_words(value, words, N_WORDS);
 }

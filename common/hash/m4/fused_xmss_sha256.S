@@ -85,48 +85,48 @@ hbs_kernel_xmss_sha256_chains:
     ldr.w   r7, [r6, #16]
     ldr.w   r8, [sp, #800]
     ldr.w   r9, [r6, #28]
-    lsr     r10, r1, #3
-    eor     r10, r10, r1, ror #7
-    eor     r10, r10, r1, ror #18
-    add.w   r10, r2, r10
-    vmov    s4, r10
-    add.w   r11, r1, #0x1e00000
-    lsr     r12, r3, #3
-    eor     r12, r12, r3, ror #7
-    eor     r12, r12, r3, ror #18
+    str.w   r0, [sp]
+    lsr     r0, r1, #3
+    eor     r0, r0, r1, ror #7
+    eor     r0, r0, r1, ror #18
+    add.w   r0, r2, r0
+    vmov    s4, r0
+    add.w   r10, r1, #0x1e00000
+    lsr     r11, r3, #3
+    eor     r11, r11, r3, ror #7
+    eor     r11, r11, r3, ror #18
+    add.w   r10, r10, r11
+    str.w   r10, [sp, #368]
+    lsr     r11, r0, #10
+    eor     r11, r11, r0, ror #17
+    eor     r11, r11, r0, ror #19
+    add.w   r11, r3, r11
+    str.w   r11, [sp, #352]
+    lsr     r11, r10, #10
+    eor     r11, r11, r10, ror #17
+    eor     r11, r11, r10, ror #19
+    lsr     r12, r4, #3
+    eor     r12, r12, r4, ror #7
+    eor     r12, r12, r4, ror #18
     add.w   r11, r11, r12
-    str.w   r11, [sp, #368]
-    lsr     r12, r10, #10
-    eor     r12, r12, r10, ror #17
-    eor     r12, r12, r10, ror #19
-    add.w   r12, r3, r12
-    str.w   r12, [sp, #352]
-    lsr     r12, r11, #10
-    eor     r12, r12, r11, ror #17
-    eor     r12, r12, r11, ror #19
-    lsr     lr, r4, #3
-    eor     lr, lr, r4, ror #7
-    eor     lr, lr, r4, ror #18
-    add.w   r12, r12, lr
-    str.w   r12, [sp, #356]
-    str.w   r4, [sp, #360]
-    add.w   r5, r10, r5
+    str.w   r11, [sp, #356]
+    add.w   r5, r0, r5
     str.w   r5, [sp, #364]
-    add.w   r4, r11, #0x80000000
-    str.w   r4, [sp, #244]
-    lsr     r4, r10, #3
-    eor     r4, r4, r10, ror #7
-    eor     r4, r4, r10, ror #18
-    add.w   r4, r4, #768
-    str.w   r4, [sp, #260]
-    lsr     r4, r11, #3
-    eor     r4, r4, r11, ror #7
-    eor     r4, r4, r11, ror #18
-    add.w   r10, r10, r4
-    str.w   r10, [sp, #264]
-    str     r6, [sp]
-    add     r8, r8, r7
-    ldr     r4, [sp, #756]
+    add.w   r5, r10, #0x80000000
+    str.w   r5, [sp, #244]
+    lsr     r5, r0, #3
+    eor     r5, r5, r0, ror #7
+    eor     r5, r5, r0, ror #18
+    add.w   r5, r5, #768
+    str.w   r5, [sp, #260]
+    lsr     r5, r10, #3
+    eor     r5, r5, r10, ror #7
+    eor     r5, r5, r10, ror #18
+    add     r0, r0, r5
+    str     r0, [sp, #264]
+    add.w   r8, r8, r7
+    str.w   r9, [sp, #4]
+    ldr     r0, [sp, #756]
     ldr     r5, [r6, #20]
     ldr.w   r10, [r6, #24]
     ldr.w   r11, [r6, #12]
@@ -134,17 +134,16 @@ hbs_kernel_xmss_sha256_chains:
     ldr.w   lr, [r6]
     str.w   r8, [sp, #320]
     mov     r8, #1
-    umaal   r9, r4, r2, r8
+    umaal   r0, r2, r9, r8
     eor     r2, r7, r7, ror #5
     eor     r2, r2, r7, ror #19
-    add.w   r9, r9, r2, ror #6
-    vmov    s5, r5
+    add.w   r0, r0, r2, ror #6
     and     r2, r7, r5
-    str.w   r10, [sp, #4]
-    bic     r4, r10, r7
-    umaal   r9, r2, r4, r8
+    vmov    s5, r10
+    bic     r9, r10, r7
+    umaal   r0, r2, r9, r8
     vmov    s6, r11
-    add.w   r11, r11, r9
+    add.w   r11, r11, r0
     umaal   r12, r1, r10, r8
     eor     r1, r11, r11, ror #5
     eor     r1, r1, r11, ror #19
@@ -154,92 +153,91 @@ hbs_kernel_xmss_sha256_chains:
     umaal   r12, r1, r2, r8
     eor     r1, lr, lr, ror #11
     eor     r1, r1, lr, ror #20
-    add.w   r9, r9, r1, ror #2
+    add.w   r0, r0, r1, ror #2
     ldr     r1, [r6, #4]
     ldr     r6, [r6, #8]
+    str.w   r4, [sp, #360]
     eor     r2, lr, r1
     vmov    s7, r6
-    and     r4, r2, r6
+    and     r9, r2, r6
     and     r10, lr, r1
-    umaal   r9, r4, r10, r8
-    str.w   r9, [sp, #392]
+    umaal   r0, r9, r10, r8
+    str     r0, [sp, #392]
     add     r6, r6, r12
-    str     r6, [sp, #388]
-    eor     r4, r9, r9, ror #11
-    eor     r4, r4, r9, ror #20
-    add.w   r12, r12, r4, ror #2
-    and     r2, r2, r9
+    str.w   r6, [sp, #388]
+    eor     r9, r0, r0, ror #11
+    eor     r9, r9, r0, ror #20
+    add.w   r12, r12, r9, ror #2
+    and     r2, r2, r0
     umaal   r12, r2, r10, r8
-    ldr     r2, [sp, #764]
-    ldr     r4, [sp, #768]
+    ldr.w   r2, [sp, #764]
+    ldr.w   r9, [sp, #768]
     str.w   r12, [sp, #408]
     umaal   r2, r3, r5, r8
     eor     r3, r6, r6, ror #5
     eor     r3, r3, r6, ror #19
     add.w   r2, r2, r3, ror #6
     and     r3, r6, r11
-    bic     r5, r7, r6
-    umaal   r2, r3, r5, r8
+    bic     r10, r7, r6
+    umaal   r2, r3, r10, r8
     add.w   r3, r1, r2
+    and     r10, r3, r6
+    umaal   r9, r10, r7, r8
+    eor     r10, r3, r3, ror #5
+    eor     r10, r10, r3, ror #19
+    add.w   r9, r9, r10, ror #6
+    bic     r10, r11, r3
+    add.w   r9, r9, r10
+    ldr.w   r10, [sp, #772]
     str.w   r3, [sp, #384]
-    and     r5, r3, r6
-    umaal   r4, r5, r7, r8
-    eor     r5, r3, r3, ror #5
-    eor     r5, r5, r3, ror #19
-    add.w   r4, r4, r5, ror #6
-    bic     r5, r11, r3
-    add.w   r4, r4, r5
-    eor     r5, r12, r12, ror #11
-    eor     r5, r5, r12, ror #20
-    add.w   r2, r2, r5, ror #2
-    eor     r5, r12, r9
-    and     r10, r5, lr
-    and     r9, r12, r9
-    umaal   r2, r10, r9, r8
-    add.w   r10, lr, r4
+    umaal   r11, r10, r4, r8
+    str.w   r11, [sp, #380]
+    eor     r4, r12, r12, ror #11
+    eor     r4, r4, r12, ror #20
+    add.w   r2, r2, r4, ror #2
+    eor     r4, r12, r0
+    and     r10, r4, lr
+    and     r0, r12, r0
+    umaal   r2, r10, r0, r8
+    add.w   r10, lr, r9
     str.w   r10, [sp, #372]
     eor     r10, r2, r2, ror #11
     eor     r10, r10, r2, ror #20
-    add.w   r4, r4, r10, ror #2
-    and     r5, r5, r2
-    umaal   r4, r5, r9, r8
-    str     r4, [sp, #376]
-    ldr     r4, [r0, #24]
-    ldr.w   r5, [sp, #772]
-    ldr.w   r9, [sp, #776]
-    ldr.w   r10, [sp, #780]
-    str.w   r2, [sp, #416]
-    umaal   r11, r5, r4, r8
-    str.w   r11, [sp, #380]
-    and     r4, r2, r12
-    str     r4, [sp, #400]
-    add     r6, r6, r9
-    add     r3, r3, r10
-    ldr     r4, [sp, #696]
-    ldr.w   r5, [sp, #700]
-    ldr.w   r8, [sp, #368]
-    ldr.w   r9, [sp, #4]
-    ldr.w   r10, [sp]
-    ldr.w   r10, [r10, #28]
-    str     r3, [sp, #412]
+    add.w   r9, r9, r10, ror #2
+    and     r4, r4, r2
+    umaal   r9, r4, r0, r8
+    str.w   r9, [sp, #376]
+    and     r0, r2, r12
+    str     r0, [sp, #400]
+    ldr     r0, [sp, #776]
+    ldr.w   r4, [sp, #780]
+    ldr.w   r8, [sp, #696]
+    ldr.w   r9, [sp, #700]
+    ldr.w   r10, [sp, #368]
+    ldr.w   r11, [sp, #4]
+    str     r2, [sp, #416]
+    add     r6, r6, r0
     str     r6, [sp, #404]
-    vmov    r3, s4
-    add     r4, r4, r3
-    str     r4, [sp, #300]
-    add     r5, r5, r8
-    str     r5, [sp, #304]
+    add     r3, r3, r4
+    str.w   r3, [sp, #412]
+    vmov    r0, s4
+    add.w   r8, r8, r0
+    str.w   r8, [sp, #300]
+    add.w   r9, r9, r10
+    str.w   r9, [sp, #304]
     sub     lr, lr, r7
     str.w   lr, [sp, #324]
     str.w   r1, [sp, #328]
-    vmov    r1, s7
-    str.w   r1, [sp, #332]
-    vmov    r1, s6
-    str.w   r1, [sp, #336]
-    vmov    r1, s5
-    str.w   r1, [sp, #340]
-    str.w   r9, [sp, #344]
-    str.w   r10, [sp, #348]
-    str.w   r0, [sp, #804]
+    vmov    r0, s7
+    str.w   r0, [sp, #332]
+    vmov    r0, s6
+    str     r0, [sp, #336]
+    str     r5, [sp, #340]
+    vmov    r0, s5
+    str.w   r11, [sp, #348]
+    ldr     r1, [sp]
+    str     r1, [sp, #804]
+    str.w   r0, [sp, #344]
     vmov    r0, s0
     str.w   r0, [sp, #808]
     vmov    r0, s1
@@ -415,164 +413,160 @@ hbs_kernel_xmss_sha256_chain:
     ldr     r3, [r0, #16]
     ldr     r4, [r0, #24]
     ldr     r5, [sp, #752]
-    ldr     r6, [r0, #4]
-    ldr.w   r7, [r6, #16]
-    ldr.w   r8, [sp, #800]
-    ldr.w   r9, [r6, #28]
-    lsr     r10, r1, #3
-    eor     r10, r10, r1, ror #7
-    eor     r10, r10, r1, ror #18
-    add.w   r10, r2, r10
-    vmov    s4, r10
-    add.w   r11, r1, #0x1e00000
-    lsr     r12, r3, #3
-    eor     r12, r12, r3, ror #7
-    eor     r12, r12, r3, ror #18
+    ldr     r0, [r0, #4]
+    ldr     r6, [r0, #16]
+    ldr     r7, [sp, #800]
+    ldr.w   r8, [r0, #28]
+    lsr     r9, r1, #3
+    eor     r9, r9, r1, ror #7
+    eor     r9, r9, r1, ror #18
+    add.w   r9, r2, r9
+    vmov    s4, r9
+    add.w   r10, r1, #0x1e00000
+    lsr     r11, r3, #3
+    eor     r11, r11, r3, ror #7
+    eor     r11, r11, r3, ror #18
+    add.w   r10, r10, r11
+    str.w   r10, [sp, #368]
+    lsr     r11, r9, #10
+    eor     r11, r11, r9, ror #17
+    eor     r11, r11, r9, ror #19
+    add.w   r11, r3, r11
+    str.w   r11, [sp, #352]
+    lsr     r11, r10, #10
+    eor     r11, r11, r10, ror #17
+    eor     r11, r11, r10, ror #19
+    lsr     r12, r4, #3
+    eor     r12, r12, r4, ror #7
+    eor     r12, r12, r4, ror #18
     add.w   r11, r11, r12
-    str.w   r11, [sp, #368]
-    lsr     r12, r10, #10
-    eor     r12, r12, r10, ror #17
-    eor     r12, r12, r10, ror #19
-    add.w   r12, r3, r12
-    str.w   r12, [sp, #352]
-    lsr     r12, r11, #10
-    eor     r12, r12, r11, ror #17
-    eor     r12, r12, r11, ror #19
-    lsr     lr, r4, #3
-    eor     lr, lr, r4, ror #7
-    eor     lr, lr, r4, ror #18
-    add.w   r12, r12, lr
-    str.w   r12, [sp, #356]
-    str.w   r4, [sp, #360]
-    add.w   r5, r10, r5
+    str.w   r11, [sp, #356]
+    add.w   r5, r9, r5
     str.w   r5, [sp, #364]
-    add.w   r4, r11, #0x80000000
-    str.w   r4, [sp, #244]
-    lsr     r4, r10, #3
-    eor     r4, r4, r10, ror #7
-    eor     r4, r4, r10, ror #18
-    add.w   r4, r4, #768
-    str.w   r4, [sp, #260]
-    lsr     r4, r11, #3
-    eor     r4, r4, r11, ror #7
-    eor     r4, r4, r11, ror #18
-    add.w   r10, r10, r4
-    str.w   r10, [sp, #264]
-    str     r6, [sp]
-    add     r8, r8, r7
-    ldr     r4, [sp, #756]
-    ldr     r5, [r6, #20]
-    ldr.w   r10, [r6, #24]
-    ldr.w   r11, [r6, #12]
+    add.w   r5, r10, #0x80000000
+    str.w   r5, [sp, #244]
+    lsr     r5, r9, #3
+    eor     r5, r5, r9, ror #7
+    eor     r5, r5, r9, ror #18
+    add.w   r5, r5, #768
+    str.w   r5, [sp, #260]
+    lsr     r5, r10, #3
+    eor     r5, r5, r10, ror #7
+    eor     r5, r5, r10, ror #18
+    add.w   r9, r9, r5
+    str.w   r9, [sp, #264]
+    add.w   r7, r7, r6
+    str.w   r8, [sp]
+    ldr.w   r5, [sp, #756]
+    ldr.w   r9, [r0, #20]
+    ldr.w   r10, [r0, #24]
+    ldr.w   r11, [r0, #12]
     ldr.w   r12, [sp, #760]
-    ldr.w   lr, [r6]
-    str.w   r8, [sp, #320]
-    mov     r8, #1
-    umaal   r9, r4, r2, r8
-    eor     r2, r7, r7, ror #5
-    eor     r2, r2, r7, ror #19
-    add.w   r9, r9, r2, ror #6
-    vmov    s5, r5
-    and     r2, r7, r5
+    ldr.w   lr, [r0]
+    str.w   r7, [sp, #320]
+    mov     r7, #1
+    umaal   r5, r2, r8, r7
+    eor     r2, r6, r6, ror #5
+    eor     r2, r2, r6, ror #19
+    add.w   r5, r5, r2, ror #6
+    and     r2, r6, r9
     str.w   r10, [sp, #4]
-    bic     r4, r10, r7
-    umaal   r9, r2, r4, r8
-    vmov    s6, r11
-    add.w   r11, r11, r9
-    umaal   r12, r1, r10, r8
+    bic     r8, r10, r6
+    umaal   r5, r2, r8, r7
+    vmov    s5, r11
+    add.w   r11, r11, r5
+    umaal   r12, r1, r10, r7
     eor     r1, r11, r11, ror #5
     eor     r1, r1, r11, ror #19
     add.w   r12, r12, r1, ror #6
-    and     r1, r11, r7
-    bic     r2, r5, r11
-    umaal   r12, r1, r2, r8
+    and     r1, r11, r6
+    bic     r2, r9, r11
+    umaal   r12, r1, r2, r7
     eor     r1, lr, lr, ror #11
     eor     r1, r1, lr, ror #20
-    add.w   r9, r9, r1, ror #2
-    ldr     r1, [r6, #4]
-    ldr     r6, [r6, #8]
+    add.w   r5, r5, r1, ror #2
+    ldr     r1, [r0, #4]
+    ldr     r0, [r0, #8]
+    str.w   r4, [sp, #360]
     eor     r2, lr, r1
-    vmov    s7, r6
-    and     r4, r2, r6
+    vmov    s6, r0
+    and     r8, r2, r0
     and     r10, lr, r1
-    umaal   r9, r4, r10, r8
-    str.w   r9, [sp, #392]
-    add     r6, r6, r12
-    str     r6, [sp, #388]
-    eor     r4, r9, r9, ror #11
-    eor     r4, r4, r9, ror #20
-    add.w   r12, r12, r4, ror #2
-    and     r2, r2, r9
-    umaal   r12, r2, r10, r8
-    ldr     r2, [sp, #764]
-    ldr     r4, [sp, #768]
+    umaal   r5, r8, r10, r7
+    str     r5, [sp, #392]
+    add     r0, r0, r12
+    str.w   r0, [sp, #388]
+    eor     r8, r5, r5, ror #11
+    eor     r8, r8, r5, ror #20
+    add.w   r12, r12, r8, ror #2
+    and     r2, r2, r5
+    umaal   r12, r2, r10, r7
+    ldr.w   r2, [sp, #764]
+    ldr.w   r8, [sp, #768]
     str.w   r12, [sp, #408]
-    umaal   r2, r3, r5, r8
-    eor     r3, r6, r6, ror #5
-    eor     r3, r3, r6, ror #19
+    umaal   r2, r3, r9, r7
+    eor     r3, r0, r0, ror #5
+    eor     r3, r3, r0, ror #19
     add.w   r2, r2, r3, ror #6
-    and     r3, r6, r11
-    bic     r5, r7, r6
-    umaal   r2, r3, r5, r8
+    and     r3, r0, r11
+    bic     r10, r6, r0
+    umaal   r2, r3, r10, r7
     add.w   r3, r1, r2
+    and     r10, r3, r0
+    umaal   r8, r10, r6, r7
+    eor     r10, r3, r3, ror #5
+    eor     r10, r10, r3, ror #19
+    add.w   r8, r8, r10, ror #6
+    bic     r10, r11, r3
+    add.w   r8, r8, r10
+    ldr.w   r10, [sp, #772]
     str.w   r3, [sp, #384]
-    and     r5, r3, r6
-    umaal   r4, r5, r7, r8
-    eor     r5, r3, r3, ror #5
-    eor     r5, r5, r3, ror #19
-    add.w   r4, r4, r5, ror #6
-    bic     r5, r11, r3
-    add.w   r4, r4, r5
-    eor     r5, r12, r12, ror #11
-    eor     r5, r5, r12, ror #20
-    add.w   r2, r2, r5, ror #2
-    eor     r5, r12, r9
-    and     r10, r5, lr
-    and     r9, r12, r9
-    umaal   r2, r10, r9, r8
-    add.w   r10, lr, r4
+    umaal   r11, r10, r4, r7
+    str.w   r11, [sp, #380]
+    eor     r4, r12, r12, ror #11
+    eor     r4, r4, r12, ror #20
+    add.w   r2, r2, r4, ror #2
+    eor     r4, r12, r5
+    and     r10, r4, lr
+    and     r5, r12, r5
+    umaal   r2, r10, r5, r7
+    add.w   r10, lr, r8
     str.w   r10, [sp, #372]
     eor     r10, r2, r2, ror #11
     eor     r10, r10, r2, ror #20
-    add.w   r4, r4, r10, ror #2
-    and     r5, r5, r2
-    umaal   r4, r5, r9, r8
-    str     r4, [sp, #376]
-    ldr     r0, [r0, #24]
-    ldr     r4, [sp, #772]
-    ldr     r5, [sp, #776]
-    ldr.w   r9, [sp, #780]
-    str.w   r2, [sp, #416]
-    umaal   r11, r4, r0, r8
-    str.w   r11, [sp, #380]
-    and     r0, r2, r12
-    str     r0, [sp, #400]
-    add     r6, r6, r5
-    add     r3, r3, r9
-    ldr     r0, [sp, #696]
-    ldr     r4, [sp, #700]
-    ldr     r5, [sp, #368]
-    ldr.w   r8, [sp, #4]
-    ldr.w   r9, [sp]
-    ldr.w   r9, [r9, #28]
-    str     r3, [sp, #412]
-    str     r6, [sp, #404]
-    vmov    r3, s4
-    add     r0, r0, r3
-    str     r0, [sp, #300]
-    add     r4, r4, r5
-    str     r4, [sp, #304]
-    sub     lr, lr, r7
+    add.w   r8, r8, r10, ror #2
+    and     r4, r4, r2
+    umaal   r8, r4, r5, r7
+    str.w   r8, [sp, #376]
+    and     r4, r2, r12
+    str     r4, [sp, #400]
+    ldr     r4, [sp, #776]
+    ldr     r5, [sp, #780]
+    ldr     r7, [sp, #696]
+    ldr.w   r8, [sp, #700]
+    ldr.w   r10, [sp, #368]
+    ldr.w   r11, [sp, #4]
+    str     r2, [sp, #416]
+    add     r0, r0, r4
+    str     r0, [sp, #404]
+    add     r3, r3, r5
+    str.w   r3, [sp, #412]
+    vmov    r0, s4
+    add     r7, r7, r0
+    str     r7, [sp, #300]
+    add.w   r8, r8, r10
+    str.w   r8, [sp, #304]
+    sub     lr, lr, r6
     str.w   lr, [sp, #324]
     str.w   r1, [sp, #328]
-    vmov    r0, s7
-    str.w   r0, [sp, #332]
     vmov    r0, s6
-    str.w   r0, [sp, #336]
+    str.w   r0, [sp, #332]
     vmov    r0, s5
-    str.w   r0, [sp, #340]
-    str.w   r8, [sp, #344]
-    str.w   r9, [sp, #348]
+    str.w   r11, [sp, #344]
+    ldr     r1, [sp]
+    str     r1, [sp, #348]
+    str.w   r0, [sp, #336]
+    str.w   r9, [sp, #340]
     vmov    r0, s2
     vmov    r1, s3
     add.w   r1, r0, r1
@@ -674,7 +668,8 @@ hbs_kernel_xmss_sha256_node:
     ldmdb   lr!, {r10, r11, r12}
     push    {r10, r11, r12}
     sub.w   sp, sp, #456
-    vmov    s0, r2
+    vmov    s0, r0
+    str.w   r2, [sp, #4]
     vmov    s1, r3
     vmov    s2, r4
     vmov    s3, r5
@@ -683,225 +678,219 @@ hbs_kernel_xmss_sha256_node:
     ldr     r4, [r0, #16]
     ldr     r5, [r0, #24]
     ldr     r6, [sp, #752]
-    ldr     r7, [r0, #4]
-    ldr.w   r8, [r7, #16]
-    ldr.w   r9, [sp, #800]
-    ldr.w   r10, [r7, #28]
+    ldr     r0, [r0, #4]
+    ldr.w   r7, [r0, #16]
+    ldr.w   r8, [sp, #800]
+    ldr.w   r9, [r0, #28]
     str.w   r1, [sp]
     lsr     r1, r2, #3
     eor     r1, r1, r2, ror #7
     eor     r1, r1, r2, ror #18
     add.w   r1, r3, r1
-    str.w   r1, [sp, #4]
-    add.w   r11, r2, #0x1e00000
-    lsr     r12, r4, #3
-    eor     r12, r12, r4, ror #7
-    eor     r12, r12, r4, ror #18
+    str.w   r1, [sp, #8]
+    add.w   r10, r2, #0x1e00000
+    lsr     r11, r4, #3
+    eor     r11, r11, r4, ror #7
+    eor     r11, r11, r4, ror #18
+    add.w   r10, r10, r11
+    str.w   r10, [sp, #368]
+    lsr     r11, r1, #10
+    eor     r11, r11, r1, ror #17
+    eor     r11, r11, r1, ror #19
+    add.w   r11, r4, r11
+    str.w   r11, [sp, #352]
+    lsr     r11, r10, #10
+    eor     r11, r11, r10, ror #17
+    eor     r11, r11, r10, ror #19
+    lsr     r12, r5, #3
+    eor     r12, r12, r5, ror #7
+    eor     r12, r12, r5, ror #18
     add.w   r11, r11, r12
-    str.w   r11, [sp, #368]
-    lsr     r12, r1, #10
-    eor     r12, r12, r1, ror #17
-    eor     r12, r12, r1, ror #19
-    add.w   r12, r4, r12
-    str.w   r12, [sp, #352]
-    lsr     r12, r11, #10
-    eor     r12, r12, r11, ror #17
-    eor     r12, r12, r11, ror #19
-    lsr     lr, r5, #3
-    eor     lr, lr, r5, ror #7
-    eor     lr, lr, r5, ror #18
-    add.w   r12, r12, lr
-    str.w   r12, [sp, #356]
-    str.w   r5, [sp, #360]
+    str.w   r11, [sp, #356]
     add.w   r6, r1, r6
     str.w   r6, [sp, #364]
-    add.w   r5, r11, #0x80000000
-    str.w   r5, [sp, #244]
-    lsr     r5, r1, #3
-    eor     r5, r5, r1, ror #7
-    eor     r5, r5, r1, ror #18
-    add.w   r5, r5, #768
-    str.w   r5, [sp, #260]
-    lsr     r5, r11, #3
-    eor     r5, r5, r11, ror #7
-    eor     r5, r5, r11, ror #18
-    add     r1, r1, r5
+    add.w   r6, r10, #0x80000000
+    str.w   r6, [sp, #244]
+    lsr     r6, r1, #3
+    eor     r6, r6, r1, ror #7
+    eor     r6, r6, r1, ror #18
+    add.w   r6, r6, #768
+    str.w   r6, [sp, #260]
+    lsr     r6, r10, #3
+    eor     r6, r6, r10, ror #7
+    eor     r6, r6, r10, ror #18
+    add     r1, r1, r6
     str     r1, [sp, #264]
-    str     r7, [sp, #8]
-    add     r9, r9, r8
+    add.w   r8, r8, r7
+    vmov    s4, r9
     ldr     r1, [sp, #756]
-    ldr     r5, [r7, #20]
-    ldr.w   r6, [r7, #24]
-    ldr.w   r11, [r7, #12]
+    ldr     r6, [r0, #20]
+    ldr.w   r10, [r0, #24]
+    ldr.w   r11, [r0, #12]
     ldr.w   r12, [sp, #760]
-    ldr.w   lr, [r7]
-    str.w   r9, [sp, #320]
-    mov     r9, #1
-    umaal   r10, r1, r3, r9
-    eor     r1, r8, r8, ror #5
-    eor     r1, r1, r8, ror #19
-    add.w   r10, r10, r1, ror #6
-    vmov    s4, r5
-    and     r1, r8, r5
-    vmov    s5, r6
-    bic     r3, r6, r8
-    umaal   r10, r1, r3, r9
+    ldr.w   lr, [r0]
+    str.w   r8, [sp, #320]
+    mov     r8, #1
+    umaal   r1, r3, r9, r8
+    eor     r3, r7, r7, ror #5
+    eor     r3, r3, r7, ror #19
+    add.w   r1, r1, r3, ror #6
+    and     r3, r7, r6
+    vmov    s5, r10
+    bic     r9, r10, r7
+    umaal   r1, r3, r9, r8
     vmov    s6, r11
-    add.w   r11, r11, r10
-    umaal   r12, r2, r6, r9
-    eor     r1, r11, r11, ror #5
-    eor     r1, r1, r11, ror #19
-    add.w   r12, r12, r1, ror #6
-    and     r1, r11, r8
-    bic     r2, r5, r11
-    umaal   r12, r1, r2, r9
-    eor     r1, lr, lr, ror #11
-    eor     r1, r1, lr, ror #20
-    add.w   r10, r10, r1, ror #2
-    ldr     r1, [r7, #4]
-    ldr     r7, [r7, #8]
-    eor     r2, lr, r1
-    vmov    s7, r7
-    and     r3, r2, r7
-    and     r6, lr, r1
-    umaal   r10, r3, r6, r9
-    str.w   r10, [sp, #392]
-    add     r7, r7, r12
-    str     r7, [sp, #388]
-    eor     r3, r10, r10, ror #11
-    eor     r3, r3, r10, ror #20
-    add.w   r12, r12, r3, ror #2
-    and     r2, r2, r10
-    umaal   r12, r2, r6, r9
-    ldr     r2, [sp, #764]
-    ldr     r3, [sp, #768]
+    add.w   r11, r11, r1
+    umaal   r12, r2, r10, r8
+    eor     r2, r11, r11, ror #5
+    eor     r2, r2, r11, ror #19
+    add.w   r12, r12, r2, ror #6
+    and     r2, r11, r7
+    bic     r3, r6, r11
+    umaal   r12, r2, r3, r8
+    eor     r2, lr, lr, ror #11
+    eor     r2, r2, lr, ror #20
+    add.w   r1, r1, r2, ror #2
+    ldr     r2, [r0, #4]
+    ldr     r0, [r0, #8]
+    str.w   r5, [sp, #360]
+    eor     r3, lr, r2
+    vmov    s7, r0
+    and     r9, r3, r0
+    and     r10, lr, r2
+    umaal   r1, r9, r10, r8
+    str     r1, [sp, #392]
+    add     r0, r0, r12
+    str.w   r0, [sp, #388]
+    eor     r9, r1, r1, ror #11
+    eor     r9, r9, r1, ror #20
+    add.w   r12, r12, r9, ror #2
+    and     r3, r3, r1
+    umaal   r12, r3, r10, r8
+    ldr.w   r3, [sp, #764]
+    ldr.w   r9, [sp, #768]
     str.w   r12, [sp, #408]
-    umaal   r2, r4, r5, r9
-    eor     r4, r7, r7, ror #5
-    eor     r4, r4, r7, ror #19
-    add.w   r2, r2, r4, ror #6
-    and     r4, r7, r11
-    bic     r5, r8, r7
-    umaal   r2, r4, r5, r9
-    add.w   r4, r1, r2
+    umaal   r3, r4, r6, r8
+    eor     r4, r0, r0, ror #5
+    eor     r4, r4, r0, ror #19
+    add.w   r3, r3, r4, ror #6
+    and     r4, r0, r11
+    bic     r10, r7, r0
+    umaal   r3, r4, r10, r8
+    add.w   r4, r2, r3
+    and     r10, r4, r0
+    umaal   r9, r10, r7, r8
+    eor     r10, r4, r4, ror #5
+    eor     r10, r10, r4, ror #19
+    add.w   r9, r9, r10, ror #6
+    bic     r10, r11, r4
+    add.w   r9, r9, r10
+    ldr.w   r10, [sp, #772]
     str.w   r4, [sp, #384]
-    and     r5, r4, r7
-    umaal   r3, r5, r8, r9
-    eor     r5, r4, r4, ror #5
-    eor     r5, r5, r4, ror #19
-    add.w   r3, r3, r5, ror #6
-    bic     r5, r11, r4
-    add.w   r3, r3, r5
+    umaal   r11, r10, r5, r8
+    str.w   r11, [sp, #380]
     eor     r5, r12, r12, ror #11
     eor     r5, r5, r12, ror #20
-    add.w   r2, r2, r5, ror #2
-    eor     r5, r12, r10
-    and     r6, r5, lr
-    and     r10, r12, r10
-    umaal   r2, r6, r10, r9
-    add.w   r6, lr, r3
-    str.w   r6, [sp, #372]
-    eor     r6, r2, r2, ror #11
-    eor     r6, r6, r2, ror #20
-    add.w   r3, r3, r6, ror #2
-    and     r5, r5, r2
-    umaal   r3, r5, r10, r9
-    str     r3, [sp, #376]
-    ldr     r3, [r0, #24]
-    ldr     r5, [sp, #772]
-    ldr     r6, [sp, #776]
-    ldr.w   r10, [sp, #780]
-    str.w   r2, [sp, #416]
-    umaal   r11, r5, r3, r9
-    str.w   r11, [sp, #380]
-    and     r3, r2, r12
-    str     r3, [sp, #400]
-    add     r7, r7, r6
-    str     r7, [sp, #404]
-    add     r4, r4, r10
-    ldr     r3, [sp, #696]
-    ldr     r5, [sp, #4]
-    ldr     r6, [sp, #700]
-    ldr     r7, [sp, #368]
+    add.w   r3, r3, r5, ror #2
+    eor     r5, r12, r1
+    and     r10, r5, lr
+    and     r1, r12, r1
+    umaal   r3, r10, r1, r8
+    add.w   r10, lr, r9
+    str.w   r10, [sp, #372]
+    eor     r10, r3, r3, ror #11
+    eor     r10, r10, r3, ror #20
+    add.w   r9, r9, r10, ror #2
+    and     r5, r5, r3
+    umaal   r9, r5, r1, r8
+    str.w   r9, [sp, #376]
+    and     r1, r3, r12
+    str     r1, [sp, #400]
+    ldr     r1, [sp, #776]
+    ldr.w   r5, [sp, #780]
+    ldr.w   r8, [sp, #696]
     ldr.w   r9, [sp, #8]
-    ldr.w   r9, [r9, #28]
-    ldr.w   r10, [sp]
+    ldr.w   r10, [sp, #700]
+    ldr.w   r11, [sp, #368]
+    str     r3, [sp, #416]
+    add     r0, r0, r1
+    str     r0, [sp, #404]
+    add     r4, r4, r5
     str     r4, [sp, #412]
-    add     r3, r3, r5
-    str     r3, [sp, #300]
-    add     r6, r6, r7
-    str.w   r6, [sp, #304]
-    sub     lr, lr, r8
+    add     r8, r8, r9
+    str.w   r8, [sp, #300]
+    add.w   r10, r10, r11
+    str.w   r10, [sp, #304]
+    sub     lr, lr, r7
     str.w   lr, [sp, #324]
-    str.w   r1, [sp, #328]
-    vmov    r1, s7
-    str.w   r1, [sp, #332]
-    vmov    r1, s6
-    str.w   r1, [sp, #336]
+    str.w   r2, [sp, #328]
+    vmov    r0, s7
+    str.w   r0, [sp, #332]
+    vmov    r0, s6
+    str     r0, [sp, #336]
+    str     r6, [sp, #340]
+    vmov    r0, s5
     vmov    r1, s4
-    str.w   r1, [sp, #340]
-    vmov    r1, s5
-    str.w   r9, [sp, #348]
-    str.w   r10, [sp, #236]
-    vmov    r3, s0
-    ldr     r4, [r3]
-    ldr     r5, [r3, #4]
-    ldr     r6, [r3, #8]
-    ldr     r7, [r3, #12]
-    ldr.w   r8, [r3, #16]
-    ldr.w   r9, [r3, #20]
-    ldr.w   r10, [r3, #24]
-    ldr     r3, [r3, #28]
-    str     r1, [sp, #344]
-    rev.w   r4, r4
-    str.w   r4, [sp, #164]
+    ldr     r2, [sp]
+    ldr     r4, [sp, #4]
+    ldr     r5, [r4]
+    ldr     r6, [r4, #4]
+    ldr.w   r7, [r4, #8]
+    ldr.w   r8, [r4, #12]
+    ldr.w   r9, [r4, #16]
+    ldr.w   r10, [r4, #20]
+    ldr.w   r11, [r4, #24]
+    ldr     r4, [r4, #28]
+    str     r2, [sp, #236]
+    str     r1, [sp, #348]
+    str     r0, [sp, #344]
     rev.w   r5, r5
-    str.w   r5, [sp, #168]
+    str.w   r5, [sp, #164]
     rev.w   r6, r6
-    str.w   r6, [sp, #172]
+    str.w   r6, [sp, #168]
     rev.w   r7, r7
-    str.w   r7, [sp, #176]
+    str.w   r7, [sp, #172]
     rev.w   r8, r8
-    str.w   r8, [sp, #180]
+    str.w   r8, [sp, #176]
     rev.w   r9, r9
-    str.w   r9, [sp, #184]
+    str.w   r9, [sp, #180]
     rev.w   r10, r10
-    str.w   r10, [sp, #188]
-    rev.w   r3, r3
-    vmov    r1, s1
-    ldr     r4, [r1]
-    ldr     r5, [r1, #4]
-    ldr     r6, [r1, #8]
-    ldr     r7, [r1, #12]
-    ldr.w   r8, [r1, #16]
-    ldr.w   r9, [r1, #20]
-    ldr.w   r10, [r1, #24]
-    ldr     r1, [r1, #28]
-    ldr     r0, [r0, #20]
-    str.w   r3, [sp, #192]
+    str.w   r10, [sp, #184]
+    rev.w   r11, r11
+    str.w   r11, [sp, #188]
     rev.w   r4, r4
-    str.w   r4, [sp, #196]
-    rev.w   r5, r5
-    str.w   r5, [sp, #200]
-    rev.w   r6, r6
-    str.w   r6, [sp, #204]
-    rev.w   r7, r7
-    str.w   r7, [sp, #208]
-    rev.w   r8, r8
-    str.w   r8, [sp, #212]
-    rev.w   r9, r9
-    str.w   r9, [sp, #216]
-    rev.w   r10, r10
-    str.w   r10, [sp, #220]
+    vmov    r0, s1
+    ldr     r1, [r0]
+    ldr     r2, [r0, #4]
+    ldr     r5, [r0, #8]
+    ldr     r6, [r0, #12]
+    ldr.w   r7, [r0, #16]
+    ldr.w   r8, [r0, #20]
+    ldr.w   r9, [r0, #24]
+    ldr     r0, [r0, #28]
+    str     r4, [sp, #192]
     rev.w   r1, r1
-    str.w   r1, [sp, #224]
-    eor     r2, r2, r12
-    str.w   r2, [sp, #396]
-    vmov    r1, s3
+    str.w   r1, [sp, #196]
+    rev.w   r2, r2
+    str.w   r2, [sp, #200]
+    rev.w   r5, r5
+    str.w   r5, [sp, #204]
+    rev.w   r6, r6
+    str.w   r6, [sp, #208]
+    rev.w   r7, r7
+    str.w   r7, [sp, #212]
+    rev.w   r8, r8
+    str.w   r8, [sp, #216]
+    rev.w   r9, r9
+    str.w   r9, [sp, #220]
+    rev.w   r0, r0
+    str.w   r0, [sp, #224]
+    eor     r3, r3, r12
+    vmov    r0, s0
+    ldr     r1, [r0, #20]
+    str     r3, [sp, #396]
+    vmov    r0, s3
     vmov    r2, s2
-    mov.w   r3, r0
-    mov.w   r0, r1
-    mov.w   r1, r3
     bl      hbs_kernel_xmss_sha256_parent
     ldr     r0, [sp, #196]
     ldr     r1, [sp, #236]
@@ -1609,8 +1598,8 @@ hbs_kernel_xmss_sha256_steps:
     ldr.w   r8, [sp, #676]
     ldr.w   r9, [sp, #680]
     ldr.w   r10, [sp, #684]
-    ldr.w   r11, [sp, #688]
-    ldr.w   r12, [sp, #464]
+    ldr.w   r11, [sp, #464]
+    ldr.w   r12, [sp]
     str     r1, [sp, #156]
     add     r3, r3, r7
     eor     r1, r0, r0, ror #11
@@ -1635,855 +1624,855 @@ hbs_kernel_xmss_sha256_steps:
     add.w   r10, r10, r1, ror #6
     bic     r1, r2, r9
     add.w   r10, r10, r1
+    umaal   r2, r12, r11, lr
     eor     r1, r7, r7, ror #11
     eor     r1, r1, r7, ror #20
     add.w   r8, r8, r1, ror #2
     eor     r1, r7, r0
-    and     r4, r1, r11
-    and     r5, r7, r0
-    umaal   r8, r4, r5, lr
-    add.w   r11, r11, r10
-    eor     r4, r8, r8, ror #11
-    eor     r4, r4, r8, ror #20
-    add.w   r10, r10, r4, ror #2
+    ldr     r4, [sp, #688]
+    ldr     r5, [sp, #468]
+    ldr.w   r6, [sp, #4]
+    and     r11, r1, r4
+    and     r12, r7, r0
+    umaal   r8, r11, r12, lr
+    add.w   r4, r4, r10
+    eor     r11, r8, r8, ror #11
+    eor     r11, r11, r8, ror #20
+    add.w   r10, r10, r11, ror #2
     and     r1, r1, r8
-    umaal   r10, r1, r5, lr
-    ldr     r1, [sp]
-    ldr     r4, [sp, #468]
-    ldr     r5, [sp, #4]
-    ldr     r6, [sp, #472]
-    umaal   r2, r1, r12, lr
-    eor     r1, r11, r11, ror #5
-    eor     r1, r1, r11, ror #19
+    umaal   r10, r1, r12, lr
+    eor     r1, r4, r4, ror #5
+    eor     r1, r1, r4, ror #19
     add.w   r2, r2, r1, ror #6
-    and     r1, r11, r9
-    bic     r12, r3, r11
-    umaal   r2, r1, r12, lr
+    and     r1, r4, r9
+    bic     r11, r3, r4
+    umaal   r2, r1, r11, lr
     add.w   r0, r0, r2
-    umaal   r3, r5, r4, lr
+    umaal   r3, r6, r5, lr
     eor     r1, r0, r0, ror #5
     eor     r1, r1, r0, ror #19
     add.w   r3, r3, r1, ror #6
-    and     r1, r0, r11
-    bic     r4, r9, r0
-    umaal   r3, r1, r4, lr
+    and     r1, r0, r4
+    bic     r5, r9, r0
+    umaal   r3, r1, r5, lr
     eor     r1, r10, r10, ror #11
     eor     r1, r1, r10, ror #20
     add.w   r2, r2, r1, ror #2
     eor     r1, r10, r8
-    and     r4, r1, r7
-    and     r5, r10, r8
-    umaal   r2, r4, r5, lr
+    and     r5, r1, r7
+    and     r6, r10, r8
+    umaal   r2, r5, r6, lr
     add.w   r7, r7, r3
-    eor     r4, r2, r2, ror #11
-    eor     r4, r4, r2, ror #20
-    add.w   r3, r3, r4, ror #2
+    eor     r5, r2, r2, ror #11
+    eor     r5, r5, r2, ror #20
+    add.w   r3, r3, r5, ror #2
     and     r1, r1, r2
-    umaal   r3, r1, r5, lr
-    vmov    r1, s4
-    umaal   r9, r1, r6, lr
+    umaal   r3, r1, r6, lr
+    ldr     r1, [sp, #472]
+    ldr     r5, [sp, #692]
+    ldr.w   r6, [sp, #696]
+    ldr.w   r11, [sp, #700]
+    vmov    r12, s4
+    umaal   r9, r12, r1, lr
     eor     r1, r7, r7, ror #5
     eor     r1, r1, r7, ror #19
     add.w   r9, r9, r1, ror #6
     and     r1, r7, r0
-    bic     r4, r11, r7
-    umaal   r9, r1, r4, lr
-    add     r8, r8, r9
-    ldr     r1, [sp, #692]
-    ldr     r4, [sp, #696]
-    ldr     r5, [sp, #700]
-    vmov    r6, s5
-    umaal   r11, r1, r6, lr
+    bic     r12, r4, r7
+    umaal   r9, r1, r12, lr
+    add.w   r8, r8, r9
+    vmov    r1, s5
+    umaal   r4, r5, r1, lr
     eor     r1, r8, r8, ror #5
     eor     r1, r1, r8, ror #19
-    add.w   r11, r11, r1, ror #6
+    add.w   r4, r4, r1, ror #6
     and     r1, r8, r7
-    bic     r6, r0, r8
-    umaal   r11, r1, r6, lr
+    bic     r5, r0, r8
+    umaal   r4, r1, r5, lr
+    vmov    r1, s6
+    umaal   r0, r1, r6, lr
     eor     r1, r3, r3, ror #11
     eor     r1, r1, r3, ror #20
     add.w   r9, r9, r1, ror #2
     eor     r1, r3, r2
-    and     r6, r1, r10
-    and     r12, r3, r2
-    umaal   r9, r6, r12, lr
-    add.w   r10, r10, r11
-    eor     r6, r9, r9, ror #11
-    eor     r6, r6, r9, ror #20
-    add.w   r11, r11, r6, ror #2
+    and     r5, r1, r10
+    and     r6, r3, r2
+    umaal   r9, r5, r6, lr
+    add.w   r10, r10, r4
+    eor     r5, r9, r9, ror #11
+    eor     r5, r5, r9, ror #20
+    add.w   r4, r4, r5, ror #2
     and     r1, r1, r9
-    umaal   r11, r1, r12, lr
-    vmov    r1, s6
-    umaal   r0, r1, r4, lr
+    umaal   r4, r1, r6, lr
     eor     r1, r10, r10, ror #5
     eor     r1, r1, r10, ror #19
     add.w   r0, r0, r1, ror #6
     and     r1, r10, r8
-    bic     r4, r7, r10
-    umaal   r0, r1, r4, lr
+    bic     r5, r7, r10
+    umaal   r0, r1, r5, lr
     add.w   r2, r2, r0
     vmov    r1, s7
-    umaal   r7, r1, r5, lr
+    umaal   r7, r1, r11, lr
     eor     r1, r2, r2, ror #5
     eor     r1, r1, r2, ror #19
     add.w   r7, r7, r1, ror #6
     and     r1, r2, r10
-    bic     r4, r8, r2
-    umaal   r7, r1, r4, lr
-    eor     r1, r11, r11, ror #11
-    eor     r1, r1, r11, ror #20
-    add.w   r0, r0, r1, ror #2
-    eor     r1, r11, r9
-    and     r4, r1, r3
-    and     r5, r11, r9
-    umaal   r0, r4, r5, lr
-    add.w   r3, r3, r7
-    eor     r4, r0, r0, ror #11
-    eor     r4, r4, r0, ror #20
-    add.w   r7, r7, r4, ror #2
-    and     r1, r1, r0
+    bic     r5, r8, r2
     umaal   r7, r1, r5, lr
+    eor     r1, r4, r4, ror #11
+    eor     r1, r1, r4, ror #20
+    add.w   r0, r0, r1, ror #2
+    eor     r1, r4, r9
+    and     r5, r1, r3
+    and     r6, r4, r9
+    umaal   r0, r5, r6, lr
+    add.w   r3, r3, r7
+    eor     r5, r0, r0, ror #11
+    eor     r5, r5, r0, ror #20
+    add.w   r7, r7, r5, ror #2
+    and     r1, r1, r0
+    umaal   r7, r1, r6, lr
     ldr     r1, [sp, #704]
-    ldr     r4, [sp, #8]
-    ldr     r5, [sp, #708]
-    ldr     r6, [sp, #12]
+    ldr     r5, [sp, #8]
+    ldr.w   r6, [sp, #708]
+    ldr.w   r11, [sp, #12]
     ldr.w   r12, [sp, #712]
-    umaal   r8, r4, r1, lr
+    umaal   r8, r5, r1, lr
     eor     r1, r3, r3, ror #5
     eor     r1, r1, r3, ror #19
     add.w   r8, r8, r1, ror #6
     and     r1, r3, r2
-    bic     r4, r10, r3
-    umaal   r8, r1, r4, lr
+    bic     r5, r10, r3
+    umaal   r8, r1, r5, lr
     add.w   r9, r9, r8
-    umaal   r10, r6, r5, lr
+    umaal   r10, r11, r6, lr
     eor     r1, r9, r9, ror #5
     eor     r1, r1, r9, ror #19
     add.w   r10, r10, r1, ror #6
     and     r1, r9, r3
-    bic     r4, r2, r9
-    umaal   r10, r1, r4, lr
+    bic     r5, r2, r9
+    umaal   r10, r1, r5, lr
+    vmov    r1, s8
+    umaal   r2, r1, r12, lr
     eor     r1, r7, r7, ror #11
     eor     r1, r1, r7, ror #20
     add.w   r8, r8, r1, ror #2
     eor     r1, r7, r0
-    and     r4, r1, r11
-    and     r5, r7, r0
-    umaal   r8, r4, r5, lr
-    add.w   r11, r11, r10
-    eor     r4, r8, r8, ror #11
-    eor     r4, r4, r8, ror #20
-    add.w   r10, r10, r4, ror #2
+    and     r5, r1, r4
+    and     r6, r7, r0
+    umaal   r8, r5, r6, lr
+    add.w   r4, r4, r10
+    eor     r5, r8, r8, ror #11
+    eor     r5, r5, r8, ror #20
+    add.w   r10, r10, r5, ror #2
     and     r1, r1, r8
-    umaal   r10, r1, r5, lr
-    vmov    r1, s8
-    umaal   r2, r1, r12, lr
-    eor     r1, r11, r11, ror #5
-    eor     r1, r1, r11, ror #19
+    umaal   r10, r1, r6, lr
+    eor     r1, r4, r4, ror #5
+    eor     r1, r1, r4, ror #19
     add.w   r2, r2, r1, ror #6
-    and     r1, r11, r9
-    bic     r4, r3, r11
-    umaal   r2, r1, r4, lr
+    and     r1, r4, r9
+    bic     r5, r3, r4
+    umaal   r2, r1, r5, lr
     add     r0, r0, r2
     ldr     r1, [sp, #716]
-    ldr     r4, [sp, #480]
-    ldr     r5, [sp, #484]
-    vmov    r6, s9
-    umaal   r3, r6, r1, lr
+    ldr     r5, [sp, #480]
+    ldr     r6, [sp, #484]
+    vmov    r11, s9
+    umaal   r3, r11, r1, lr
     eor     r1, r0, r0, ror #5
     eor     r1, r1, r0, ror #19
     add.w   r3, r3, r1, ror #6
-    and     r1, r0, r11
-    bic     r6, r9, r0
-    umaal   r3, r1, r6, lr
+    and     r1, r0, r4
+    bic     r11, r9, r0
+    umaal   r3, r1, r11, lr
     eor     r1, r10, r10, ror #11
     eor     r1, r1, r10, ror #20
     add.w   r2, r2, r1, ror #2
     eor     r1, r10, r8
-    and     r6, r1, r7
+    and     r11, r1, r7
     and     r12, r10, r8
-    umaal   r2, r6, r12, lr
+    umaal   r2, r11, r12, lr
     add.w   r7, r7, r3
-    eor     r6, r2, r2, ror #11
-    eor     r6, r6, r2, ror #20
-    add.w   r3, r3, r6, ror #2
+    eor     r11, r2, r2, ror #11
+    eor     r11, r11, r2, ror #20
+    add.w   r3, r3, r11, ror #2
     and     r1, r1, r2
     umaal   r3, r1, r12, lr
     vmov    r1, s10
-    umaal   r9, r1, r4, lr
+    umaal   r9, r1, r5, lr
     eor     r1, r7, r7, ror #5
     eor     r1, r1, r7, ror #19
     add.w   r9, r9, r1, ror #6
     and     r1, r7, r0
-    bic     r4, r11, r7
-    umaal   r9, r1, r4, lr
+    bic     r5, r4, r7
+    umaal   r9, r1, r5, lr
     add.w   r8, r8, r9
     vmov    r1, s11
-    umaal   r11, r1, r5, lr
+    umaal   r4, r1, r6, lr
     eor     r1, r8, r8, ror #5
     eor     r1, r1, r8, ror #19
-    add.w   r11, r11, r1, ror #6
+    add.w   r4, r4, r1, ror #6
     and     r1, r8, r7
-    bic     r4, r0, r8
-    umaal   r11, r1, r4, lr
+    bic     r5, r0, r8
+    umaal   r4, r1, r5, lr
+    ldr     r1, [sp, #488]
+    ldr     r5, [sp, #16]
+    ldr.w   r6, [sp, #492]
+    ldr.w   r11, [sp, #20]
+    umaal   r0, r5, r1, lr
     eor     r1, r3, r3, ror #11
     eor     r1, r1, r3, ror #20
     add.w   r9, r9, r1, ror #2
     eor     r1, r3, r2
-    and     r4, r1, r10
-    and     r5, r3, r2
-    umaal   r9, r4, r5, lr
-    add.w   r10, r10, r11
-    eor     r4, r9, r9, ror #11
-    eor     r4, r4, r9, ror #20
-    add.w   r11, r11, r4, ror #2
+    and     r5, r1, r10
+    and     r12, r3, r2
+    umaal   r9, r5, r12, lr
+    add.w   r10, r10, r4
+    eor     r5, r9, r9, ror #11
+    eor     r5, r5, r9, ror #20
+    add.w   r4, r4, r5, ror #2
     and     r1, r1, r9
-    umaal   r11, r1, r5, lr
-    ldr     r1, [sp, #488]
-    ldr     r4, [sp, #16]
-    ldr     r5, [sp, #492]
-    ldr     r6, [sp, #20]
-    ldr.w   r12, [sp, #496]
-    umaal   r0, r4, r1, lr
+    umaal   r4, r1, r12, lr
     eor     r1, r10, r10, ror #5
     eor     r1, r1, r10, ror #19
     add.w   r0, r0, r1, ror #6
     and     r1, r10, r8
-    bic     r4, r7, r10
-    umaal   r0, r1, r4, lr
+    bic     r5, r7, r10
+    umaal   r0, r1, r5, lr
+    add.w   r2, r2, r0
+    umaal   r7, r11, r6, lr
+    eor     r1, r2, r2, ror #5
+    eor     r1, r1, r2, ror #19
+    add.w   r7, r7, r1, ror #6
+    and     r1, r2, r10
+    bic     r5, r8, r2
+    umaal   r7, r1, r5, lr
+    eor     r1, r4, r4, ror #11
+    eor     r1, r1, r4, ror #20
+    add.w   r0, r0, r1, ror #2
+    eor     r1, r4, r9
+    and     r5, r1, r3
+    and     r6, r4, r9
+    umaal   r0, r5, r6, lr
+    add.w   r3, r3, r7
+    eor     r5, r0, r0, ror #11
+    eor     r5, r5, r0, ror #20
+    add.w   r7, r7, r5, ror #2
+    and     r1, r1, r0
+    umaal   r7, r1, r6, lr
+    ldr     r1, [sp, #496]
+    ldr     r5, [sp, #500]
+    ldr.w   r6, [sp, #504]
+    ldr.w   r11, [sp, #508]
+    vmov    r12, s12
+    umaal   r8, r12, r1, lr
+    eor     r1, r3, r3, ror #5
+    eor     r1, r1, r3, ror #19
+    add.w   r8, r8, r1, ror #6
+    and     r1, r3, r2
+    bic     r12, r10, r3
+    umaal   r8, r1, r12, lr
+    add.w   r9, r9, r8
+    vmov    r1, s13
+    umaal   r10, r1, r5, lr
+    eor     r1, r9, r9, ror #5
+    eor     r1, r1, r9, ror #19
+    add.w   r10, r10, r1, ror #6
+    and     r1, r9, r3
+    bic     r5, r2, r9
+    umaal   r10, r1, r5, lr
+    vmov    r1, s14
+    umaal   r2, r1, r6, lr
+    eor     r1, r7, r7, ror #11
+    eor     r1, r1, r7, ror #20
+    add.w   r8, r8, r1, ror #2
+    eor     r1, r7, r0
+    and     r5, r1, r4
+    and     r6, r7, r0
+    umaal   r8, r5, r6, lr
+    add.w   r4, r4, r10
+    eor     r5, r8, r8, ror #11
+    eor     r5, r5, r8, ror #20
+    add.w   r10, r10, r5, ror #2
+    and     r1, r1, r8
+    umaal   r10, r1, r6, lr
+    eor     r1, r4, r4, ror #5
+    eor     r1, r1, r4, ror #19
+    add.w   r2, r2, r1, ror #6
+    and     r1, r4, r9
+    bic     r5, r3, r4
+    umaal   r2, r1, r5, lr
+    add.w   r0, r0, r2
+    vmov    r1, s15
+    umaal   r3, r1, r11, lr
+    eor     r1, r0, r0, ror #5
+    eor     r1, r1, r0, ror #19
+    add.w   r3, r3, r1, ror #6
+    and     r1, r0, r4
+    bic     r5, r9, r0
+    umaal   r3, r1, r5, lr
+    eor     r1, r10, r10, ror #11
+    eor     r1, r1, r10, ror #20
+    add.w   r2, r2, r1, ror #2
+    eor     r1, r10, r8
+    and     r5, r1, r7
+    and     r6, r10, r8
+    umaal   r2, r5, r6, lr
+    add.w   r7, r7, r3
+    eor     r5, r2, r2, ror #11
+    eor     r5, r5, r2, ror #20
+    add.w   r3, r3, r5, ror #2
+    and     r1, r1, r2
+    umaal   r3, r1, r6, lr
+    ldr     r1, [sp, #512]
+    ldr     r5, [sp, #24]
+    ldr.w   r6, [sp, #516]
+    ldr.w   r11, [sp, #28]
+    ldr.w   r12, [sp, #520]
+    umaal   r9, r5, r1, lr
+    eor     r1, r7, r7, ror #5
+    eor     r1, r1, r7, ror #19
+    add.w   r9, r9, r1, ror #6
+    and     r1, r7, r0
+    bic     r5, r4, r7
+    umaal   r9, r1, r5, lr
+    add.w   r8, r8, r9
+    umaal   r4, r11, r6, lr
+    eor     r1, r8, r8, ror #5
+    eor     r1, r1, r8, ror #19
+    add.w   r4, r4, r1, ror #6
+    and     r1, r8, r7
+    bic     r5, r0, r8
+    umaal   r4, r1, r5, lr
+    ldr     r1, [sp, #32]
+    ldr     r5, [sp, #524]
+    ldr.w   r6, [sp, #36]
+    umaal   r0, r1, r12, lr
+    eor     r1, r3, r3, ror #11
+    eor     r1, r1, r3, ror #20
+    add.w   r9, r9, r1, ror #2
+    eor     r1, r3, r2
+    and     r11, r1, r10
+    and     r12, r3, r2
+    umaal   r9, r11, r12, lr
+    add.w   r10, r10, r4
+    eor     r11, r9, r9, ror #11
+    eor     r11, r11, r9, ror #20
+    add.w   r4, r4, r11, ror #2
+    and     r1, r1, r9
+    umaal   r4, r1, r12, lr
+    eor     r1, r10, r10, ror #5
+    eor     r1, r1, r10, ror #19
+    add.w   r0, r0, r1, ror #6
+    and     r1, r10, r8
+    bic     r11, r7, r10
+    umaal   r0, r1, r11, lr
     add.w   r2, r2, r0
     umaal   r7, r6, r5, lr
     eor     r1, r2, r2, ror #5
     eor     r1, r1, r2, ror #19
     add.w   r7, r7, r1, ror #6
     and     r1, r2, r10
-    bic     r4, r8, r2
-    umaal   r7, r1, r4, lr
-    eor     r1, r11, r11, ror #11
-    eor     r1, r1, r11, ror #20
-    add.w   r0, r0, r1, ror #2
-    eor     r1, r11, r9
-    and     r4, r1, r3
-    and     r5, r11, r9
-    umaal   r0, r4, r5, lr
-    add.w   r3, r3, r7
-    eor     r4, r0, r0, ror #11
-    eor     r4, r4, r0, ror #20
-    add.w   r7, r7, r4, ror #2
-    and     r1, r1, r0
+    bic     r5, r8, r2
     umaal   r7, r1, r5, lr
-    vmov    r1, s12
-    umaal   r8, r1, r12, lr
-    eor     r1, r3, r3, ror #5
-    eor     r1, r1, r3, ror #19
-    add.w   r8, r8, r1, ror #6
-    and     r1, r3, r2
-    bic     r4, r10, r3
-    umaal   r8, r1, r4, lr
-    add     r9, r9, r8
-    ldr     r1, [sp, #500]
-    ldr     r4, [sp, #504]
-    ldr     r5, [sp, #508]
-    vmov    r6, s13
-    umaal   r10, r6, r1, lr
-    eor     r1, r9, r9, ror #5
-    eor     r1, r1, r9, ror #19
-    add.w   r10, r10, r1, ror #6
-    and     r1, r9, r3
-    bic     r6, r2, r9
-    umaal   r10, r1, r6, lr
-    eor     r1, r7, r7, ror #11
-    eor     r1, r1, r7, ror #20
-    add.w   r8, r8, r1, ror #2
-    eor     r1, r7, r0
-    and     r6, r1, r11
-    and     r12, r7, r0
-    umaal   r8, r6, r12, lr
-    add.w   r11, r11, r10
-    eor     r6, r8, r8, ror #11
-    eor     r6, r6, r8, ror #20
-    add.w   r10, r10, r6, ror #2
-    and     r1, r1, r8
-    umaal   r10, r1, r12, lr
-    vmov    r1, s14
-    umaal   r2, r1, r4, lr
-    eor     r1, r11, r11, ror #5
-    eor     r1, r1, r11, ror #19
-    add.w   r2, r2, r1, ror #6
-    and     r1, r11, r9
-    bic     r4, r3, r11
-    umaal   r2, r1, r4, lr
-    add.w   r0, r0, r2
-    vmov    r1, s15
-    umaal   r3, r1, r5, lr
-    eor     r1, r0, r0, ror #5
-    eor     r1, r1, r0, ror #19
-    add.w   r3, r3, r1, ror #6
-    and     r1, r0, r11
-    bic     r4, r9, r0
-    umaal   r3, r1, r4, lr
-    eor     r1, r10, r10, ror #11
-    eor     r1, r1, r10, ror #20
-    add.w   r2, r2, r1, ror #2
-    eor     r1, r10, r8
-    and     r4, r1, r7
-    and     r5, r10, r8
-    umaal   r2, r4, r5, lr
-    add.w   r7, r7, r3
-    eor     r4, r2, r2, ror #11
-    eor     r4, r4, r2, ror #20
-    add.w   r3, r3, r4, ror #2
-    and     r1, r1, r2
-    umaal   r3, r1, r5, lr
-    ldr     r1, [sp, #512]
-    ldr     r4, [sp, #24]
-    ldr     r5, [sp, #516]
-    ldr     r6, [sp, #28]
-    ldr.w   r12, [sp, #520]
-    umaal   r9, r4, r1, lr
-    eor     r1, r7, r7, ror #5
-    eor     r1, r1, r7, ror #19
-    add.w   r9, r9, r1, ror #6
-    and     r1, r7, r0
-    bic     r4, r11, r7
-    umaal   r9, r1, r4, lr
-    add.w   r8, r8, r9
-    umaal   r11, r6, r5, lr
-    eor     r1, r8, r8, ror #5
-    eor     r1, r1, r8, ror #19
-    add.w   r11, r11, r1, ror #6
-    and     r1, r8, r7
-    bic     r4, r0, r8
-    umaal   r11, r1, r4, lr
-    eor     r1, r3, r3, ror #11
-    eor     r1, r1, r3, ror #20
-    add.w   r9, r9, r1, ror #2
-    eor     r1, r3, r2
-    and     r4, r1, r10
-    and     r5, r3, r2
-    umaal   r9, r4, r5, lr
-    add.w   r10, r10, r11
-    eor     r4, r9, r9, ror #11
-    eor     r4, r4, r9, ror #20
-    add.w   r11, r11, r4, ror #2
-    and     r1, r1, r9
-    umaal   r11, r1, r5, lr
-    ldr     r1, [sp, #32]
-    ldr     r4, [sp, #524]
-    ldr     r5, [sp, #36]
-    ldr     r6, [sp, #528]
-    umaal   r0, r1, r12, lr
-    eor     r1, r10, r10, ror #5
-    eor     r1, r1, r10, ror #19
-    add.w   r0, r0, r1, ror #6
-    and     r1, r10, r8
-    bic     r12, r7, r10
-    umaal   r0, r1, r12, lr
-    add.w   r2, r2, r0
-    umaal   r7, r5, r4, lr
-    eor     r1, r2, r2, ror #5
-    eor     r1, r1, r2, ror #19
-    add.w   r7, r7, r1, ror #6
-    and     r1, r2, r10
-    bic     r4, r8, r2
-    umaal   r7, r1, r4, lr
-    eor     r1, r11, r11, ror #11
-    eor     r1, r1, r11, ror #20
+    eor     r1, r4, r4, ror #11
+    eor     r1, r1, r4, ror #20
     add.w   r0, r0, r1, ror #2
-    eor     r1, r11, r9
-    and     r4, r1, r3
-    and     r5, r11, r9
-    umaal   r0, r4, r5, lr
+    eor     r1, r4, r9
+    and     r5, r1, r3
+    and     r6, r4, r9
+    umaal   r0, r5, r6, lr
     add.w   r3, r3, r7
-    eor     r4, r0, r0, ror #11
-    eor     r4, r4, r0, ror #20
-    add.w   r7, r7, r4, ror #2
+    eor     r5, r0, r0, ror #11
+    eor     r5, r5, r0, ror #20
+    add.w   r7, r7, r5, ror #2
     and     r1, r1, r0
-    umaal   r7, r1, r5, lr
-    ldr     r1, [sp, #40]
-    ldr     r4, [sp, #532]
-    ldr.w   r5, [sp, #44]
+    umaal   r7, r1, r6, lr
+    ldr     r1, [sp, #528]
+    ldr     r5, [sp, #40]
+    ldr.w   r6, [sp, #532]
+    ldr.w   r11, [sp, #44]
     ldr.w   r12, [sp, #536]
-    umaal   r8, r1, r6, lr
+    umaal   r8, r5, r1, lr
     eor     r1, r3, r3, ror #5
     eor     r1, r1, r3, ror #19
     add.w   r8, r8, r1, ror #6
     and     r1, r3, r2
-    bic     r6, r10, r3
-    umaal   r8, r1, r6, lr
+    bic     r5, r10, r3
+    umaal   r8, r1, r5, lr
     add.w   r9, r9, r8
-    umaal   r10, r5, r4, lr
+    umaal   r10, r11, r6, lr
     eor     r1, r9, r9, ror #5
     eor     r1, r1, r9, ror #19
     add.w   r10, r10, r1, ror #6
     and     r1, r9, r3
-    bic     r4, r2, r9
-    umaal   r10, r1, r4, lr
-    eor     r1, r7, r7, ror #11
-    eor     r1, r1, r7, ror #20
-    add.w   r8, r8, r1, ror #2
-    eor     r1, r7, r0
-    and     r4, r1, r11
-    and     r5, r7, r0
-    umaal   r8, r4, r5, lr
-    add.w   r11, r11, r10
-    eor     r4, r8, r8, ror #11
-    eor     r4, r4, r8, ror #20
-    add.w   r10, r10, r4, ror #2
-    and     r1, r1, r8
+    bic     r5, r2, r9
     umaal   r10, r1, r5, lr
     ldr     r1, [sp, #48]
-    ldr     r4, [sp, #540]
-    ldr     r5, [sp, #52]
-    ldr     r6, [sp, #544]
+    ldr     r5, [sp, #540]
+    ldr.w   r6, [sp, #52]
     umaal   r2, r1, r12, lr
-    eor     r1, r11, r11, ror #5
-    eor     r1, r1, r11, ror #19
-    add.w   r2, r2, r1, ror #6
-    and     r1, r11, r9
-    bic     r12, r3, r11
-    umaal   r2, r1, r12, lr
-    add.w   r0, r0, r2
-    umaal   r3, r5, r4, lr
-    eor     r1, r0, r0, ror #5
-    eor     r1, r1, r0, ror #19
-    add.w   r3, r3, r1, ror #6
-    and     r1, r0, r11
-    bic     r4, r9, r0
-    umaal   r3, r1, r4, lr
-    eor     r1, r10, r10, ror #11
-    eor     r1, r1, r10, ror #20
-    add.w   r2, r2, r1, ror #2
-    eor     r1, r10, r8
-    and     r4, r1, r7
-    and     r5, r10, r8
-    umaal   r2, r4, r5, lr
-    add.w   r7, r7, r3
-    eor     r4, r2, r2, ror #11
-    eor     r4, r4, r2, ror #20
-    add.w   r3, r3, r4, ror #2
-    and     r1, r1, r2
-    umaal   r3, r1, r5, lr
-    ldr     r1, [sp, #56]
-    ldr     r4, [sp, #548]
-    ldr.w   r5, [sp, #60]
-    ldr.w   r12, [sp, #552]
-    umaal   r9, r1, r6, lr
-    eor     r1, r7, r7, ror #5
-    eor     r1, r1, r7, ror #19
-    add.w   r9, r9, r1, ror #6
-    and     r1, r7, r0
-    bic     r6, r11, r7
-    umaal   r9, r1, r6, lr
-    add.w   r8, r8, r9
-    umaal   r11, r5, r4, lr
-    eor     r1, r8, r8, ror #5
-    eor     r1, r1, r8, ror #19
-    add.w   r11, r11, r1, ror #6
-    and     r1, r8, r7
-    bic     r4, r0, r8
-    umaal   r11, r1, r4, lr
-    eor     r1, r3, r3, ror #11
-    eor     r1, r1, r3, ror #20
-    add.w   r9, r9, r1, ror #2
-    eor     r1, r3, r2
-    and     r4, r1, r10
-    and     r5, r3, r2
-    umaal   r9, r4, r5, lr
-    add.w   r10, r10, r11
-    eor     r4, r9, r9, ror #11
-    eor     r4, r4, r9, ror #20
-    add.w   r11, r11, r4, ror #2
-    and     r1, r1, r9
-    umaal   r11, r1, r5, lr
-    ldr     r1, [sp, #64]
-    ldr     r4, [sp, #556]
-    ldr     r5, [sp, #68]
-    ldr     r6, [sp, #560]
-    umaal   r0, r1, r12, lr
-    eor     r1, r10, r10, ror #5
-    eor     r1, r1, r10, ror #19
-    add.w   r0, r0, r1, ror #6
-    and     r1, r10, r8
-    bic     r12, r7, r10
-    umaal   r0, r1, r12, lr
-    add.w   r2, r2, r0
-    umaal   r7, r5, r4, lr
-    eor     r1, r2, r2, ror #5
-    eor     r1, r1, r2, ror #19
-    add.w   r7, r7, r1, ror #6
-    and     r1, r2, r10
-    bic     r4, r8, r2
-    umaal   r7, r1, r4, lr
-    eor     r1, r11, r11, ror #11
-    eor     r1, r1, r11, ror #20
-    add.w   r0, r0, r1, ror #2
-    eor     r1, r11, r9
-    and     r4, r1, r3
-    and     r5, r11, r9
-    umaal   r0, r4, r5, lr
-    add.w   r3, r3, r7
-    eor     r4, r0, r0, ror #11
-    eor     r4, r4, r0, ror #20
-    add.w   r7, r7, r4, ror #2
-    and     r1, r1, r0
-    umaal   r7, r1, r5, lr
-    ldr     r1, [sp, #72]
-    ldr     r4, [sp, #564]
-    ldr.w   r5, [sp, #76]
-    ldr.w   r12, [sp, #568]
-    umaal   r8, r1, r6, lr
-    eor     r1, r3, r3, ror #5
-    eor     r1, r1, r3, ror #19
-    add.w   r8, r8, r1, ror #6
-    and     r1, r3, r2
-    bic     r6, r10, r3
-    umaal   r8, r1, r6, lr
-    add.w   r9, r9, r8
-    umaal   r10, r5, r4, lr
-    eor     r1, r9, r9, ror #5
-    eor     r1, r1, r9, ror #19
-    add.w   r10, r10, r1, ror #6
-    and     r1, r9, r3
-    bic     r4, r2, r9
-    umaal   r10, r1, r4, lr
     eor     r1, r7, r7, ror #11
     eor     r1, r1, r7, ror #20
     add.w   r8, r8, r1, ror #2
     eor     r1, r7, r0
-    and     r4, r1, r11
-    and     r5, r7, r0
-    umaal   r8, r4, r5, lr
-    add.w   r11, r11, r10
-    eor     r4, r8, r8, ror #11
-    eor     r4, r4, r8, ror #20
-    add.w   r10, r10, r4, ror #2
+    and     r11, r1, r4
+    and     r12, r7, r0
+    umaal   r8, r11, r12, lr
+    add.w   r4, r4, r10
+    eor     r11, r8, r8, ror #11
+    eor     r11, r11, r8, ror #20
+    add.w   r10, r10, r11, ror #2
     and     r1, r1, r8
+    umaal   r10, r1, r12, lr
+    eor     r1, r4, r4, ror #5
+    eor     r1, r1, r4, ror #19
+    add.w   r2, r2, r1, ror #6
+    and     r1, r4, r9
+    bic     r11, r3, r4
+    umaal   r2, r1, r11, lr
+    add.w   r0, r0, r2
+    umaal   r3, r6, r5, lr
+    eor     r1, r0, r0, ror #5
+    eor     r1, r1, r0, ror #19
+    add.w   r3, r3, r1, ror #6
+    and     r1, r0, r4
+    bic     r5, r9, r0
+    umaal   r3, r1, r5, lr
+    eor     r1, r10, r10, ror #11
+    eor     r1, r1, r10, ror #20
+    add.w   r2, r2, r1, ror #2
+    eor     r1, r10, r8
+    and     r5, r1, r7
+    and     r6, r10, r8
+    umaal   r2, r5, r6, lr
+    add.w   r7, r7, r3
+    eor     r5, r2, r2, ror #11
+    eor     r5, r5, r2, ror #20
+    add.w   r3, r3, r5, ror #2
+    and     r1, r1, r2
+    umaal   r3, r1, r6, lr
+    ldr     r1, [sp, #544]
+    ldr     r5, [sp, #56]
+    ldr.w   r6, [sp, #548]
+    ldr.w   r11, [sp, #60]
+    ldr.w   r12, [sp, #552]
+    umaal   r9, r5, r1, lr
+    eor     r1, r7, r7, ror #5
+    eor     r1, r1, r7, ror #19
+    add.w   r9, r9, r1, ror #6
+    and     r1, r7, r0
+    bic     r5, r4, r7
+    umaal   r9, r1, r5, lr
+    add.w   r8, r8, r9
+    umaal   r4, r11, r6, lr
+    eor     r1, r8, r8, ror #5
+    eor     r1, r1, r8, ror #19
+    add.w   r4, r4, r1, ror #6
+    and     r1, r8, r7
+    bic     r5, r0, r8
+    umaal   r4, r1, r5, lr
+    ldr     r1, [sp, #64]
+    ldr     r5, [sp, #556]
+    ldr.w   r6, [sp, #68]
+    umaal   r0, r1, r12, lr
+    eor     r1, r3, r3, ror #11
+    eor     r1, r1, r3, ror #20
+    add.w   r9, r9, r1, ror #2
+    eor     r1, r3, r2
+    and     r11, r1, r10
+    and     r12, r3, r2
+    umaal   r9, r11, r12, lr
+    add.w   r10, r10, r4
+    eor     r11, r9, r9, ror #11
+    eor     r11, r11, r9, ror #20
+    add.w   r4, r4, r11, ror #2
+    and     r1, r1, r9
+    umaal   r4, r1, r12, lr
+    eor     r1, r10, r10, ror #5
+    eor     r1, r1, r10, ror #19
+    add.w   r0, r0, r1, ror #6
+    and     r1, r10, r8
+    bic     r11, r7, r10
+    umaal   r0, r1, r11, lr
+    add.w   r2, r2, r0
+    umaal   r7, r6, r5, lr
+    eor     r1, r2, r2, ror #5
+    eor     r1, r1, r2, ror #19
+    add.w   r7, r7, r1, ror #6
+    and     r1, r2, r10
+    bic     r5, r8, r2
+    umaal   r7, r1, r5, lr
+    eor     r1, r4, r4, ror #11
+    eor     r1, r1, r4, ror #20
+    add.w   r0, r0, r1, ror #2
+    eor     r1, r4, r9
+    and     r5, r1, r3
+    and     r6, r4, r9
+    umaal   r0, r5, r6, lr
+    add.w   r3, r3, r7
+    eor     r5, r0, r0, ror #11
+    eor     r5, r5, r0, ror #20
+    add.w   r7, r7, r5, ror #2
+    and     r1, r1, r0
+    umaal   r7, r1, r6, lr
+    ldr     r1, [sp, #560]
+    ldr     r5, [sp, #72]
+    ldr.w   r6, [sp, #564]
+    ldr.w   r11, [sp, #76]
+    ldr.w   r12, [sp, #568]
+    umaal   r8, r5, r1, lr
+    eor     r1, r3, r3, ror #5
+    eor     r1, r1, r3, ror #19
+    add.w   r8, r8, r1, ror #6
+    and     r1, r3, r2
+    bic     r5, r10, r3
+    umaal   r8, r1, r5, lr
+    add.w   r9, r9, r8
+    umaal   r10, r11, r6, lr
+    eor     r1, r9, r9, ror #5
+    eor     r1, r1, r9, ror #19
+    add.w   r10, r10, r1, ror #6
+    and     r1, r9, r3
+    bic     r5, r2, r9
     umaal   r10, r1, r5, lr
     ldr     r1, [sp, #80]
-    ldr     r4, [sp, #572]
-    ldr     r5, [sp, #84]
-    ldr     r6, [sp, #576]
+    ldr     r5, [sp, #572]
+    ldr.w   r6, [sp, #84]
     umaal   r2, r1, r12, lr
-    eor     r1, r11, r11, ror #5
-    eor     r1, r1, r11, ror #19
-    add.w   r2, r2, r1, ror #6
-    and     r1, r11, r9
-    bic     r12, r3, r11
-    umaal   r2, r1, r12, lr
-    add.w   r0, r0, r2
-    umaal   r3, r5, r4, lr
-    eor     r1, r0, r0, ror #5
-    eor     r1, r1, r0, ror #19
-    add.w   r3, r3, r1, ror #6
-    and     r1, r0, r11
-    bic     r4, r9, r0
-    umaal   r3, r1, r4, lr
-    eor     r1, r10, r10, ror #11
-    eor     r1, r1, r10, ror #20
-    add.w   r2, r2, r1, ror #2
-    eor     r1, r10, r8
-    and     r4, r1, r7
-    and     r5, r10, r8
-    umaal   r2, r4, r5, lr
-    add.w   r7, r7, r3
-    eor     r4, r2, r2, ror #11
-    eor     r4, r4, r2, ror #20
-    add.w   r3, r3, r4, ror #2
-    and     r1, r1, r2
-    umaal   r3, r1, r5, lr
-    ldr     r1, [sp, #88]
-    ldr     r4, [sp, #580]
-    ldr.w   r5, [sp, #92]
-    ldr.w   r12, [sp, #584]
-    umaal   r9, r1, r6, lr
-    eor     r1, r7, r7, ror #5
-    eor     r1, r1, r7, ror #19
-    add.w   r9, r9, r1, ror #6
-    and     r1, r7, r0
-    bic     r6, r11, r7
-    umaal   r9, r1, r6, lr
-    add.w   r8, r8, r9
-    umaal   r11, r5, r4, lr
-    eor     r1, r8, r8, ror #5
-    eor     r1, r1, r8, ror #19
-    add.w   r11, r11, r1, ror #6
-    and     r1, r8, r7
-    bic     r4, r0, r8
-    umaal   r11, r1, r4, lr
-    eor     r1, r3, r3, ror #11
-    eor     r1, r1, r3, ror #20
-    add.w   r9, r9, r1, ror #2
-    eor     r1, r3, r2
-    and     r4, r1, r10
-    and     r5, r3, r2
-    umaal   r9, r4, r5, lr
-    add.w   r10, r10, r11
-    eor     r4, r9, r9, ror #11
-    eor     r4, r4, r9, ror #20
-    add.w   r11, r11, r4, ror #2
-    and     r1, r1, r9
-    umaal   r11, r1, r5, lr
-    ldr     r1, [sp, #96]
-    ldr     r4, [sp, #588]
-    ldr     r5, [sp, #100]
-    ldr     r6, [sp, #592]
-    umaal   r0, r1, r12, lr
-    eor     r1, r10, r10, ror #5
-    eor     r1, r1, r10, ror #19
-    add.w   r0, r0, r1, ror #6
-    and     r1, r10, r8
-    bic     r12, r7, r10
-    umaal   r0, r1, r12, lr
-    add.w   r2, r2, r0
-    umaal   r7, r5, r4, lr
-    eor     r1, r2, r2, ror #5
-    eor     r1, r1, r2, ror #19
-    add.w   r7, r7, r1, ror #6
-    and     r1, r2, r10
-    bic     r4, r8, r2
-    umaal   r7, r1, r4, lr
-    eor     r1, r11, r11, ror #11
-    eor     r1, r1, r11, ror #20
-    add.w   r0, r0, r1, ror #2
-    eor     r1, r11, r9
-    and     r4, r1, r3
-    and     r5, r11, r9
-    umaal   r0, r4, r5, lr
-    add.w   r3, r3, r7
-    eor     r4, r0, r0, ror #11
-    eor     r4, r4, r0, ror #20
-    add.w   r7, r7, r4, ror #2
-    and     r1, r1, r0
-    umaal   r7, r1, r5, lr
-    ldr     r1, [sp, #104]
-    ldr     r4, [sp, #596]
-    ldr.w   r5, [sp, #108]
-    ldr.w   r12, [sp, #600]
-    umaal   r8, r1, r6, lr
-    eor     r1, r3, r3, ror #5
-    eor     r1, r1, r3, ror #19
-    add.w   r8, r8, r1, ror #6
-    and     r1, r3, r2
-    bic     r6, r10, r3
-    umaal   r8, r1, r6, lr
-    add.w   r9, r9, r8
-    umaal   r10, r5, r4, lr
-    eor     r1, r9, r9, ror #5
-    eor     r1, r1, r9, ror #19
-    add.w   r10, r10, r1, ror #6
-    and     r1, r9, r3
-    bic     r4, r2, r9
-    umaal   r10, r1, r4, lr
     eor     r1, r7, r7, ror #11
     eor     r1, r1, r7, ror #20
     add.w   r8, r8, r1, ror #2
     eor     r1, r7, r0
-    and     r4, r1, r11
-    and     r5, r7, r0
-    umaal   r8, r4, r5, lr
-    add.w   r11, r11, r10
-    eor     r4, r8, r8, ror #11
-    eor     r4, r4, r8, ror #20
-    add.w   r10, r10, r4, ror #2
+    and     r11, r1, r4
+    and     r12, r7, r0
+    umaal   r8, r11, r12, lr
+    add.w   r4, r4, r10
+    eor     r11, r8, r8, ror #11
+    eor     r11, r11, r8, ror #20
+    add.w   r10, r10, r11, ror #2
     and     r1, r1, r8
+    umaal   r10, r1, r12, lr
+    eor     r1, r4, r4, ror #5
+    eor     r1, r1, r4, ror #19
+    add.w   r2, r2, r1, ror #6
+    and     r1, r4, r9
+    bic     r11, r3, r4
+    umaal   r2, r1, r11, lr
+    add.w   r0, r0, r2
+    umaal   r3, r6, r5, lr
+    eor     r1, r0, r0, ror #5
+    eor     r1, r1, r0, ror #19
+    add.w   r3, r3, r1, ror #6
+    and     r1, r0, r4
+    bic     r5, r9, r0
+    umaal   r3, r1, r5, lr
+    eor     r1, r10, r10, ror #11
+    eor     r1, r1, r10, ror #20
+    add.w   r2, r2, r1, ror #2
+    eor     r1, r10, r8
+    and     r5, r1, r7
+    and     r6, r10, r8
+    umaal   r2, r5, r6, lr
+    add.w   r7, r7, r3
+    eor     r5, r2, r2, ror #11
+    eor     r5, r5, r2, ror #20
+    add.w   r3, r3, r5, ror #2
+    and     r1, r1, r2
+    umaal   r3, r1, r6, lr
+    ldr     r1, [sp, #576]
+    ldr     r5, [sp, #88]
+    ldr.w   r6, [sp, #580]
+    ldr.w   r11, [sp, #92]
+    ldr.w   r12, [sp, #584]
+    umaal   r9, r5, r1, lr
+    eor     r1, r7, r7, ror #5
+    eor     r1, r1, r7, ror #19
+    add.w   r9, r9, r1, ror #6
+    and     r1, r7, r0
+    bic     r5, r4, r7
+    umaal   r9, r1, r5, lr
+    add.w   r8, r8, r9
+    umaal   r4, r11, r6, lr
+    eor     r1, r8, r8, ror #5
+    eor     r1, r1, r8, ror #19
+    add.w   r4, r4, r1, ror #6
+    and     r1, r8, r7
+    bic     r5, r0, r8
+    umaal   r4, r1, r5, lr
+    ldr     r1, [sp, #96]
+    ldr     r5, [sp, #588]
+    ldr.w   r6, [sp, #100]
+    umaal   r0, r1, r12, lr
+    eor     r1, r3, r3, ror #11
+    eor     r1, r1, r3, ror #20
+    add.w   r9, r9, r1, ror #2
+    eor     r1, r3, r2
+    and     r11, r1, r10
+    and     r12, r3, r2
+    umaal   r9, r11, r12, lr
+    add.w   r10, r10, r4
+    eor     r11, r9, r9, ror #11
+    eor     r11, r11, r9, ror #20
+    add.w   r4, r4, r11, ror #2
+    and     r1, r1, r9
+    umaal   r4, r1, r12, lr
+    eor     r1, r10, r10, ror #5
+    eor     r1, r1, r10, ror #19
+    add.w   r0, r0, r1, ror #6
+    and     r1, r10, r8
+    bic     r11, r7, r10
+    umaal   r0, r1, r11, lr
+    add.w   r2, r2, r0
+    umaal   r7, r6, r5, lr
+    eor     r1, r2, r2, ror #5
+    eor     r1, r1, r2, ror #19
+    add.w   r7, r7, r1, ror #6
+    and     r1, r2, r10
+    bic     r5, r8, r2
+    umaal   r7, r1, r5, lr
+    eor     r1, r4, r4, ror #11
+    eor     r1, r1, r4, ror #20
+    add.w   r0, r0, r1, ror #2
+    eor     r1, r4, r9
+    and     r5, r1, r3
+    and     r6, r4, r9
+    umaal   r0, r5, r6, lr
+    add.w   r3, r3, r7
+    eor     r5, r0, r0, ror #11
+    eor     r5, r5, r0, ror #20
+    add.w   r7, r7, r5, ror #2
+    and     r1, r1, r0
+    umaal   r7, r1, r6, lr
+    ldr     r1, [sp, #592]
+    ldr     r5, [sp, #104]
+    ldr.w   r6, [sp, #596]
+    ldr.w   r11, [sp, #108]
+    ldr.w   r12, [sp, #600]
+    umaal   r8, r5, r1, lr
+    eor     r1, r3, r3, ror #5
+    eor     r1, r1, r3, ror #19
+    add.w   r8, r8, r1, ror #6
+    and     r1, r3, r2
+    bic     r5, r10, r3
+    umaal   r8, r1, r5, lr
+    add.w   r9, r9, r8
+    umaal   r10, r11, r6, lr
+    eor     r1, r9, r9, ror #5
+    eor     r1, r1, r9, ror #19
+    add.w   r10, r10, r1, ror #6
+    and     r1, r9, r3
+    bic     r5, r2, r9
     umaal   r10, r1, r5, lr
     ldr     r1, [sp, #112]
-    ldr     r4, [sp, #604]
-    ldr     r5, [sp, #116]
-    ldr     r6, [sp, #608]
+    ldr     r5, [sp, #604]
+    ldr.w   r6, [sp, #116]
     umaal   r2, r1, r12, lr
-    eor     r1, r11, r11, ror #5
-    eor     r1, r1, r11, ror #19
-    add.w   r2, r2, r1, ror #6
-    and     r1, r11, r9
-    bic     r12, r3, r11
-    umaal   r2, r1, r12, lr
-    add.w   r0, r0, r2
-    umaal   r3, r5, r4, lr
-    eor     r1, r0, r0, ror #5
-    eor     r1, r1, r0, ror #19
-    add.w   r3, r3, r1, ror #6
-    and     r1, r0, r11
-    bic     r4, r9, r0
-    umaal   r3, r1, r4, lr
-    eor     r1, r10, r10, ror #11
-    eor     r1, r1, r10, ror #20
-    add.w   r2, r2, r1, ror #2
-    eor     r1, r10, r8
-    and     r4, r1, r7
-    and     r5, r10, r8
-    umaal   r2, r4, r5, lr
-    add.w   r7, r7, r3
-    eor     r4, r2, r2, ror #11
-    eor     r4, r4, r2, ror #20
-    add.w   r3, r3, r4, ror #2
-    and     r1, r1, r2
-    umaal   r3, r1, r5, lr
-    ldr     r1, [sp, #120]
-    ldr     r4, [sp, #612]
-    ldr.w   r5, [sp, #124]
-    ldr.w   r12, [sp, #616]
-    umaal   r9, r1, r6, lr
-    eor     r1, r7, r7, ror #5
-    eor     r1, r1, r7, ror #19
-    add.w   r9, r9, r1, ror #6
-    and     r1, r7, r0
-    bic     r6, r11, r7
-    umaal   r9, r1, r6, lr
-    add.w   r8, r8, r9
-    umaal   r11, r5, r4, lr
-    eor     r1, r8, r8, ror #5
-    eor     r1, r1, r8, ror #19
-    add.w   r11, r11, r1, ror #6
-    and     r1, r8, r7
-    bic     r4, r0, r8
-    umaal   r11, r1, r4, lr
-    eor     r1, r3, r3, ror #11
-    eor     r1, r1, r3, ror #20
-    add.w   r9, r9, r1, ror #2
-    eor     r1, r3, r2
-    and     r4, r1, r10
-    and     r5, r3, r2
-    umaal   r9, r4, r5, lr
-    add.w   r10, r10, r11
-    eor     r4, r9, r9, ror #11
-    eor     r4, r4, r9, ror #20
-    add.w   r11, r11, r4, ror #2
-    and     r1, r1, r9
-    umaal   r11, r1, r5, lr
-    ldr     r1, [sp, #128]
-    ldr     r4, [sp, #620]
-    ldr     r5, [sp, #132]
-    ldr     r6, [sp, #624]
-    umaal   r0, r1, r12, lr
-    eor     r1, r10, r10, ror #5
-    eor     r1, r1, r10, ror #19
-    add.w   r0, r0, r1, ror #6
-    and     r1, r10, r8
-    bic     r12, r7, r10
-    umaal   r0, r1, r12, lr
-    add.w   r2, r2, r0
-    umaal   r7, r5, r4, lr
-    eor     r1, r2, r2, ror #5
-    eor     r1, r1, r2, ror #19
-    add.w   r7, r7, r1, ror #6
-    and     r1, r2, r10
-    bic     r4, r8, r2
-    umaal   r7, r1, r4, lr
-    eor     r1, r11, r11, ror #11
-    eor     r1, r1, r11, ror #20
-    add.w   r0, r0, r1, ror #2
-    eor     r1, r11, r9
-    and     r4, r1, r3
-    and     r5, r11, r9
-    umaal   r0, r4, r5, lr
-    add.w   r3, r3, r7
-    eor     r4, r0, r0, ror #11
-    eor     r4, r4, r0, ror #20
-    add.w   r7, r7, r4, ror #2
-    and     r1, r1, r0
-    umaal   r7, r1, r5, lr
-    ldr     r1, [sp, #136]
-    ldr     r4, [sp, #628]
-    ldr.w   r5, [sp, #140]
-    ldr.w   r12, [sp, #632]
-    umaal   r8, r1, r6, lr
-    eor     r1, r3, r3, ror #5
-    eor     r1, r1, r3, ror #19
-    add.w   r8, r8, r1, ror #6
-    and     r1, r3, r2
-    bic     r6, r10, r3
-    umaal   r8, r1, r6, lr
-    add.w   r9, r9, r8
-    umaal   r10, r5, r4, lr
-    eor     r1, r9, r9, ror #5
-    eor     r1, r1, r9, ror #19
-    add.w   r10, r10, r1, ror #6
-    and     r1, r9, r3
-    bic     r4, r2, r9
-    umaal   r10, r1, r4, lr
     eor     r1, r7, r7, ror #11
     eor     r1, r1, r7, ror #20
     add.w   r8, r8, r1, ror #2
     eor     r1, r7, r0
-    and     r4, r1, r11
-    and     r5, r7, r0
-    umaal   r8, r4, r5, lr
-    add.w   r11, r11, r10
-    eor     r4, r8, r8, ror #11
-    eor     r4, r4, r8, ror #20
-    add.w   r10, r10, r4, ror #2
+    and     r11, r1, r4
+    and     r12, r7, r0
+    umaal   r8, r11, r12, lr
+    add.w   r4, r4, r10
+    eor     r11, r8, r8, ror #11
+    eor     r11, r11, r8, ror #20
+    add.w   r10, r10, r11, ror #2
     and     r1, r1, r8
-    umaal   r10, r1, r5, lr
-    ldr     r1, [sp, #144]
-    ldr     r4, [sp, #636]
-    ldr     r5, [sp, #148]
-    ldr     r6, [sp, #640]
-    umaal   r2, r1, r12, lr
-    eor     r1, r11, r11, ror #5
-    eor     r1, r1, r11, ror #19
+    umaal   r10, r1, r12, lr
+    eor     r1, r4, r4, ror #5
+    eor     r1, r1, r4, ror #19
     add.w   r2, r2, r1, ror #6
-    and     r1, r11, r9
-    bic     r12, r3, r11
-    umaal   r2, r1, r12, lr
+    and     r1, r4, r9
+    bic     r11, r3, r4
+    umaal   r2, r1, r11, lr
     add.w   r0, r0, r2
-    umaal   r3, r5, r4, lr
+    umaal   r3, r6, r5, lr
     eor     r1, r0, r0, ror #5
     eor     r1, r1, r0, ror #19
     add.w   r3, r3, r1, ror #6
-    and     r1, r0, r11
-    bic     r4, r9, r0
-    umaal   r3, r1, r4, lr
+    and     r1, r0, r4
+    bic     r5, r9, r0
+    umaal   r3, r1, r5, lr
     eor     r1, r10, r10, ror #11
     eor     r1, r1, r10, ror #20
     add.w   r2, r2, r1, ror #2
     eor     r1, r10, r8
-    and     r4, r1, r7
-    and     r5, r10, r8
-    umaal   r2, r4, r5, lr
+    and     r5, r1, r7
+    and     r6, r10, r8
+    umaal   r2, r5, r6, lr
     add.w   r7, r7, r3
-    eor     r4, r2, r2, ror #11
-    eor     r4, r4, r2, ror #20
-    add.w   r3, r3, r4, ror #2
+    eor     r5, r2, r2, ror #11
+    eor     r5, r5, r2, ror #20
+    add.w   r3, r3, r5, ror #2
     and     r1, r1, r2
-    umaal   r3, r1, r5, lr
-    ldr     r1, [sp, #152]
-    ldr     r4, [sp, #720]
-    ldr.w   r5, [sp, #156]
-    ldr.w   r12, [sp, #724]
-    umaal   r9, r1, r6, lr
+    umaal   r3, r1, r6, lr
+    ldr     r1, [sp, #608]
+    ldr     r5, [sp, #120]
+    ldr.w   r6, [sp, #612]
+    ldr.w   r11, [sp, #124]
+    ldr.w   r12, [sp, #616]
+    umaal   r9, r5, r1, lr
     eor     r1, r7, r7, ror #5
     eor     r1, r1, r7, ror #19
     add.w   r9, r9, r1, ror #6
     and     r1, r7, r0
-    bic     r6, r11, r7
-    umaal   r9, r1, r6, lr
+    bic     r5, r4, r7
+    umaal   r9, r1, r5, lr
     add.w   r8, r8, r9
-    umaal   r11, r4, r5, lr
+    umaal   r4, r11, r6, lr
     eor     r1, r8, r8, ror #5
     eor     r1, r1, r8, ror #19
-    add.w   r11, r11, r1, ror #6
+    add.w   r4, r4, r1, ror #6
     and     r1, r8, r7
-    bic     r4, r0, r8
-    umaal   r11, r1, r4, lr
+    bic     r5, r0, r8
+    umaal   r4, r1, r5, lr
+    ldr     r1, [sp, #128]
+    ldr     r5, [sp, #620]
+    ldr.w   r6, [sp, #132]
+    umaal   r0, r1, r12, lr
     eor     r1, r3, r3, ror #11
     eor     r1, r1, r3, ror #20
     add.w   r9, r9, r1, ror #2
     eor     r1, r3, r2
-    and     r4, r1, r10
-    and     r5, r3, r2
-    umaal   r9, r4, r5, lr
-    add.w   r10, r10, r11
-    vmov    s0, r10
-    eor     r4, r9, r9, ror #11
-    eor     r4, r4, r9, ror #20
-    add.w   r11, r11, r4, ror #2
+    and     r11, r1, r10
+    and     r12, r3, r2
+    umaal   r9, r11, r12, lr
+    add.w   r10, r10, r4
+    eor     r11, r9, r9, ror #11
+    eor     r11, r11, r9, ror #20
+    add.w   r4, r4, r11, ror #2
     and     r1, r1, r9
-    umaal   r11, r1, r5, lr
+    umaal   r4, r1, r12, lr
+    eor     r1, r10, r10, ror #5
+    eor     r1, r1, r10, ror #19
+    add.w   r0, r0, r1, ror #6
+    and     r1, r10, r8
+    bic     r11, r7, r10
+    umaal   r0, r1, r11, lr
+    add.w   r2, r2, r0
+    umaal   r7, r6, r5, lr
+    eor     r1, r2, r2, ror #5
+    eor     r1, r1, r2, ror #19
+    add.w   r7, r7, r1, ror #6
+    and     r1, r2, r10
+    bic     r5, r8, r2
+    umaal   r7, r1, r5, lr
+    eor     r1, r4, r4, ror #11
+    eor     r1, r1, r4, ror #20
+    add.w   r0, r0, r1, ror #2
+    eor     r1, r4, r9
+    and     r5, r1, r3
+    and     r6, r4, r9
+    umaal   r0, r5, r6, lr
+    add.w   r3, r3, r7
+    eor     r5, r0, r0, ror #11
+    eor     r5, r5, r0, ror #20
+    add.w   r7, r7, r5, ror #2
+    and     r1, r1, r0
+    umaal   r7, r1, r6, lr
+    ldr     r1, [sp, #624]
+    ldr     r5, [sp, #136]
+    ldr.w   r6, [sp, #628]
+    ldr.w   r11, [sp, #140]
+    ldr.w   r12, [sp, #632]
+    umaal   r8, r5, r1, lr
+    eor     r1, r3, r3, ror #5
+    eor     r1, r1, r3, ror #19
+    add.w   r8, r8, r1, ror #6
+    and     r1, r3, r2
+    bic     r5, r10, r3
+    umaal   r8, r1, r5, lr
+    add.w   r9, r9, r8
+    umaal   r10, r11, r6, lr
+    eor     r1, r9, r9, ror #5
+    eor     r1, r1, r9, ror #19
+    add.w   r10, r10, r1, ror #6
+    and     r1, r9, r3
+    bic     r5, r2, r9
+    umaal   r10, r1, r5, lr
+    ldr     r1, [sp, #144]
+    ldr     r5, [sp, #636]
+    ldr.w   r6, [sp, #148]
+    umaal   r2, r1, r12, lr
+    eor     r1, r7, r7, ror #11
+    eor     r1, r1, r7, ror #20
+    add.w   r8, r8, r1, ror #2
+    eor     r1, r7, r0
+    and     r11, r1, r4
+    and     r12, r7, r0
+    umaal   r8, r11, r12, lr
+    add.w   r4, r4, r10
+    eor     r11, r8, r8, ror #11
+    eor     r11, r11, r8, ror #20
+    add.w   r10, r10, r11, ror #2
+    and     r1, r1, r8
+    umaal   r10, r1, r12, lr
+    eor     r1, r4, r4, ror #5
+    eor     r1, r1, r4, ror #19
+    add.w   r2, r2, r1, ror #6
+    and     r1, r4, r9
+    bic     r11, r3, r4
+    umaal   r2, r1, r11, lr
+    add.w   r0, r0, r2
+    umaal   r3, r6, r5, lr
+    eor     r1, r0, r0, ror #5
+    eor     r1, r1, r0, ror #19
+    add.w   r3, r3, r1, ror #6
+    and     r1, r0, r4
+    bic     r5, r9, r0
+    umaal   r3, r1, r5, lr
+    eor     r1, r10, r10, ror #11
+    eor     r1, r1, r10, ror #20
+    add.w   r2, r2, r1, ror #2
+    eor     r1, r10, r8
+    and     r5, r1, r7
+    and     r6, r10, r8
+    umaal   r2, r5, r6, lr
+    add.w   r7, r7, r3
+    eor     r5, r2, r2, ror #11
+    eor     r5, r5, r2, ror #20
+    add.w   r3, r3, r5, ror #2
+    and     r1, r1, r2
+    umaal   r3, r1, r6, lr
+    ldr     r1, [sp, #640]
+    ldr     r5, [sp, #152]
+    ldr.w   r6, [sp, #720]
+    ldr.w   r11, [sp, #156]
+    ldr.w   r12, [sp, #724]
+    umaal   r9, r5, r1, lr
+    eor     r1, r7, r7, ror #5
+    eor     r1, r1, r7, ror #19
+    add.w   r9, r9, r1, ror #6
+    and     r1, r7, r0
+    bic     r5, r4, r7
+    umaal   r9, r1, r5, lr
+    add.w   r8, r8, r9
+    umaal   r4, r6, r11, lr
+    eor     r1, r8, r8, ror #5
+    eor     r1, r1, r8, ror #19
+    add.w   r4, r4, r1, ror #6
+    and     r1, r8, r7
+    bic     r5, r0, r8
+    umaal   r4, r1, r5, lr
+    eor     r1, r3, r3, ror #11
+    eor     r1, r1, r3, ror #20
+    add.w   r9, r9, r1, ror #2
+    eor     r1, r3, r2
+    and     r5, r1, r10
+    and     r6, r3, r2
+    umaal   r9, r5, r6, lr
+    add.w   r10, r10, r4
+    vmov    s0, r10
+    eor     r5, r9, r9, ror #11
+    eor     r5, r5, r9, ror #20
+    add.w   r4, r4, r5, ror #2
+    and     r1, r1, r9
+    umaal   r4, r1, r6, lr
 sha2_1_compress:
-    add.w   r11, r11, r12
-    vmov    s1, r11
+    add.w   r4, r4, r12
+    vmov    s1, r4
     ldr     r1, [sp, #728]
     ldr     r4, [sp, #732]
     ldr     r5, [sp, #736]
@@ -2971,6 +2960,7 @@ sha2_1_compress:
     ldr.w   r3, [sp, #208]
     ldr.w   r8, [sp, #772]
     ldr.w   r11, [sp, #212]
+    ldr.w   r12, [sp, #776]
     umaal   r0, r3, r1, lr
     eor     r1, r5, r5, ror #5
     eor     r1, r1, r5, ror #19
@@ -2978,20 +2968,20 @@ sha2_1_compress:
     and     r1, r5, r9
     bic     r3, r6, r5
     umaal   r0, r1, r3, lr
+    umaal   r6, r8, r11, lr
     eor     r1, r7, r7, ror #11
     eor     r1, r1, r7, ror #20
     add.w   r10, r10, r1, ror #2
     eor     r1, r7, r2
     and     r3, r1, r4
-    and     r12, r7, r2
-    umaal   r10, r3, r12, lr
+    and     r8, r7, r2
+    umaal   r10, r3, r8, lr
     add.w   r4, r4, r0
     eor     r3, r10, r10, ror #11
     eor     r3, r3, r10, ror #20
     add.w   r0, r0, r3, ror #2
     and     r1, r1, r10
-    umaal   r0, r1, r12, lr
-    umaal   r6, r8, r11, lr
+    umaal   r0, r1, r8, lr
     eor     r1, r4, r4, ror #5
     eor     r1, r1, r4, ror #19
     add.w   r6, r6, r1, ror #6
@@ -2999,31 +2989,30 @@ sha2_1_compress:
     bic     r3, r9, r4
     umaal   r6, r1, r3, lr
     add     r2, r2, r6
-    ldr     r1, [sp, #776]
-    ldr.w   r3, [sp, #216]
-    ldr.w   r8, [sp, #780]
-    ldr.w   r11, [sp, #220]
-    umaal   r9, r1, r3, lr
+    ldr     r1, [sp, #216]
+    ldr.w   r3, [sp, #780]
+    ldr.w   r8, [sp, #220]
+    umaal   r9, r12, r1, lr
     eor     r1, r2, r2, ror #5
     eor     r1, r1, r2, ror #19
     add.w   r9, r9, r1, ror #6
     and     r1, r2, r4
-    bic     r3, r5, r2
-    umaal   r9, r1, r3, lr
+    bic     r11, r5, r2
+    umaal   r9, r1, r11, lr
     eor     r1, r0, r0, ror #11
     eor     r1, r1, r0, ror #20
     add.w   r6, r6, r1, ror #2
     eor     r1, r0, r10
-    and     r3, r1, r7
+    and     r11, r1, r7
     and     r12, r0, r10
-    umaal   r6, r3, r12, lr
+    umaal   r6, r11, r12, lr
     add.w   r7, r7, r9
-    eor     r3, r6, r6, ror #11
-    eor     r3, r3, r6, ror #20
-    add.w   r9, r9, r3, ror #2
+    eor     r11, r6, r6, ror #11
+    eor     r11, r11, r6, ror #20
+    add.w   r9, r9, r11, ror #2
     and     r1, r1, r6
     umaal   r9, r1, r12, lr
-    umaal   r5, r8, r11, lr
+    umaal   r5, r3, r8, lr
     eor     r1, r7, r7, ror #5
     eor     r1, r1, r7, ror #19
     add.w   r5, r5, r1, ror #6
@@ -3162,6 +3151,8 @@ sha2_1_compress:
     add.w   r4, r4, r1, ror #6
     bic     r1, r2, r10
     add.w   r4, r4, r1
+    vmov    r1, s6
+    umaal   r2, r11, r1, lr
     eor     r1, r9, r9, ror #11
     eor     r1, r1, r9, ror #20
     add.w   r5, r5, r1, ror #2
@@ -3175,8 +3166,6 @@ sha2_1_compress:
     add.w   r4, r4, r3, ror #2
     and     r1, r1, r5
     umaal   r4, r1, r8, lr
-    vmov    r1, s6
-    umaal   r2, r11, r1, lr
     eor     r1, r0, r0, ror #5
     eor     r1, r1, r0, ror #19
     add.w   r2, r2, r1, ror #6
@@ -3225,6 +3214,8 @@ sha2_1_compress:
     and     r1, r5, r9
     bic     r3, r6, r5
     umaal   r0, r1, r3, lr
+    vmov    r1, s8
+    umaal   r6, r12, r1, lr
     eor     r1, r7, r7, ror #11
     eor     r1, r1, r7, ror #20
     add.w   r10, r10, r1, ror #2
@@ -3238,8 +3229,6 @@ sha2_1_compress:
     add.w   r0, r0, r3, ror #2
     and     r1, r1, r10
     umaal   r0, r1, r8, lr
-    vmov    r1, s8
-    umaal   r6, r12, r1, lr
     eor     r1, r4, r4, ror #5
     eor     r1, r1, r4, ror #19
     add.w   r6, r6, r1, ror #6
@@ -3288,25 +3277,24 @@ sha2_1_compress:
     and     r1, r10, r7
     bic     r3, r2, r10
     umaal   r4, r1, r3, lr
+    ldr     r1, [sp, #488]
+    ldr     r3, [sp, #16]
+    ldr.w   r8, [sp, #492]
+    ldr.w   r11, [sp, #20]
+    umaal   r2, r1, r3, lr
     eor     r1, r9, r9, ror #11
     eor     r1, r1, r9, ror #20
     add.w   r5, r5, r1, ror #2
     eor     r1, r9, r6
     and     r3, r1, r0
-    and     r8, r9, r6
-    umaal   r5, r3, r8, lr
+    and     r12, r9, r6
+    umaal   r5, r3, r12, lr
     add.w   r0, r0, r4
     eor     r3, r5, r5, ror #11
     eor     r3, r3, r5, ror #20
     add.w   r4, r4, r3, ror #2
     and     r1, r1, r5
-    umaal   r4, r1, r8, lr
-    ldr     r1, [sp, #488]
-    ldr     r3, [sp, #16]
-    ldr.w   r8, [sp, #492]
-    ldr.w   r11, [sp, #20]
-    ldr.w   r12, [sp, #496]
-    umaal   r2, r1, r3, lr
+    umaal   r4, r1, r12, lr
     eor     r1, r0, r0, ror #5
     eor     r1, r1, r0, ror #19
     add.w   r2, r2, r1, ror #6
@@ -3334,41 +3322,42 @@ sha2_1_compress:
     add.w   r7, r7, r3, ror #2
     and     r1, r1, r2
     umaal   r7, r1, r8, lr
-    vmov    r1, s12
-    umaal   r10, r12, r1, lr
+    ldr     r1, [sp, #496]
+    ldr     r3, [sp, #500]
+    ldr.w   r8, [sp, #504]
+    ldr.w   r11, [sp, #508]
+    vmov    r12, s12
+    umaal   r10, r1, r12, lr
     eor     r1, r9, r9, ror #5
     eor     r1, r1, r9, ror #19
     add.w   r10, r10, r1, ror #6
     and     r1, r9, r6
-    bic     r3, r0, r9
-    umaal   r10, r1, r3, lr
-    add     r5, r5, r10
-    ldr     r1, [sp, #500]
-    ldr.w   r3, [sp, #504]
-    ldr.w   r8, [sp, #508]
-    vmov    r11, s13
-    umaal   r0, r1, r11, lr
+    bic     r12, r0, r9
+    umaal   r10, r1, r12, lr
+    add.w   r5, r5, r10
+    vmov    r1, s13
+    umaal   r0, r3, r1, lr
     eor     r1, r5, r5, ror #5
     eor     r1, r1, r5, ror #19
     add.w   r0, r0, r1, ror #6
     and     r1, r5, r9
-    bic     r11, r6, r5
-    umaal   r0, r1, r11, lr
+    bic     r3, r6, r5
+    umaal   r0, r1, r3, lr
+    vmov    r1, s14
+    umaal   r6, r8, r1, lr
     eor     r1, r7, r7, ror #11
     eor     r1, r1, r7, ror #20
     add.w   r10, r10, r1, ror #2
     eor     r1, r7, r2
-    and     r11, r1, r4
-    and     r12, r7, r2
-    umaal   r10, r11, r12, lr
+    and     r3, r1, r4
+    and     r8, r7, r2
+    umaal   r10, r3, r8, lr
     add.w   r4, r4, r0
-    eor     r11, r10, r10, ror #11
-    eor     r11, r11, r10, ror #20
-    add.w   r0, r0, r11, ror #2
+    eor     r3, r10, r10, ror #11
+    eor     r3, r3, r10, ror #20
+    add.w   r0, r0, r3, ror #2
     and     r1, r1, r10
-    umaal   r0, r1, r12, lr
-    vmov    r1, s14
-    umaal   r6, r3, r1, lr
+    umaal   r0, r1, r8, lr
     eor     r1, r4, r4, ror #5
     eor     r1, r1, r4, ror #19
     add.w   r6, r6, r1, ror #6
@@ -3377,7 +3366,7 @@ sha2_1_compress:
     umaal   r6, r1, r3, lr
     add.w   r2, r2, r6
     vmov    r1, s15
-    umaal   r9, r8, r1, lr
+    umaal   r9, r11, r1, lr
     eor     r1, r2, r2, ror #5
     eor     r1, r1, r2, ror #19
     add.w   r9, r9, r1, ror #6
@@ -3417,30 +3406,29 @@ sha2_1_compress:
     and     r1, r10, r7
     bic     r3, r2, r10
     umaal   r4, r1, r3, lr
-    eor     r1, r9, r9, ror #11
-    eor     r1, r1, r9, ror #20
-    add.w   r5, r5, r1, ror #2
-    eor     r1, r9, r6
-    and     r3, r1, r0
-    and     r8, r9, r6
-    umaal   r5, r3, r8, lr
-    add.w   r0, r0, r4
-    eor     r3, r5, r5, ror #11
-    eor     r3, r3, r5, ror #20
-    add.w   r4, r4, r3, ror #2
-    and     r1, r1, r5
-    umaal   r4, r1, r8, lr
     ldr     r1, [sp, #32]
     ldr     r3, [sp, #524]
     ldr.w   r8, [sp, #36]
-    ldr.w   r11, [sp, #528]
     umaal   r2, r12, r1, lr
+    eor     r1, r9, r9, ror #11
+    eor     r1, r1, r9, ror #20
+    add.w   r5, r5, r1, ror #2
+    eor     r1, r9, r6
+    and     r11, r1, r0
+    and     r12, r9, r6
+    umaal   r5, r11, r12, lr
+    add.w   r0, r0, r4
+    eor     r11, r5, r5, ror #11
+    eor     r11, r11, r5, ror #20
+    add.w   r4, r4, r11, ror #2
+    and     r1, r1, r5
+    umaal   r4, r1, r12, lr
     eor     r1, r0, r0, ror #5
     eor     r1, r1, r0, ror #19
     add.w   r2, r2, r1, ror #6
     and     r1, r0, r10
-    bic     r12, r7, r0
-    umaal   r2, r1, r12, lr
+    bic     r11, r7, r0
+    umaal   r2, r1, r11, lr
     add.w   r6, r6, r2
     umaal   r7, r3, r8, lr
     eor     r1, r6, r6, ror #5
@@ -3462,49 +3450,49 @@ sha2_1_compress:
     add.w   r7, r7, r3, ror #2
     and     r1, r1, r2
     umaal   r7, r1, r8, lr
-    ldr     r1, [sp, #40]
-    ldr     r3, [sp, #532]
-    ldr.w   r8, [sp, #44]
+    ldr     r1, [sp, #528]
+    ldr     r3, [sp, #40]
+    ldr.w   r8, [sp, #532]
+    ldr.w   r11, [sp, #44]
     ldr.w   r12, [sp, #536]
-    umaal   r10, r11, r1, lr
+    umaal   r10, r1, r3, lr
     eor     r1, r9, r9, ror #5
     eor     r1, r1, r9, ror #19
     add.w   r10, r10, r1, ror #6
     and     r1, r9, r6
-    bic     r11, r0, r9
-    umaal   r10, r1, r11, lr
+    bic     r3, r0, r9
+    umaal   r10, r1, r3, lr
     add.w   r5, r5, r10
-    umaal   r0, r3, r8, lr
+    umaal   r0, r8, r11, lr
     eor     r1, r5, r5, ror #5
     eor     r1, r1, r5, ror #19
     add.w   r0, r0, r1, ror #6
     and     r1, r5, r9
     bic     r3, r6, r5
     umaal   r0, r1, r3, lr
-    eor     r1, r7, r7, ror #11
-    eor     r1, r1, r7, ror #20
-    add.w   r10, r10, r1, ror #2
-    eor     r1, r7, r2
-    and     r3, r1, r4
-    and     r8, r7, r2
-    umaal   r10, r3, r8, lr
-    add.w   r4, r4, r0
-    eor     r3, r10, r10, ror #11
-    eor     r3, r3, r10, ror #20
-    add.w   r0, r0, r3, ror #2
-    and     r1, r1, r10
-    umaal   r0, r1, r8, lr
     ldr     r1, [sp, #48]
     ldr     r3, [sp, #540]
     ldr.w   r8, [sp, #52]
-    ldr.w   r11, [sp, #544]
     umaal   r6, r12, r1, lr
+    eor     r1, r7, r7, ror #11
+    eor     r1, r1, r7, ror #20
+    add.w   r10, r10, r1, ror #2
+    eor     r1, r7, r2
+    and     r11, r1, r4
+    and     r12, r7, r2
+    umaal   r10, r11, r12, lr
+    add.w   r4, r4, r0
+    eor     r11, r10, r10, ror #11
+    eor     r11, r11, r10, ror #20
+    add.w   r0, r0, r11, ror #2
+    and     r1, r1, r10
+    umaal   r0, r1, r12, lr
     eor     r1, r4, r4, ror #5
     eor     r1, r1, r4, ror #19
     add.w   r6, r6, r1, ror #6
     and     r1, r4, r5
-    bic     r12, r9, r4
-    umaal   r6, r1, r12, lr
+    bic     r11, r9, r4
+    umaal   r6, r1, r11, lr
     add.w   r2, r2, r6
     umaal   r9, r3, r8, lr
     eor     r1, r2, r2, ror #5
@@ -3526,49 +3514,49 @@ sha2_1_compress:
     add.w   r9, r9, r3, ror #2
     and     r1, r1, r6
     umaal   r9, r1, r8, lr
-    ldr     r1, [sp, #56]
-    ldr     r3, [sp, #548]
-    ldr.w   r8, [sp, #60]
+    ldr     r1, [sp, #544]
+    ldr     r3, [sp, #56]
+    ldr.w   r8, [sp, #548]
+    ldr.w   r11, [sp, #60]
     ldr.w   r12, [sp, #552]
-    umaal   r5, r11, r1, lr
+    umaal   r5, r1, r3, lr
     eor     r1, r7, r7, ror #5
     eor     r1, r1, r7, ror #19
     add.w   r5, r5, r1, ror #6
     and     r1, r7, r2
-    bic     r11, r4, r7
-    umaal   r5, r1, r11, lr
+    bic     r3, r4, r7
+    umaal   r5, r1, r3, lr
     add.w   r10, r10, r5
-    umaal   r4, r3, r8, lr
+    umaal   r4, r8, r11, lr
     eor     r1, r10, r10, ror #5
     eor     r1, r1, r10, ror #19
     add.w   r4, r4, r1, ror #6
     and     r1, r10, r7
     bic     r3, r2, r10
     umaal   r4, r1, r3, lr
-    eor     r1, r9, r9, ror #11
-    eor     r1, r1, r9, ror #20
-    add.w   r5, r5, r1, ror #2
-    eor     r1, r9, r6
-    and     r3, r1, r0
-    and     r8, r9, r6
-    umaal   r5, r3, r8, lr
-    add.w   r0, r0, r4
-    eor     r3, r5, r5, ror #11
-    eor     r3, r3, r5, ror #20
-    add.w   r4, r4, r3, ror #2
-    and     r1, r1, r5
-    umaal   r4, r1, r8, lr
     ldr     r1, [sp, #64]
     ldr     r3, [sp, #556]
     ldr.w   r8, [sp, #68]
-    ldr.w   r11, [sp, #560]
     umaal   r2, r12, r1, lr
+    eor     r1, r9, r9, ror #11
+    eor     r1, r1, r9, ror #20
+    add.w   r5, r5, r1, ror #2
+    eor     r1, r9, r6
+    and     r11, r1, r0
+    and     r12, r9, r6
+    umaal   r5, r11, r12, lr
+    add.w   r0, r0, r4
+    eor     r11, r5, r5, ror #11
+    eor     r11, r11, r5, ror #20
+    add.w   r4, r4, r11, ror #2
+    and     r1, r1, r5
+    umaal   r4, r1, r12, lr
     eor     r1, r0, r0, ror #5
     eor     r1, r1, r0, ror #19
     add.w   r2, r2, r1, ror #6
     and     r1, r0, r10
-    bic     r12, r7, r0
-    umaal   r2, r1, r12, lr
+    bic     r11, r7, r0
+    umaal   r2, r1, r11, lr
     add.w   r6, r6, r2
     umaal   r7, r3, r8, lr
     eor     r1, r6, r6, ror #5
@@ -3590,49 +3578,49 @@ sha2_1_compress:
     add.w   r7, r7, r3, ror #2
     and     r1, r1, r2
     umaal   r7, r1, r8, lr
-    ldr     r1, [sp, #72]
-    ldr     r3, [sp, #564]
-    ldr.w   r8, [sp, #76]
+    ldr     r1, [sp, #560]
+    ldr     r3, [sp, #72]
+    ldr.w   r8, [sp, #564]
+    ldr.w   r11, [sp, #76]
     ldr.w   r12, [sp, #568]
-    umaal   r10, r11, r1, lr
+    umaal   r10, r1, r3, lr
     eor     r1, r9, r9, ror #5
     eor     r1, r1, r9, ror #19
     add.w   r10, r10, r1, ror #6
     and     r1, r9, r6
-    bic     r11, r0, r9
-    umaal   r10, r1, r11, lr
+    bic     r3, r0, r9
+    umaal   r10, r1, r3, lr
     add.w   r5, r5, r10
-    umaal   r0, r3, r8, lr
+    umaal   r0, r8, r11, lr
     eor     r1, r5, r5, ror #5
     eor     r1, r1, r5, ror #19
     add.w   r0, r0, r1, ror #6
     and     r1, r5, r9
     bic     r3, r6, r5
     umaal   r0, r1, r3, lr
-    eor     r1, r7, r7, ror #11
-    eor     r1, r1, r7, ror #20
-    add.w   r10, r10, r1, ror #2
-    eor     r1, r7, r2
-    and     r3, r1, r4
-    and     r8, r7, r2
-    umaal   r10, r3, r8, lr
-    add.w   r4, r4, r0
-    eor     r3, r10, r10, ror #11
-    eor     r3, r3, r10, ror #20
-    add.w   r0, r0, r3, ror #2
-    and     r1, r1, r10
-    umaal   r0, r1, r8, lr
     ldr     r1, [sp, #80]
     ldr     r3, [sp, #572]
     ldr.w   r8, [sp, #84]
-    ldr.w   r11, [sp, #576]
     umaal   r6, r12, r1, lr
+    eor     r1, r7, r7, ror #11
+    eor     r1, r1, r7, ror #20
+    add.w   r10, r10, r1, ror #2
+    eor     r1, r7, r2
+    and     r11, r1, r4
+    and     r12, r7, r2
+    umaal   r10, r11, r12, lr
+    add.w   r4, r4, r0
+    eor     r11, r10, r10, ror #11
+    eor     r11, r11, r10, ror #20
+    add.w   r0, r0, r11, ror #2
+    and     r1, r1, r10
+    umaal   r0, r1, r12, lr
     eor     r1, r4, r4, ror #5
     eor     r1, r1, r4, ror #19
     add.w   r6, r6, r1, ror #6
     and     r1, r4, r5
-    bic     r12, r9, r4
-    umaal   r6, r1, r12, lr
+    bic     r11, r9, r4
+    umaal   r6, r1, r11, lr
     add.w   r2, r2, r6
     umaal   r9, r3, r8, lr
     eor     r1, r2, r2, ror #5
@@ -3654,49 +3642,49 @@ sha2_1_compress:
     add.w   r9, r9, r3, ror #2
     and     r1, r1, r6
     umaal   r9, r1, r8, lr
-    ldr     r1, [sp, #88]
-    ldr     r3, [sp, #580]
-    ldr.w   r8, [sp, #92]
+    ldr     r1, [sp, #576]
+    ldr     r3, [sp, #88]
+    ldr.w   r8, [sp, #580]
+    ldr.w   r11, [sp, #92]
     ldr.w   r12, [sp, #584]
-    umaal   r5, r11, r1, lr
+    umaal   r5, r1, r3, lr
     eor     r1, r7, r7, ror #5
     eor     r1, r1, r7, ror #19
     add.w   r5, r5, r1, ror #6
     and     r1, r7, r2
-    bic     r11, r4, r7
-    umaal   r5, r1, r11, lr
+    bic     r3, r4, r7
+    umaal   r5, r1, r3, lr
     add.w   r10, r10, r5
-    umaal   r4, r3, r8, lr
+    umaal   r4, r8, r11, lr
     eor     r1, r10, r10, ror #5
     eor     r1, r1, r10, ror #19
     add.w   r4, r4, r1, ror #6
     and     r1, r10, r7
     bic     r3, r2, r10
     umaal   r4, r1, r3, lr
-    eor     r1, r9, r9, ror #11
-    eor     r1, r1, r9, ror #20
-    add.w   r5, r5, r1, ror #2
-    eor     r1, r9, r6
-    and     r3, r1, r0
-    and     r8, r9, r6
-    umaal   r5, r3, r8, lr
-    add.w   r0, r0, r4
-    eor     r3, r5, r5, ror #11
-    eor     r3, r3, r5, ror #20
-    add.w   r4, r4, r3, ror #2
-    and     r1, r1, r5
-    umaal   r4, r1, r8, lr
     ldr     r1, [sp, #96]
     ldr     r3, [sp, #588]
     ldr.w   r8, [sp, #100]
-    ldr.w   r11, [sp, #592]
     umaal   r2, r12, r1, lr
+    eor     r1, r9, r9, ror #11
+    eor     r1, r1, r9, ror #20
+    add.w   r5, r5, r1, ror #2
+    eor     r1, r9, r6
+    and     r11, r1, r0
+    and     r12, r9, r6
+    umaal   r5, r11, r12, lr
+    add.w   r0, r0, r4
+    eor     r11, r5, r5, ror #11
+    eor     r11, r11, r5, ror #20
+    add.w   r4, r4, r11, ror #2
+    and     r1, r1, r5
+    umaal   r4, r1, r12, lr
     eor     r1, r0, r0, ror #5
     eor     r1, r1, r0, ror #19
     add.w   r2, r2, r1, ror #6
     and     r1, r0, r10
-    bic     r12, r7, r0
-    umaal   r2, r1, r12, lr
+    bic     r11, r7, r0
+    umaal   r2, r1, r11, lr
     add.w   r6, r6, r2
     umaal   r7, r3, r8, lr
     eor     r1, r6, r6, ror #5
@@ -3718,49 +3706,49 @@ sha2_1_compress:
     add.w   r7, r7, r3, ror #2
     and     r1, r1, r2
     umaal   r7, r1, r8, lr
-    ldr     r1, [sp, #104]
-    ldr     r3, [sp, #596]
-    ldr.w   r8, [sp, #108]
+    ldr     r1, [sp, #592]
+    ldr     r3, [sp, #104]
+    ldr.w   r8, [sp, #596]
+    ldr.w   r11, [sp, #108]
     ldr.w   r12, [sp, #600]
-    umaal   r10, r11, r1, lr
+    umaal   r10, r1, r3, lr
     eor     r1, r9, r9, ror #5
     eor     r1, r1, r9, ror #19
     add.w   r10, r10, r1, ror #6
     and     r1, r9, r6
-    bic     r11, r0, r9
-    umaal   r10, r1, r11, lr
+    bic     r3, r0, r9
+    umaal   r10, r1, r3, lr
     add.w   r5, r5, r10
-    umaal   r0, r3, r8, lr
+    umaal   r0, r8, r11, lr
     eor     r1, r5, r5, ror #5
     eor     r1, r1, r5, ror #19
     add.w   r0, r0, r1, ror #6
     and     r1, r5, r9
     bic     r3, r6, r5
     umaal   r0, r1, r3, lr
+    ldr     r1, [sp, #112]
+    ldr     r3, [sp, #604]
+    ldr.w   r8, [sp, #116]
+    umaal   r6, r12, r1, lr
     eor     r1, r7, r7, ror #11
     eor     r1, r1, r7, ror #20
     add.w   r10, r10, r1, ror #2
     eor     r1, r7, r2
-    and     r3, r1, r4
-    and     r8, r7, r2
-    umaal   r10, r3, r8, lr
+    and     r11, r1, r4
+    and     r12, r7, r2
+    umaal   r10, r11, r12, lr
     add.w   r4, r4, r0
-    eor     r3, r10, r10, ror #11
-    eor     r3, r3, r10, ror #20
-    add.w   r0, r0, r3, ror #2
+    eor     r11, r10, r10, ror #11
+    eor     r11, r11, r10, ror #20
+    add.w   r0, r0, r11, ror #2
     and     r1, r1, r10
-    umaal   r0, r1, r8, lr
-    ldr     r1, [sp, #112]
-    ldr     r3, [sp, #604]
-    ldr.w   r8, [sp, #116]
-    ldr.w   r11, [sp, #608]
-    umaal   r6, r12, r1, lr
+    umaal   r0, r1, r12, lr
     eor     r1, r4, r4, ror #5
     eor     r1, r1, r4, ror #19
     add.w   r6, r6, r1, ror #6
     and     r1, r4, r5
-    bic     r12, r9, r4
-    umaal   r6, r1, r12, lr
+    bic     r11, r9, r4
+    umaal   r6, r1, r11, lr
     add.w   r2, r2, r6
     umaal   r9, r3, r8, lr
     eor     r1, r2, r2, ror #5
@@ -3782,49 +3770,49 @@ sha2_1_compress:
     add.w   r9, r9, r3, ror #2
     and     r1, r1, r6
     umaal   r9, r1, r8, lr
-    ldr     r1, [sp, #120]
-    ldr     r3, [sp, #612]
-    ldr.w   r8, [sp, #124]
+    ldr     r1, [sp, #608]
+    ldr     r3, [sp, #120]
+    ldr.w   r8, [sp, #612]
+    ldr.w   r11, [sp, #124]
     ldr.w   r12, [sp, #616]
-    umaal   r5, r11, r1, lr
+    umaal   r5, r1, r3, lr
     eor     r1, r7, r7, ror #5
     eor     r1, r1, r7, ror #19
     add.w   r5, r5, r1, ror #6
     and     r1, r7, r2
-    bic     r11, r4, r7
-    umaal   r5, r1, r11, lr
+    bic     r3, r4, r7
+    umaal   r5, r1, r3, lr
     add.w   r10, r10, r5
-    umaal   r4, r3, r8, lr
+    umaal   r4, r8, r11, lr
     eor     r1, r10, r10, ror #5
     eor     r1, r1, r10, ror #19
     add.w   r4, r4, r1, ror #6
     and     r1, r10, r7
     bic     r3, r2, r10
     umaal   r4, r1, r3, lr
+    ldr     r1, [sp, #128]
+    ldr     r3, [sp, #620]
+    ldr.w   r8, [sp, #132]
+    umaal   r2, r12, r1, lr
     eor     r1, r9, r9, ror #11
     eor     r1, r1, r9, ror #20
     add.w   r5, r5, r1, ror #2
     eor     r1, r9, r6
-    and     r3, r1, r0
-    and     r8, r9, r6
-    umaal   r5, r3, r8, lr
+    and     r11, r1, r0
+    and     r12, r9, r6
+    umaal   r5, r11, r12, lr
     add.w   r0, r0, r4
-    eor     r3, r5, r5, ror #11
-    eor     r3, r3, r5, ror #20
-    add.w   r4, r4, r3, ror #2
+    eor     r11, r5, r5, ror #11
+    eor     r11, r11, r5, ror #20
+    add.w   r4, r4, r11, ror #2
     and     r1, r1, r5
-    umaal   r4, r1, r8, lr
-    ldr     r1, [sp, #128]
-    ldr     r3, [sp, #620]
-    ldr.w   r8, [sp, #132]
-    ldr.w   r11, [sp, #624]
-    umaal   r2, r12, r1, lr
+    umaal   r4, r1, r12, lr
     eor     r1, r0, r0, ror #5
     eor     r1, r1, r0, ror #19
     add.w   r2, r2, r1, ror #6
     and     r1, r0, r10
-    bic     r12, r7, r0
-    umaal   r2, r1, r12, lr
+    bic     r11, r7, r0
+    umaal   r2, r1, r11, lr
     add.w   r6, r6, r2
     umaal   r7, r3, r8, lr
     eor     r1, r6, r6, ror #5
@@ -3846,49 +3834,49 @@ sha2_1_compress:
     add.w   r7, r7, r3, ror #2
     and     r1, r1, r2
     umaal   r7, r1, r8, lr
-    ldr     r1, [sp, #136]
-    ldr     r3, [sp, #628]
-    ldr.w   r8, [sp, #140]
+    ldr     r1, [sp, #624]
+    ldr     r3, [sp, #136]
+    ldr.w   r8, [sp, #628]
+    ldr.w   r11, [sp, #140]
     ldr.w   r12, [sp, #632]
-    umaal   r10, r11, r1, lr
+    umaal   r10, r1, r3, lr
     eor     r1, r9, r9, ror #5
     eor     r1, r1, r9, ror #19
     add.w   r10, r10, r1, ror #6
     and     r1, r9, r6
-    bic     r11, r0, r9
-    umaal   r10, r1, r11, lr
+    bic     r3, r0, r9
+    umaal   r10, r1, r3, lr
     add.w   r5, r5, r10
-    umaal   r0, r3, r8, lr
+    umaal   r0, r8, r11, lr
     eor     r1, r5, r5, ror #5
     eor     r1, r1, r5, ror #19
     add.w   r0, r0, r1, ror #6
     and     r1, r5, r9
     bic     r3, r6, r5
     umaal   r0, r1, r3, lr
+    ldr     r1, [sp, #144]
+    ldr     r3, [sp, #636]
+    ldr.w   r8, [sp, #148]
+    umaal   r6, r12, r1, lr
     eor     r1, r7, r7, ror #11
     eor     r1, r1, r7, ror #20
     add.w   r10, r10, r1, ror #2
     eor     r1, r7, r2
-    and     r3, r1, r4
-    and     r8, r7, r2
-    umaal   r10, r3, r8, lr
+    and     r11, r1, r4
+    and     r12, r7, r2
+    umaal   r10, r11, r12, lr
     add.w   r4, r4, r0
-    eor     r3, r10, r10, ror #11
-    eor     r3, r3, r10, ror #20
-    add.w   r0, r0, r3, ror #2
+    eor     r11, r10, r10, ror #11
+    eor     r11, r11, r10, ror #20
+    add.w   r0, r0, r11, ror #2
     and     r1, r1, r10
-    umaal   r0, r1, r8, lr
-    ldr     r1, [sp, #144]
-    ldr     r3, [sp, #636]
-    ldr.w   r8, [sp, #148]
-    ldr.w   r11, [sp, #640]
-    umaal   r6, r12, r1, lr
+    umaal   r0, r1, r12, lr
     eor     r1, r4, r4, ror #5
     eor     r1, r1, r4, ror #19
     add.w   r6, r6, r1, ror #6
     and     r1, r4, r5
-    bic     r12, r9, r4
-    umaal   r6, r1, r12, lr
+    bic     r11, r9, r4
+    umaal   r6, r1, r11, lr
     add.w   r2, r2, r6
     umaal   r9, r3, r8, lr
     eor     r1, r2, r2, ror #5
@@ -3910,19 +3898,20 @@ sha2_1_compress:
     add.w   r9, r9, r3, ror #2
     and     r1, r1, r6
     umaal   r9, r1, r8, lr
-    ldr     r1, [sp, #152]
-    ldr     r3, [sp, #800]
-    ldr.w   r8, [sp, #156]
+    ldr     r1, [sp, #640]
+    ldr     r3, [sp, #152]
+    ldr.w   r8, [sp, #800]
+    ldr.w   r11, [sp, #156]
     ldr.w   r12, [sp]
-    umaal   r5, r11, r1, lr
+    umaal   r5, r1, r3, lr
     eor     r1, r7, r7, ror #5
     eor     r1, r1, r7, ror #19
     add.w   r5, r5, r1, ror #6
     and     r1, r7, r2
-    bic     r11, r4, r7
-    umaal   r5, r1, r11, lr
+    bic     r3, r4, r7
+    umaal   r5, r1, r3, lr
     add.w   r10, r10, r5
-    umaal   r4, r3, r8, lr
+    umaal   r4, r8, r11, lr
     eor     r1, r10, r10, ror #5
     eor     r1, r1, r10, ror #19
     add.w   r4, r4, r1, ror #6
@@ -4676,6 +4665,7 @@ hbs_kernel_xmss_sha256_parent:
     ldr     r7, [sp, #680]
     ldr.w   r8, [sp, #464]
     ldr.w   r9, [sp, #468]
+    ldr.w   r11, [sp, #472]
     str.w   r1, [sp, #156]
     vmov    r1, s0
     umaal   r6, r1, r5, lr
@@ -4695,23 +4685,23 @@ hbs_kernel_xmss_sha256_parent:
     add.w   r2, r2, r1, ror #6
     bic     r1, r0, r7
     add.w   r2, r2, r1
+    vmov    r1, s2
+    umaal   r0, r1, r8, lr
     eor     r1, r4, r4, ror #11
     eor     r1, r1, r4, ror #20
     add.w   r6, r6, r1, ror #2
     eor     r1, r4, r3
     movw    r5, #0x8fb4
     movt    r5, #0x5e49
-    and     r11, r1, r5
+    and     r8, r1, r5
     and     r12, r4, r3
-    umaal   r6, r11, r12, lr
+    umaal   r6, r8, r12, lr
     add.w   r5, r5, r2
-    eor     r11, r6, r6, ror #11
-    eor     r11, r11, r6, ror #20
-    add.w   r2, r2, r11, ror #2
+    eor     r8, r6, r6, ror #11
+    eor     r8, r8, r6, ror #20
+    add.w   r2, r2, r8, ror #2
     and     r1, r1, r6
     umaal   r2, r1, r12, lr
-    vmov    r1, s2
-    umaal   r0, r1, r8, lr
     eor     r1, r5, r5, ror #5
     eor     r1, r1, r5, ror #19
     add.w   r0, r0, r1, ror #6
@@ -4740,26 +4730,27 @@ hbs_kernel_xmss_sha256_parent:
     add.w   r10, r10, r8, ror #2
     and     r1, r1, r0
     umaal   r10, r1, r9, lr
-    ldr.w   r1, [sp, #472]
-    ldr.w   r8, [sp, #8]
-    ldr.w   r9, [sp, #692]
-    ldr.w   r11, [sp, #12]
+    ldr.w   r1, [sp, #8]
+    ldr.w   r8, [sp, #692]
+    ldr.w   r9, [sp, #12]
     ldr.w   r12, [sp, #696]
-    umaal   r7, r8, r1, lr
+    umaal   r7, r1, r11, lr
     eor     r1, r4, r4, ror #5
     eor     r1, r1, r4, ror #19
     add.w   r7, r7, r1, ror #6
     and     r1, r4, r3
-    bic     r8, r5, r4
-    umaal   r7, r1, r8, lr
+    bic     r11, r5, r4
+    umaal   r7, r1, r11, lr
     add.w   r6, r6, r7
-    umaal   r5, r11, r9, lr
+    umaal   r5, r9, r8, lr
     eor     r1, r6, r6, ror #5
     eor     r1, r1, r6, ror #19
     add.w   r5, r5, r1, ror #6
     and     r1, r6, r4
     bic     r8, r3, r6
     umaal   r5, r1, r8, lr
+    vmov    r1, s4
+    umaal   r3, r1, r12, lr
     eor     r1, r10, r10, ror #11
     eor     r1, r1, r10, ror #20
     add.w   r7, r7, r1, ror #2
@@ -4773,8 +4764,6 @@ hbs_kernel_xmss_sha256_parent:
     add.w   r5, r5, r8, ror #2
     and     r1, r1, r7
     umaal   r5, r1, r9, lr
-    vmov    r1, s4
-    umaal   r3, r1, r12, lr
     eor     r1, r2, r2, ror #5
     eor     r1, r1, r2, ror #19
     add.w   r3, r3, r1, ror #6
@@ -4823,25 +4812,24 @@ hbs_kernel_xmss_sha256_parent:
     and     r1, r7, r10
     bic     r8, r0, r7
     umaal   r2, r1, r8, lr
+    ldr.w   r1, [sp, #712]
+    ldr.w   r8, [sp, #16]
+    ldr.w   r9, [sp, #716]
+    ldr.w   r11, [sp, #20]
+    umaal   r0, r8, r1, lr
     eor     r1, r4, r4, ror #11
     eor     r1, r1, r4, ror #20
     add.w   r6, r6, r1, ror #2
     eor     r1, r4, r3
     and     r8, r1, r5
-    and     r9, r4, r3
-    umaal   r6, r8, r9, lr
+    and     r12, r4, r3
+    umaal   r6, r8, r12, lr
     add.w   r5, r5, r2
     eor     r8, r6, r6, ror #11
     eor     r8, r8, r6, ror #20
     add.w   r2, r2, r8, ror #2
     and     r1, r1, r6
-    umaal   r2, r1, r9, lr
-    ldr.w   r1, [sp, #712]
-    ldr.w   r8, [sp, #16]
-    ldr.w   r9, [sp, #716]
-    ldr.w   r11, [sp, #20]
-    ldr.w   r12, [sp, #480]
-    umaal   r0, r8, r1, lr
+    umaal   r2, r1, r12, lr
     eor     r1, r5, r5, ror #5
     eor     r1, r1, r5, ror #19
     add.w   r0, r0, r1, ror #6
@@ -4869,41 +4857,42 @@ hbs_kernel_xmss_sha256_parent:
     add.w   r10, r10, r8, ror #2
     and     r1, r1, r0
     umaal   r10, r1, r9, lr
-    vmov    r1, s8
-    umaal   r7, r1, r12, lr
+    ldr.w   r1, [sp, #480]
+    ldr.w   r8, [sp, #484]
+    ldr.w   r9, [sp, #488]
+    ldr.w   r11, [sp, #492]
+    vmov    r12, s8
+    umaal   r7, r12, r1, lr
     eor     r1, r4, r4, ror #5
     eor     r1, r1, r4, ror #19
     add.w   r7, r7, r1, ror #6
     and     r1, r4, r3
-    bic     r8, r5, r4
-    umaal   r7, r1, r8, lr
-    add     r6, r6, r7
-    ldr     r1, [sp, #484]
-    ldr.w   r8, [sp, #488]
-    ldr.w   r9, [sp, #492]
-    vmov    r11, s9
-    umaal   r5, r11, r1, lr
+    bic     r12, r5, r4
+    umaal   r7, r1, r12, lr
+    add.w   r6, r6, r7
+    vmov    r1, s9
+    umaal   r5, r1, r8, lr
     eor     r1, r6, r6, ror #5
     eor     r1, r1, r6, ror #19
     add.w   r5, r5, r1, ror #6
     and     r1, r6, r4
-    bic     r11, r3, r6
-    umaal   r5, r1, r11, lr
+    bic     r8, r3, r6
+    umaal   r5, r1, r8, lr
+    vmov    r1, s10
+    umaal   r3, r1, r9, lr
     eor     r1, r10, r10, ror #11
     eor     r1, r1, r10, ror #20
     add.w   r7, r7, r1, ror #2
     eor     r1, r10, r0
-    and     r11, r1, r2
-    and     r12, r10, r0
-    umaal   r7, r11, r12, lr
+    and     r8, r1, r2
+    and     r9, r10, r0
+    umaal   r7, r8, r9, lr
     add.w   r2, r2, r5
-    eor     r11, r7, r7, ror #11
-    eor     r11, r11, r7, ror #20
-    add.w   r5, r5, r11, ror #2
+    eor     r8, r7, r7, ror #11
+    eor     r8, r8, r7, ror #20
+    add.w   r5, r5, r8, ror #2
     and     r1, r1, r7
-    umaal   r5, r1, r12, lr
-    vmov    r1, s10
-    umaal   r3, r1, r8, lr
+    umaal   r5, r1, r9, lr
     eor     r1, r2, r2, ror #5
     eor     r1, r1, r2, ror #19
     add.w   r3, r3, r1, ror #6
@@ -4912,7 +4901,7 @@ hbs_kernel_xmss_sha256_parent:
     umaal   r3, r1, r8, lr
     add.w   r0, r0, r3
     vmov    r1, s11
-    umaal   r4, r1, r9, lr
+    umaal   r4, r1, r11, lr
     eor     r1, r0, r0, ror #5
     eor     r1, r1, r0, ror #19
     add.w   r4, r4, r1, ror #6
@@ -4952,6 +4941,8 @@ hbs_kernel_xmss_sha256_parent:
     and     r1, r7, r10
     bic     r8, r0, r7
     umaal   r2, r1, r8, lr
+    vmov    r1, s12
+    umaal   r0, r1, r12, lr
     eor     r1, r4, r4, ror #11
     eor     r1, r1, r4, ror #20
     add.w   r6, r6, r1, ror #2
@@ -4965,8 +4956,6 @@ hbs_kernel_xmss_sha256_parent:
     add.w   r2, r2, r8, ror #2
     and     r1, r1, r6
     umaal   r2, r1, r9, lr
-    vmov    r1, s12
-    umaal   r0, r1, r12, lr
     eor     r1, r5, r5, ror #5
     eor     r1, r1, r5, ror #19
     add.w   r0, r0, r1, ror #6
@@ -5015,25 +5004,24 @@ hbs_kernel_xmss_sha256_parent:
     and     r1, r6, r4
     bic     r8, r3, r6
     umaal   r5, r1, r8, lr
+    ldr.w   r1, [sp, #520]
+    ldr.w   r8, [sp, #32]
+    ldr.w   r9, [sp, #524]
+    ldr.w   r11, [sp, #36]
+    umaal   r3, r8, r1, lr
     eor     r1, r10, r10, ror #11
     eor     r1, r1, r10, ror #20
     add.w   r7, r7, r1, ror #2
     eor     r1, r10, r0
     and     r8, r1, r2
-    and     r9, r10, r0
-    umaal   r7, r8, r9, lr
+    and     r12, r10, r0
+    umaal   r7, r8, r12, lr
     add.w   r2, r2, r5
     eor     r8, r7, r7, ror #11
     eor     r8, r8, r7, ror #20
     add.w   r5, r5, r8, ror #2
     and     r1, r1, r7
-    umaal   r5, r1, r9, lr
-    ldr.w   r1, [sp, #520]
-    ldr.w   r8, [sp, #32]
-    ldr.w   r9, [sp, #524]
-    ldr.w   r11, [sp, #36]
-    ldr.w   r12, [sp, #528]
-    umaal   r3, r8, r1, lr
+    umaal   r5, r1, r12, lr
     eor     r1, r2, r2, ror #5
     eor     r1, r1, r2, ror #19
     add.w   r3, r3, r1, ror #6
@@ -5061,43 +5049,43 @@ hbs_kernel_xmss_sha256_parent:
     add.w   r4, r4, r8, ror #2
     and     r1, r1, r3
     umaal   r4, r1, r9, lr
-    ldr.w   r1, [sp, #40]
-    ldr.w   r8, [sp, #532]
-    ldr.w   r9, [sp, #44]
-    ldr.w   r11, [sp, #536]
-    umaal   r6, r1, r12, lr
+    ldr.w   r1, [sp, #528]
+    ldr.w   r8, [sp, #40]
+    ldr.w   r9, [sp, #532]
+    ldr.w   r11, [sp, #44]
+    ldr.w   r12, [sp, #536]
+    umaal   r6, r8, r1, lr
     eor     r1, r10, r10, ror #5
     eor     r1, r1, r10, ror #19
     add.w   r6, r6, r1, ror #6
     and     r1, r10, r0
-    bic     r12, r2, r10
-    umaal   r6, r1, r12, lr
+    bic     r8, r2, r10
+    umaal   r6, r1, r8, lr
     add.w   r7, r7, r6
-    umaal   r2, r9, r8, lr
+    umaal   r2, r11, r9, lr
     eor     r1, r7, r7, ror #5
     eor     r1, r1, r7, ror #19
     add.w   r2, r2, r1, ror #6
     and     r1, r7, r10
     bic     r8, r0, r7
     umaal   r2, r1, r8, lr
-    eor     r1, r4, r4, ror #11
-    eor     r1, r1, r4, ror #20
-    add.w   r6, r6, r1, ror #2
-    eor     r1, r4, r3
-    and     r8, r1, r5
-    and     r9, r4, r3
-    umaal   r6, r8, r9, lr
-    add.w   r5, r5, r2
-    eor     r8, r6, r6, ror #11
-    eor     r8, r8, r6, ror #20
-    add.w   r2, r2, r8, ror #2
-    and     r1, r1, r6
-    umaal   r2, r1, r9, lr
     ldr.w   r1, [sp, #48]
     ldr.w   r8, [sp, #540]
     ldr.w   r9, [sp, #52]
-    ldr.w   r12, [sp, #544]
-    umaal   r0, r1, r11, lr
+    umaal   r0, r1, r12, lr
+    eor     r1, r4, r4, ror #11
+    eor     r1, r1, r4, ror #20
+    add.w   r6, r6, r1, ror #2
+    eor     r1, r4, r3
+    and     r11, r1, r5
+    and     r12, r4, r3
+    umaal   r6, r11, r12, lr
+    add.w   r5, r5, r2
+    eor     r11, r6, r6, ror #11
+    eor     r11, r11, r6, ror #20
+    add.w   r2, r2, r11, ror #2
+    and     r1, r1, r6
+    umaal   r2, r1, r12, lr
     eor     r1, r5, r5, ror #5
     eor     r1, r1, r5, ror #19
     add.w   r0, r0, r1, ror #6
@@ -5125,43 +5113,43 @@ hbs_kernel_xmss_sha256_parent:
     add.w   r10, r10, r8, ror #2
     and     r1, r1, r0
     umaal   r10, r1, r9, lr
-    ldr.w   r1, [sp, #56]
-    ldr.w   r8, [sp, #548]
-    ldr.w   r9, [sp, #60]
-    ldr.w   r11, [sp, #552]
-    umaal   r7, r1, r12, lr
+    ldr.w   r1, [sp, #544]
+    ldr.w   r8, [sp, #56]
+    ldr.w   r9, [sp, #548]
+    ldr.w   r11, [sp, #60]
+    ldr.w   r12, [sp, #552]
+    umaal   r7, r8, r1, lr
     eor     r1, r4, r4, ror #5
     eor     r1, r1, r4, ror #19
     add.w   r7, r7, r1, ror #6
     and     r1, r4, r3
-    bic     r12, r5, r4
-    umaal   r7, r1, r12, lr
+    bic     r8, r5, r4
+    umaal   r7, r1, r8, lr
     add.w   r6, r6, r7
-    umaal   r5, r9, r8, lr
+    umaal   r5, r11, r9, lr
     eor     r1, r6, r6, ror #5
     eor     r1, r1, r6, ror #19
     add.w   r5, r5, r1, ror #6
     and     r1, r6, r4
     bic     r8, r3, r6
     umaal   r5, r1, r8, lr
-    eor     r1, r10, r10, ror #11
-    eor     r1, r1, r10, ror #20
-    add.w   r7, r7, r1, ror #2
-    eor     r1, r10, r0
-    and     r8, r1, r2
-    and     r9, r10, r0
-    umaal   r7, r8, r9, lr
-    add.w   r2, r2, r5
-    eor     r8, r7, r7, ror #11
-    eor     r8, r8, r7, ror #20
-    add.w   r5, r5, r8, ror #2
-    and     r1, r1, r7
-    umaal   r5, r1, r9, lr
     ldr.w   r1, [sp, #64]
     ldr.w   r8, [sp, #556]
     ldr.w   r9, [sp, #68]
-    ldr.w   r12, [sp, #560]
-    umaal   r3, r1, r11, lr
+    umaal   r3, r1, r12, lr
+    eor     r1, r10, r10, ror #11
+    eor     r1, r1, r10, ror #20
+    add.w   r7, r7, r1, ror #2
+    eor     r1, r10, r0
+    and     r11, r1, r2
+    and     r12, r10, r0
+    umaal   r7, r11, r12, lr
+    add.w   r2, r2, r5
+    eor     r11, r7, r7, ror #11
+    eor     r11, r11, r7, ror #20
+    add.w   r5, r5, r11, ror #2
+    and     r1, r1, r7
+    umaal   r5, r1, r12, lr
     eor     r1, r2, r2, ror #5
     eor     r1, r1, r2, ror #19
     add.w   r3, r3, r1, ror #6
@@ -5189,43 +5177,43 @@ hbs_kernel_xmss_sha256_parent:
     add.w   r4, r4, r8, ror #2
     and     r1, r1, r3
     umaal   r4, r1, r9, lr
-    ldr.w   r1, [sp, #72]
-    ldr.w   r8, [sp, #564]
-    ldr.w   r9, [sp, #76]
-    ldr.w   r11, [sp, #568]
-    umaal   r6, r1, r12, lr
+    ldr.w   r1, [sp, #560]
+    ldr.w   r8, [sp, #72]
+    ldr.w   r9, [sp, #564]
+    ldr.w   r11, [sp, #76]
+    ldr.w   r12, [sp, #568]
+    umaal   r6, r8, r1, lr
     eor     r1, r10, r10, ror #5
     eor     r1, r1, r10, ror #19
     add.w   r6, r6, r1, ror #6
     and     r1, r10, r0
-    bic     r12, r2, r10
-    umaal   r6, r1, r12, lr
+    bic     r8, r2, r10
+    umaal   r6, r1, r8, lr
     add.w   r7, r7, r6
-    umaal   r2, r9, r8, lr
+    umaal   r2, r11, r9, lr
     eor     r1, r7, r7, ror #5
     eor     r1, r1, r7, ror #19
     add.w   r2, r2, r1, ror #6
     and     r1, r7, r10
     bic     r8, r0, r7
     umaal   r2, r1, r8, lr
-    eor     r1, r4, r4, ror #11
-    eor     r1, r1, r4, ror #20
-    add.w   r6, r6, r1, ror #2
-    eor     r1, r4, r3
-    and     r8, r1, r5
-    and     r9, r4, r3
-    umaal   r6, r8, r9, lr
-    add.w   r5, r5, r2
-    eor     r8, r6, r6, ror #11
-    eor     r8, r8, r6, ror #20
-    add.w   r2, r2, r8, ror #2
-    and     r1, r1, r6
-    umaal   r2, r1, r9, lr
     ldr.w   r1, [sp, #80]
     ldr.w   r8, [sp, #572]
     ldr.w   r9, [sp, #84]
-    ldr.w   r12, [sp, #576]
-    umaal   r0, r1, r11, lr
+    umaal   r0, r1, r12, lr
+    eor     r1, r4, r4, ror #11
+    eor     r1, r1, r4, ror #20
+    add.w   r6, r6, r1, ror #2
+    eor     r1, r4, r3
+    and     r11, r1, r5
+    and     r12, r4, r3
+    umaal   r6, r11, r12, lr
+    add.w   r5, r5, r2
+    eor     r11, r6, r6, ror #11
+    eor     r11, r11, r6, ror #20
+    add.w   r2, r2, r11, ror #2
+    and     r1, r1, r6
+    umaal   r2, r1, r12, lr
     eor     r1, r5, r5, ror #5
     eor     r1, r1, r5, ror #19
     add.w   r0, r0, r1, ror #6
@@ -5253,43 +5241,43 @@ hbs_kernel_xmss_sha256_parent:
     add.w   r10, r10, r8, ror #2
     and     r1, r1, r0
     umaal   r10, r1, r9, lr
-    ldr.w   r1, [sp, #88]
-    ldr.w   r8, [sp, #580]
-    ldr.w   r9, [sp, #92]
-    ldr.w   r11, [sp, #584]
-    umaal   r7, r1, r12, lr
+    ldr.w   r1, [sp, #576]
+    ldr.w   r8, [sp, #88]
+    ldr.w   r9, [sp, #580]
+    ldr.w   r11, [sp, #92]
+    ldr.w   r12, [sp, #584]
+    umaal   r7, r8, r1, lr
     eor     r1, r4, r4, ror #5
     eor     r1, r1, r4, ror #19
     add.w   r7, r7, r1, ror #6
     and     r1, r4, r3
-    bic     r12, r5, r4
-    umaal   r7, r1, r12, lr
+    bic     r8, r5, r4
+    umaal   r7, r1, r8, lr
     add.w   r6, r6, r7
-    umaal   r5, r9, r8, lr
+    umaal   r5, r11, r9, lr
     eor     r1, r6, r6, ror #5
     eor     r1, r1, r6, ror #19
     add.w   r5, r5, r1, ror #6
     and     r1, r6, r4
     bic     r8, r3, r6
     umaal   r5, r1, r8, lr
-    eor     r1, r10, r10, ror #11
-    eor     r1, r1, r10, ror #20
-    add.w   r7, r7, r1, ror #2
-    eor     r1, r10, r0
-    and     r8, r1, r2
-    and     r9, r10, r0
-    umaal   r7, r8, r9, lr
-    add.w   r2, r2, r5
-    eor     r8, r7, r7, ror #11
-    eor     r8, r8, r7, ror #20
-    add.w   r5, r5, r8, ror #2
-    and     r1, r1, r7
-    umaal   r5, r1, r9, lr
     ldr.w   r1, [sp, #96]
     ldr.w   r8, [sp, #588]
     ldr.w   r9, [sp, #100]
-    ldr.w   r12, [sp, #592]
-    umaal   r3, r1, r11, lr
+    umaal   r3, r1, r12, lr
+    eor     r1, r10, r10, ror #11
+    eor     r1, r1, r10, ror #20
+    add.w   r7, r7, r1, ror #2
+    eor     r1, r10, r0
+    and     r11, r1, r2
+    and     r12, r10, r0
+    umaal   r7, r11, r12, lr
+    add.w   r2, r2, r5
+    eor     r11, r7, r7, ror #11
+    eor     r11, r11, r7, ror #20
+    add.w   r5, r5, r11, ror #2
+    and     r1, r1, r7
+    umaal   r5, r1, r12, lr
     eor     r1, r2, r2, ror #5
     eor     r1, r1, r2, ror #19
     add.w   r3, r3, r1, ror #6
@@ -5317,43 +5305,43 @@ hbs_kernel_xmss_sha256_parent:
     add.w   r4, r4, r8, ror #2
     and     r1, r1, r3
     umaal   r4, r1, r9, lr
-    ldr.w   r1, [sp, #104]
-    ldr.w   r8, [sp, #596]
-    ldr.w   r9, [sp, #108]
-    ldr.w   r11, [sp, #600]
-    umaal   r6, r1, r12, lr
+    ldr.w   r1, [sp, #592]
+    ldr.w   r8, [sp, #104]
+    ldr.w   r9, [sp, #596]
+    ldr.w   r11, [sp, #108]
+    ldr.w   r12, [sp, #600]
+    umaal   r6, r8, r1, lr
     eor     r1, r10, r10, ror #5
     eor     r1, r1, r10, ror #19
     add.w   r6, r6, r1, ror #6
     and     r1, r10, r0
-    bic     r12, r2, r10
-    umaal   r6, r1, r12, lr
+    bic     r8, r2, r10
+    umaal   r6, r1, r8, lr
     add.w   r7, r7, r6
-    umaal   r2, r9, r8, lr
+    umaal   r2, r11, r9, lr
     eor     r1, r7, r7, ror #5
     eor     r1, r1, r7, ror #19
     add.w   r2, r2, r1, ror #6
     and     r1, r7, r10
     bic     r8, r0, r7
     umaal   r2, r1, r8, lr
+    ldr.w   r1, [sp, #112]
+    ldr.w   r8, [sp, #604]
+    ldr.w   r9, [sp, #116]
+    umaal   r0, r1, r12, lr
     eor     r1, r4, r4, ror #11
     eor     r1, r1, r4, ror #20
     add.w   r6, r6, r1, ror #2
     eor     r1, r4, r3
-    and     r8, r1, r5
-    and     r9, r4, r3
-    umaal   r6, r8, r9, lr
+    and     r11, r1, r5
+    and     r12, r4, r3
+    umaal   r6, r11, r12, lr
     add.w   r5, r5, r2
-    eor     r8, r6, r6, ror #11
-    eor     r8, r8, r6, ror #20
-    add.w   r2, r2, r8, ror #2
+    eor     r11, r6, r6, ror #11
+    eor     r11, r11, r6, ror #20
+    add.w   r2, r2, r11, ror #2
     and     r1, r1, r6
-    umaal   r2, r1, r9, lr
-    ldr.w   r1, [sp, #112]
-    ldr.w   r8, [sp, #604]
-    ldr.w   r9, [sp, #116]
-    ldr.w   r12, [sp, #608]
-    umaal   r0, r1, r11, lr
+    umaal   r2, r1, r12, lr
     eor     r1, r5, r5, ror #5
     eor     r1, r1, r5, ror #19
     add.w   r0, r0, r1, ror #6
@@ -5381,43 +5369,43 @@ hbs_kernel_xmss_sha256_parent:
     add.w   r10, r10, r8, ror #2
     and     r1, r1, r0
     umaal   r10, r1, r9, lr
-    ldr.w   r1, [sp, #120]
-    ldr.w   r8, [sp, #612]
-    ldr.w   r9, [sp, #124]
-    ldr.w   r11, [sp, #616]
-    umaal   r7, r1, r12, lr
+    ldr.w   r1, [sp, #608]
+    ldr.w   r8, [sp, #120]
+    ldr.w   r9, [sp, #612]
+    ldr.w   r11, [sp, #124]
+    ldr.w   r12, [sp, #616]
+    umaal   r7, r8, r1, lr
     eor     r1, r4, r4, ror #5
     eor     r1, r1, r4, ror #19
     add.w   r7, r7, r1, ror #6
     and     r1, r4, r3
-    bic     r12, r5, r4
-    umaal   r7, r1, r12, lr
+    bic     r8, r5, r4
+    umaal   r7, r1, r8, lr
     add.w   r6, r6, r7
-    umaal   r5, r9, r8, lr
+    umaal   r5, r11, r9, lr
     eor     r1, r6, r6, ror #5
     eor     r1, r1, r6, ror #19
     add.w   r5, r5, r1, ror #6
     and     r1, r6, r4
     bic     r8, r3, r6
     umaal   r5, r1, r8, lr
+    ldr.w   r1, [sp, #128]
+    ldr.w   r8, [sp, #620]
+    ldr.w   r9, [sp, #132]
+    umaal   r3, r1, r12, lr
     eor     r1, r10, r10, ror #11
     eor     r1, r1, r10, ror #20
     add.w   r7, r7, r1, ror #2
     eor     r1, r10, r0
-    and     r8, r1, r2
-    and     r9, r10, r0
-    umaal   r7, r8, r9, lr
+    and     r11, r1, r2
+    and     r12, r10, r0
+    umaal   r7, r11, r12, lr
     add.w   r2, r2, r5
-    eor     r8, r7, r7, ror #11
-    eor     r8, r8, r7, ror #20
-    add.w   r5, r5, r8, ror #2
+    eor     r11, r7, r7, ror #11
+    eor     r11, r11, r7, ror #20
+    add.w   r5, r5, r11, ror #2
     and     r1, r1, r7
-    umaal   r5, r1, r9, lr
-    ldr.w   r1, [sp, #128]
-    ldr.w   r8, [sp, #620]
-    ldr.w   r9, [sp, #132]
-    ldr.w   r12, [sp, #624]
-    umaal   r3, r1, r11, lr
+    umaal   r5, r1, r12, lr
     eor     r1, r2, r2, ror #5
     eor     r1, r1, r2, ror #19
     add.w   r3, r3, r1, ror #6
@@ -5445,43 +5433,43 @@ hbs_kernel_xmss_sha256_parent:
     add.w   r4, r4, r8, ror #2
     and     r1, r1, r3
     umaal   r4, r1, r9, lr
-    ldr.w   r1, [sp, #136]
-    ldr.w   r8, [sp, #628]
-    ldr.w   r9, [sp, #140]
-    ldr.w   r11, [sp, #632]
-    umaal   r6, r1, r12, lr
+    ldr.w   r1, [sp, #624]
+    ldr.w   r8, [sp, #136]
+    ldr.w   r9, [sp, #628]
+    ldr.w   r11, [sp, #140]
+    ldr.w   r12, [sp, #632]
+    umaal   r6, r8, r1, lr
     eor     r1, r10, r10, ror #5
     eor     r1, r1, r10, ror #19
     add.w   r6, r6, r1, ror #6
     and     r1, r10, r0
-    bic     r12, r2, r10
-    umaal   r6, r1, r12, lr
+    bic     r8, r2, r10
+    umaal   r6, r1, r8, lr
     add.w   r7, r7, r6
-    umaal   r2, r9, r8, lr
+    umaal   r2, r11, r9, lr
     eor     r1, r7, r7, ror #5
     eor     r1, r1, r7, ror #19
     add.w   r2, r2, r1, ror #6
     and     r1, r7, r10
     bic     r8, r0, r7
     umaal   r2, r1, r8, lr
+    ldr.w   r1, [sp, #144]
+    ldr.w   r8, [sp, #636]
+    ldr.w   r9, [sp, #148]
+    umaal   r0, r1, r12, lr
     eor     r1, r4, r4, ror #11
     eor     r1, r1, r4, ror #20
     add.w   r6, r6, r1, ror #2
     eor     r1, r4, r3
-    and     r8, r1, r5
-    and     r9, r4, r3
-    umaal   r6, r8, r9, lr
+    and     r11, r1, r5
+    and     r12, r4, r3
+    umaal   r6, r11, r12, lr
     add.w   r5, r5, r2
-    eor     r8, r6, r6, ror #11
-    eor     r8, r8, r6, ror #20
-    add.w   r2, r2, r8, ror #2
+    eor     r11, r6, r6, ror #11
+    eor     r11, r11, r6, ror #20
+    add.w   r2, r2, r11, ror #2
     and     r1, r1, r6
-    umaal   r2, r1, r9, lr
-    ldr.w   r1, [sp, #144]
-    ldr.w   r8, [sp, #636]
-    ldr.w   r9, [sp, #148]
-    ldr.w   r12, [sp, #640]
-    umaal   r0, r1, r11, lr
+    umaal   r2, r1, r12, lr
     eor     r1, r5, r5, ror #5
     eor     r1, r1, r5, ror #19
     add.w   r0, r0, r1, ror #6
@@ -5509,19 +5497,20 @@ hbs_kernel_xmss_sha256_parent:
     add.w   r10, r10, r8, ror #2
     and     r1, r1, r0
     umaal   r10, r1, r9, lr
-    ldr.w   r1, [sp, #152]
-    ldr.w   r8, [sp, #720]
-    ldr.w   r9, [sp, #156]
-    ldr.w   r11, [sp, #724]
-    umaal   r7, r1, r12, lr
+    ldr.w   r1, [sp, #640]
+    ldr.w   r8, [sp, #152]
+    ldr.w   r9, [sp, #720]
+    ldr.w   r11, [sp, #156]
+    ldr.w   r12, [sp, #724]
+    umaal   r7, r8, r1, lr
     eor     r1, r4, r4, ror #5
     eor     r1, r1, r4, ror #19
     add.w   r7, r7, r1, ror #6
     and     r1, r4, r3
-    bic     r12, r5, r4
-    umaal   r7, r1, r12, lr
+    bic     r8, r5, r4
+    umaal   r7, r1, r8, lr
     add.w   r6, r6, r7
-    umaal   r5, r8, r9, lr
+    umaal   r5, r9, r11, lr
     eor     r1, r6, r6, ror #5
     eor     r1, r1, r6, ror #19
     add.w   r5, r5, r1, ror #6
@@ -5543,7 +5532,7 @@ hbs_kernel_xmss_sha256_parent:
     and     r1, r1, r7
     umaal   r5, r1, r9, lr
 sha2_3_compress:
-    add.w   r5, r5, r11
+    add.w   r5, r5, r12
     vmov    s0, r5
     ldr     r1, [sp, #728]
     ldr     r2, [sp, #732]
@@ -6083,6 +6072,7 @@ sha2_3_compress:
     ldr.w   r6, [sp, #176]
     ldr.w   r8, [sp, #772]
     ldr.w   r11, [sp, #180]
+    ldr.w   r12, [sp, #776]
     umaal   r3, r6, r7, lr
     eor     r6, r2, r2, ror #5
     eor     r6, r6, r2, ror #19
@@ -6090,20 +6080,20 @@ sha2_3_compress:
     and     r6, r2, r10
     bic     r7, r0, r2
     umaal   r3, r6, r7, lr
+    umaal   r0, r11, r8, lr
     eor     r6, r9, r9, ror #11
     eor     r6, r6, r9, ror #20
     add.w   r5, r5, r6, ror #2
     eor     r6, r9, r4
     and     r7, r6, r1
-    and     r12, r9, r4
-    umaal   r5, r7, r12, lr
+    and     r8, r9, r4
+    umaal   r5, r7, r8, lr
     add.w   r1, r1, r3
     eor     r7, r5, r5, ror #11
     eor     r7, r7, r5, ror #20
     add.w   r3, r3, r7, ror #2
     and     r6, r6, r5
-    umaal   r3, r6, r12, lr
-    umaal   r0, r11, r8, lr
+    umaal   r3, r6, r8, lr
     eor     r6, r1, r1, ror #5
     eor     r6, r6, r1, ror #19
     add.w   r0, r0, r6, ror #6
@@ -6111,31 +6101,30 @@ sha2_3_compress:
     bic     r7, r10, r1
     umaal   r0, r6, r7, lr
     add     r4, r4, r0
-    ldr     r6, [sp, #776]
-    ldr.w   r7, [sp, #184]
-    ldr.w   r8, [sp, #780]
-    ldr.w   r11, [sp, #188]
-    umaal   r10, r7, r6, lr
+    ldr     r6, [sp, #184]
+    ldr.w   r7, [sp, #780]
+    ldr.w   r8, [sp, #188]
+    umaal   r10, r6, r12, lr
     eor     r6, r4, r4, ror #5
     eor     r6, r6, r4, ror #19
     add.w   r10, r10, r6, ror #6
     and     r6, r4, r1
-    bic     r7, r2, r4
-    umaal   r10, r6, r7, lr
+    bic     r11, r2, r4
+    umaal   r10, r6, r11, lr
     eor     r6, r3, r3, ror #11
     eor     r6, r6, r3, ror #20
     add.w   r0, r0, r6, ror #2
     eor     r6, r3, r5
-    and     r7, r6, r9
+    and     r11, r6, r9
     and     r12, r3, r5
-    umaal   r0, r7, r12, lr
+    umaal   r0, r11, r12, lr
     add.w   r9, r9, r10
-    eor     r7, r0, r0, ror #11
-    eor     r7, r7, r0, ror #20
-    add.w   r10, r10, r7, ror #2
+    eor     r11, r0, r0, ror #11
+    eor     r11, r11, r0, ror #20
+    add.w   r10, r10, r11, ror #2
     and     r6, r6, r0
     umaal   r10, r6, r12, lr
-    umaal   r2, r11, r8, lr
+    umaal   r2, r8, r7, lr
     eor     r6, r9, r9, ror #5
     eor     r6, r6, r9, ror #19
     add.w   r2, r2, r6, ror #6
@@ -6147,6 +6136,7 @@ sha2_3_compress:
     ldr.w   r7, [sp, #192]
     ldr.w   r8, [sp, #196]
     ldr.w   r11, [sp, #792]
+    ldr.w   r12, [sp, #200]
     umaal   r1, r7, r6, lr
     eor     r6, r5, r5, ror #5
     eor     r6, r6, r5, ror #19
@@ -6154,22 +6144,148 @@ sha2_3_compress:
     and     r6, r5, r9
     bic     r7, r4, r5
     umaal   r1, r6, r7, lr
+    movw    r6, #0xaa98
+    movt    r6, #0xd807
+    umaal   r4, r8, r6, lr
     eor     r6, r10, r10, ror #11
     eor     r6, r6, r10, ror #20
     add.w   r2, r2, r6, ror #2
     eor     r6, r10, r0
     and     r7, r6, r3
-    and     r12, r10, r0
-    umaal   r2, r7, r12, lr
+    and     r8, r10, r0
+    umaal   r2, r7, r8, lr
     add.w   r3, r3, r1
     eor     r7, r2, r2, ror #11
     eor     r7, r7, r2, ror #20
     add.w   r1, r1, r7, ror #2
     and     r6, r6, r2
-    umaal   r1, r6, r12, lr
-    movw    r6, #0xaa98
-    movt    r6, #0xd807
-    umaal   r4, r8, r6, lr
+    umaal   r1, r6, r8, lr
+    eor     r6, r3, r3, ror #5
+    eor     r6, r6, r3, ror #19
+    add.w   r4, r4, r6, ror #6
+    and     r6, r3, r5
+    bic     r7, r9, r3
+    umaal   r4, r6, r7, lr
+    add.w   r0, r0, r4
+    umaal   r9, r12, r11, lr
+    eor     r6, r0, r0, ror #5
+    eor     r6, r6, r0, ror #19
+    add.w   r9, r9, r6, ror #6
+    and     r6, r0, r3
+    bic     r7, r5, r0
+    umaal   r9, r6, r7, lr
+    eor     r6, r1, r1, ror #11
+    eor     r6, r6, r1, ror #20
+    add.w   r4, r4, r6, ror #2
+    eor     r6, r1, r2
+    and     r7, r6, r10
+    and     r8, r1, r2
+    umaal   r4, r7, r8, lr
+    add.w   r10, r10, r9
+    eor     r7, r4, r4, ror #11
+    eor     r7, r7, r4, ror #20
+    add.w   r9, r9, r7, ror #2
+    and     r6, r6, r4
+    umaal   r9, r6, r8, lr
+    ldr     r6, [sp, #796]
+    ldr     r7, [sp, #204]
+    ldr.w   r8, [sp, #460]
+    ldr.w   r11, [sp, #208]
+    ldr.w   r12, [sp, #464]
+    umaal   r5, r7, r6, lr
+    eor     r6, r10, r10, ror #5
+    eor     r6, r6, r10, ror #19
+    add.w   r5, r5, r6, ror #6
+    and     r6, r10, r0
+    bic     r7, r3, r10
+    umaal   r5, r6, r7, lr
+    add.w   r2, r2, r5
+    umaal   r3, r11, r8, lr
+    eor     r6, r2, r2, ror #5
+    eor     r6, r6, r2, ror #19
+    add.w   r3, r3, r6, ror #6
+    and     r6, r2, r10
+    bic     r7, r0, r2
+    umaal   r3, r6, r7, lr
+    ldr     r6, [sp, #212]
+    ldr     r7, [sp, #468]
+    ldr.w   r8, [sp, #216]
+    umaal   r0, r6, r12, lr
+    eor     r6, r9, r9, ror #11
+    eor     r6, r6, r9, ror #20
+    add.w   r5, r5, r6, ror #2
+    eor     r6, r9, r4
+    and     r11, r6, r1
+    and     r12, r9, r4
+    umaal   r5, r11, r12, lr
+    add.w   r1, r1, r3
+    eor     r11, r5, r5, ror #11
+    eor     r11, r11, r5, ror #20
+    add.w   r3, r3, r11, ror #2
+    and     r6, r6, r5
+    umaal   r3, r6, r12, lr
+    eor     r6, r1, r1, ror #5
+    eor     r6, r6, r1, ror #19
+    add.w   r0, r0, r6, ror #6
+    and     r6, r1, r2
+    bic     r11, r10, r1
+    umaal   r0, r6, r11, lr
+    add.w   r4, r4, r0
+    umaal   r10, r8, r7, lr
+    eor     r6, r4, r4, ror #5
+    eor     r6, r6, r4, ror #19
+    add.w   r10, r10, r6, ror #6
+    and     r6, r4, r1
+    bic     r7, r2, r4
+    umaal   r10, r6, r7, lr
+    eor     r6, r3, r3, ror #11
+    eor     r6, r6, r3, ror #20
+    add.w   r0, r0, r6, ror #2
+    eor     r6, r3, r5
+    and     r7, r6, r9
+    and     r8, r3, r5
+    umaal   r0, r7, r8, lr
+    add.w   r9, r9, r10
+    eor     r7, r0, r0, ror #11
+    eor     r7, r7, r0, ror #20
+    add.w   r10, r10, r7, ror #2
+    and     r6, r6, r0
+    umaal   r10, r6, r8, lr
+    ldr     r6, [sp, #472]
+    ldr     r7, [sp, #220]
+    ldr.w   r8, [sp, #692]
+    ldr.w   r11, [sp, #224]
+    ldr.w   r12, [sp, #696]
+    umaal   r2, r7, r6, lr
+    eor     r6, r9, r9, ror #5
+    eor     r6, r6, r9, ror #19
+    add.w   r2, r2, r6, ror #6
+    and     r6, r9, r4
+    bic     r7, r1, r9
+    umaal   r2, r6, r7, lr
+    add.w   r5, r5, r2
+    umaal   r1, r8, r11, lr
+    eor     r6, r5, r5, ror #5
+    eor     r6, r6, r5, ror #19
+    add.w   r1, r1, r6, ror #6
+    and     r6, r5, r9
+    bic     r7, r4, r5
+    umaal   r1, r6, r7, lr
+    vmov    r6, s6
+    umaal   r4, r12, r6, lr
+    eor     r6, r10, r10, ror #11
+    eor     r6, r6, r10, ror #20
+    add.w   r2, r2, r6, ror #2
+    eor     r6, r10, r0
+    and     r7, r6, r3
+    and     r8, r10, r0
+    umaal   r2, r7, r8, lr
+    add.w   r3, r3, r1
+    eor     r7, r2, r2, ror #11
+    eor     r7, r7, r2, ror #20
+    add.w   r1, r1, r7, ror #2
+    and     r6, r6, r2
+    umaal   r1, r6, r8, lr
     eor     r6, r3, r3, ror #5
     eor     r6, r6, r3, ror #19
     add.w   r4, r4, r6, ror #6
@@ -6177,9 +6293,10 @@ sha2_3_compress:
     bic     r7, r9, r3
     umaal   r4, r6, r7, lr
     add     r0, r0, r4
-    ldr     r6, [sp, #200]
-    ldr.w   r7, [sp, #796]
-    ldr.w   r8, [sp, #204]
+    ldr     r6, [sp, #700]
+    ldr.w   r7, [sp, #704]
+    ldr.w   r8, [sp, #708]
+    vmov    r11, s7
     umaal   r9, r6, r11, lr
     eor     r6, r0, r0, ror #5
     eor     r6, r6, r0, ror #19
@@ -6200,25 +6317,28 @@ sha2_3_compress:
     add.w   r9, r9, r11, ror #2
     and     r6, r6, r4
     umaal   r9, r6, r12, lr
-    umaal   r5, r8, r7, lr
+    vmov    r6, s8
+    umaal   r5, r7, r6, lr
     eor     r6, r10, r10, ror #5
     eor     r6, r6, r10, ror #19
     add.w   r5, r5, r6, ror #6
     and     r6, r10, r0
     bic     r7, r3, r10
     umaal   r5, r6, r7, lr
-    add     r2, r2, r5
-    ldr     r6, [sp, #460]
-    ldr.w   r7, [sp, #208]
-    ldr.w   r8, [sp, #464]
-    ldr.w   r11, [sp, #212]
-    umaal   r3, r7, r6, lr
+    add.w   r2, r2, r5
+    vmov    r6, s9
+    umaal   r3, r8, r6, lr
     eor     r6, r2, r2, ror #5
     eor     r6, r6, r2, ror #19
     add.w   r3, r3, r6, ror #6
     and     r6, r2, r10
     bic     r7, r0, r2
     umaal   r3, r6, r7, lr
+    ldr     r6, [sp, #712]
+    ldr     r7, [sp, #8]
+    ldr.w   r8, [sp, #716]
+    ldr.w   r11, [sp, #12]
+    umaal   r0, r6, r7, lr
     eor     r6, r9, r9, ror #11
     eor     r6, r6, r9, ror #20
     add.w   r5, r5, r6, ror #2
@@ -6232,19 +6352,14 @@ sha2_3_compress:
     add.w   r3, r3, r7, ror #2
     and     r6, r6, r5
     umaal   r3, r6, r12, lr
-    umaal   r0, r11, r8, lr
     eor     r6, r1, r1, ror #5
     eor     r6, r6, r1, ror #19
     add.w   r0, r0, r6, ror #6
     and     r6, r1, r2
     bic     r7, r10, r1
     umaal   r0, r6, r7, lr
-    add     r4, r4, r0
-    ldr     r6, [sp, #468]
-    ldr.w   r7, [sp, #216]
-    ldr.w   r8, [sp, #472]
-    ldr.w   r11, [sp, #220]
-    umaal   r10, r7, r6, lr
+    add.w   r4, r4, r0
+    umaal   r10, r8, r11, lr
     eor     r6, r4, r4, ror #5
     eor     r6, r6, r4, ror #19
     add.w   r10, r10, r6, ror #6
@@ -6256,48 +6371,50 @@ sha2_3_compress:
     add.w   r0, r0, r6, ror #2
     eor     r6, r3, r5
     and     r7, r6, r9
-    and     r12, r3, r5
-    umaal   r0, r7, r12, lr
+    and     r8, r3, r5
+    umaal   r0, r7, r8, lr
     add.w   r9, r9, r10
     eor     r7, r0, r0, ror #11
     eor     r7, r7, r0, ror #20
     add.w   r10, r10, r7, ror #2
     and     r6, r6, r0
-    umaal   r10, r6, r12, lr
-    umaal   r2, r11, r8, lr
+    umaal   r10, r6, r8, lr
+    ldr     r6, [sp, #480]
+    ldr     r7, [sp, #484]
+    ldr.w   r8, [sp, #488]
+    ldr.w   r11, [sp, #492]
+    vmov    r12, s10
+    umaal   r2, r6, r12, lr
     eor     r6, r9, r9, ror #5
     eor     r6, r6, r9, ror #19
     add.w   r2, r2, r6, ror #6
     and     r6, r9, r4
-    bic     r7, r1, r9
-    umaal   r2, r6, r7, lr
-    add     r5, r5, r2
-    ldr     r6, [sp, #692]
-    ldr.w   r7, [sp, #224]
-    ldr.w   r8, [sp, #696]
-    ldr.w   r11, [sp, #700]
-    umaal   r1, r6, r7, lr
+    bic     r12, r1, r9
+    umaal   r2, r6, r12, lr
+    add.w   r5, r5, r2
+    vmov    r6, s11
+    umaal   r1, r7, r6, lr
     eor     r6, r5, r5, ror #5
     eor     r6, r6, r5, ror #19
     add.w   r1, r1, r6, ror #6
     and     r6, r5, r9
     bic     r7, r4, r5
     umaal   r1, r6, r7, lr
+    vmov    r6, s12
+    umaal   r4, r8, r6, lr
     eor     r6, r10, r10, ror #11
     eor     r6, r6, r10, ror #20
     add.w   r2, r2, r6, ror #2
     eor     r6, r10, r0
     and     r7, r6, r3
-    and     r12, r10, r0
-    umaal   r2, r7, r12, lr
+    and     r8, r10, r0
+    umaal   r2, r7, r8, lr
     add.w   r3, r3, r1
     eor     r7, r2, r2, ror #11
     eor     r7, r7, r2, ror #20
     add.w   r1, r1, r7, ror #2
     and     r6, r6, r2
-    umaal   r1, r6, r12, lr
-    vmov    r6, s6
-    umaal   r4, r8, r6, lr
+    umaal   r1, r6, r8, lr
     eor     r6, r3, r3, ror #5
     eor     r6, r6, r3, ror #19
     add.w   r4, r4, r6, ror #6
@@ -6305,7 +6422,7 @@ sha2_3_compress:
     bic     r7, r9, r3
     umaal   r4, r6, r7, lr
     add.w   r0, r0, r4
-    vmov    r6, s7
+    vmov    r6, s13
     umaal   r9, r11, r6, lr
     eor     r6, r0, r0, ror #5
     eor     r6, r6, r0, ror #19
@@ -6326,41 +6443,41 @@ sha2_3_compress:
     add.w   r9, r9, r7, ror #2
     and     r6, r6, r4
     umaal   r9, r6, r8, lr
-    ldr     r6, [sp, #704]
-    ldr     r7, [sp, #708]
-    ldr.w   r8, [sp, #712]
-    ldr.w   r11, [sp, #8]
-    vmov    r12, s8
-    umaal   r5, r6, r12, lr
+    ldr     r6, [sp, #496]
+    ldr     r7, [sp, #16]
+    ldr.w   r8, [sp, #500]
+    ldr.w   r11, [sp, #20]
+    ldr.w   r12, [sp, #504]
+    umaal   r5, r6, r7, lr
     eor     r6, r10, r10, ror #5
     eor     r6, r6, r10, ror #19
     add.w   r5, r5, r6, ror #6
     and     r6, r10, r0
-    bic     r12, r3, r10
-    umaal   r5, r6, r12, lr
+    bic     r7, r3, r10
+    umaal   r5, r6, r7, lr
     add.w   r2, r2, r5
-    vmov    r6, s9
-    umaal   r3, r7, r6, lr
+    umaal   r3, r8, r11, lr
     eor     r6, r2, r2, ror #5
     eor     r6, r6, r2, ror #19
     add.w   r3, r3, r6, ror #6
     and     r6, r2, r10
     bic     r7, r0, r2
     umaal   r3, r6, r7, lr
+    vmov    r6, s14
+    umaal   r0, r12, r6, lr
     eor     r6, r9, r9, ror #11
     eor     r6, r6, r9, ror #20
     add.w   r5, r5, r6, ror #2
     eor     r6, r9, r4
     and     r7, r6, r1
-    and     r12, r9, r4
-    umaal   r5, r7, r12, lr
+    and     r8, r9, r4
+    umaal   r5, r7, r8, lr
     add.w   r1, r1, r3
     eor     r7, r5, r5, ror #11
     eor     r7, r7, r5, ror #20
     add.w   r3, r3, r7, ror #2
     and     r6, r6, r5
-    umaal   r3, r6, r12, lr
-    umaal   r0, r8, r11, lr
+    umaal   r3, r6, r8, lr
     eor     r6, r1, r1, ror #5
     eor     r6, r6, r1, ror #19
     add.w   r0, r0, r6, ror #6
@@ -6368,47 +6485,51 @@ sha2_3_compress:
     bic     r7, r10, r1
     umaal   r0, r6, r7, lr
     add     r4, r4, r0
-    ldr     r6, [sp, #716]
-    ldr.w   r7, [sp, #12]
-    ldr.w   r8, [sp, #480]
-    ldr.w   r11, [sp, #484]
-    umaal   r10, r6, r7, lr
+    ldr     r6, [sp, #508]
+    ldr.w   r7, [sp, #512]
+    ldr.w   r8, [sp, #24]
+    vmov    r11, s15
+    umaal   r10, r6, r11, lr
     eor     r6, r4, r4, ror #5
     eor     r6, r6, r4, ror #19
     add.w   r10, r10, r6, ror #6
     and     r6, r4, r1
-    bic     r7, r2, r4
-    umaal   r10, r6, r7, lr
+    bic     r11, r2, r4
+    umaal   r10, r6, r11, lr
     eor     r6, r3, r3, ror #11
     eor     r6, r6, r3, ror #20
     add.w   r0, r0, r6, ror #2
     eor     r6, r3, r5
-    and     r7, r6, r9
+    and     r11, r6, r9
     and     r12, r3, r5
-    umaal   r0, r7, r12, lr
+    umaal   r0, r11, r12, lr
     add.w   r9, r9, r10
-    eor     r7, r0, r0, ror #11
-    eor     r7, r7, r0, ror #20
-    add.w   r10, r10, r7, ror #2
+    eor     r11, r0, r0, ror #11
+    eor     r11, r11, r0, ror #20
+    add.w   r10, r10, r11, ror #2
     and     r6, r6, r0
     umaal   r10, r6, r12, lr
-    vmov    r6, s10
-    umaal   r2, r8, r6, lr
+    umaal   r2, r7, r8, lr
     eor     r6, r9, r9, ror #5
     eor     r6, r6, r9, ror #19
     add.w   r2, r2, r6, ror #6
     and     r6, r9, r4
     bic     r7, r1, r9
     umaal   r2, r6, r7, lr
-    add.w   r5, r5, r2
-    vmov    r6, s11
-    umaal   r1, r11, r6, lr
+    add     r5, r5, r2
+    ldr     r6, [sp, #516]
+    ldr.w   r7, [sp, #28]
+    ldr.w   r8, [sp, #520]
+    ldr.w   r11, [sp, #32]
+    ldr.w   r12, [sp, #524]
+    umaal   r1, r6, r7, lr
     eor     r6, r5, r5, ror #5
     eor     r6, r6, r5, ror #19
     add.w   r1, r1, r6, ror #6
     and     r6, r5, r9
     bic     r7, r4, r5
     umaal   r1, r6, r7, lr
+    umaal   r4, r8, r11, lr
     eor     r6, r10, r10, ror #11
     eor     r6, r6, r10, ror #20
     add.w   r2, r2, r6, ror #2
@@ -6422,41 +6543,37 @@ sha2_3_compress:
     add.w   r1, r1, r7, ror #2
     and     r6, r6, r2
     umaal   r1, r6, r8, lr
-    ldr     r6, [sp, #488]
-    ldr     r7, [sp, #492]
-    ldr.w   r8, [sp, #496]
-    ldr.w   r11, [sp, #16]
-    vmov    r12, s12
-    umaal   r4, r6, r12, lr
     eor     r6, r3, r3, ror #5
     eor     r6, r6, r3, ror #19
     add.w   r4, r4, r6, ror #6
     and     r6, r3, r5
-    bic     r12, r9, r3
-    umaal   r4, r6, r12, lr
-    add.w   r0, r0, r4
-    vmov    r6, s13
-    umaal   r9, r7, r6, lr
+    bic     r7, r9, r3
+    umaal   r4, r6, r7, lr
+    add     r0, r0, r4
+    ldr     r6, [sp, #36]
+    ldr.w   r7, [sp, #528]
+    ldr.w   r8, [sp, #40]
+    umaal   r9, r12, r6, lr
     eor     r6, r0, r0, ror #5
     eor     r6, r6, r0, ror #19
     add.w   r9, r9, r6, ror #6
     and     r6, r0, r3
-    bic     r7, r5, r0
-    umaal   r9, r6, r7, lr
+    bic     r11, r5, r0
+    umaal   r9, r6, r11, lr
     eor     r6, r1, r1, ror #11
     eor     r6, r6, r1, ror #20
     add.w   r4, r4, r6, ror #2
     eor     r6, r1, r2
-    and     r7, r6, r10
+    and     r11, r6, r10
     and     r12, r1, r2
-    umaal   r4, r7, r12, lr
+    umaal   r4, r11, r12, lr
     add.w   r10, r10, r9
-    eor     r7, r4, r4, ror #11
-    eor     r7, r7, r4, ror #20
-    add.w   r9, r9, r7, ror #2
+    eor     r11, r4, r4, ror #11
+    eor     r11, r11, r4, ror #20
+    add.w   r9, r9, r11, ror #2
     and     r6, r6, r4
     umaal   r9, r6, r12, lr
-    umaal   r5, r8, r11, lr
+    umaal   r5, r7, r8, lr
     eor     r6, r10, r10, ror #5
     eor     r6, r6, r10, ror #19
     add.w   r5, r5, r6, ror #6
@@ -6464,10 +6581,11 @@ sha2_3_compress:
     bic     r7, r3, r10
     umaal   r5, r6, r7, lr
     add     r2, r2, r5
-    ldr     r6, [sp, #500]
-    ldr.w   r7, [sp, #20]
-    ldr.w   r8, [sp, #504]
-    ldr.w   r11, [sp, #508]
+    ldr     r6, [sp, #532]
+    ldr.w   r7, [sp, #44]
+    ldr.w   r8, [sp, #536]
+    ldr.w   r11, [sp, #48]
+    ldr.w   r12, [sp, #540]
     umaal   r3, r6, r7, lr
     eor     r6, r2, r2, ror #5
     eor     r6, r6, r2, ror #19
@@ -6475,69 +6593,71 @@ sha2_3_compress:
     and     r6, r2, r10
     bic     r7, r0, r2
     umaal   r3, r6, r7, lr
+    umaal   r0, r8, r11, lr
     eor     r6, r9, r9, ror #11
     eor     r6, r6, r9, ror #20
     add.w   r5, r5, r6, ror #2
     eor     r6, r9, r4
     and     r7, r6, r1
-    and     r12, r9, r4
-    umaal   r5, r7, r12, lr
+    and     r8, r9, r4
+    umaal   r5, r7, r8, lr
     add.w   r1, r1, r3
     eor     r7, r5, r5, ror #11
     eor     r7, r7, r5, ror #20
     add.w   r3, r3, r7, ror #2
     and     r6, r6, r5
-    umaal   r3, r6, r12, lr
-    vmov    r6, s14
-    umaal   r0, r8, r6, lr
+    umaal   r3, r6, r8, lr
     eor     r6, r1, r1, ror #5
     eor     r6, r6, r1, ror #19
     add.w   r0, r0, r6, ror #6
     and     r6, r1, r2
     bic     r7, r10, r1
     umaal   r0, r6, r7, lr
-    add.w   r4, r4, r0
-    vmov    r6, s15
-    umaal   r10, r11, r6, lr
+    add     r4, r4, r0
+    ldr     r6, [sp, #52]
+    ldr.w   r7, [sp, #544]
+    ldr.w   r8, [sp, #56]
+    umaal   r10, r12, r6, lr
     eor     r6, r4, r4, ror #5
     eor     r6, r6, r4, ror #19
     add.w   r10, r10, r6, ror #6
     and     r6, r4, r1
-    bic     r7, r2, r4
-    umaal   r10, r6, r7, lr
+    bic     r11, r2, r4
+    umaal   r10, r6, r11, lr
     eor     r6, r3, r3, ror #11
     eor     r6, r6, r3, ror #20
     add.w   r0, r0, r6, ror #2
     eor     r6, r3, r5
-    and     r7, r6, r9
-    and     r8, r3, r5
-    umaal   r0, r7, r8, lr
+    and     r11, r6, r9
+    and     r12, r3, r5
+    umaal   r0, r11, r12, lr
     add.w   r9, r9, r10
-    eor     r7, r0, r0, ror #11
-    eor     r7, r7, r0, ror #20
-    add.w   r10, r10, r7, ror #2
+    eor     r11, r0, r0, ror #11
+    eor     r11, r11, r0, ror #20
+    add.w   r10, r10, r11, ror #2
     and     r6, r6, r0
-    umaal   r10, r6, r8, lr
-    ldr     r6, [sp, #512]
-    ldr     r7, [sp, #24]
-    ldr.w   r8, [sp, #516]
-    ldr.w   r11, [sp, #28]
-    ldr.w   r12, [sp, #520]
-    umaal   r2, r6, r7, lr
+    umaal   r10, r6, r12, lr
+    umaal   r2, r7, r8, lr
     eor     r6, r9, r9, ror #5
     eor     r6, r6, r9, ror #19
     add.w   r2, r2, r6, ror #6
     and     r6, r9, r4
     bic     r7, r1, r9
     umaal   r2, r6, r7, lr
-    add.w   r5, r5, r2
-    umaal   r1, r8, r11, lr
+    add     r5, r5, r2
+    ldr     r6, [sp, #548]
+    ldr.w   r7, [sp, #60]
+    ldr.w   r8, [sp, #552]
+    ldr.w   r11, [sp, #64]
+    ldr.w   r12, [sp, #556]
+    umaal   r1, r6, r7, lr
     eor     r6, r5, r5, ror #5
     eor     r6, r6, r5, ror #19
     add.w   r1, r1, r6, ror #6
     and     r6, r5, r9
     bic     r7, r4, r5
     umaal   r1, r6, r7, lr
+    umaal   r4, r8, r11, lr
     eor     r6, r10, r10, ror #11
     eor     r6, r6, r10, ror #20
     add.w   r2, r2, r6, ror #2
@@ -6551,57 +6671,57 @@ sha2_3_compress:
     add.w   r1, r1, r7, ror #2
     and     r6, r6, r2
     umaal   r1, r6, r8, lr
-    ldr     r6, [sp, #32]
-    ldr     r7, [sp, #524]
-    ldr.w   r8, [sp, #36]
-    ldr.w   r11, [sp, #528]
-    umaal   r4, r12, r6, lr
     eor     r6, r3, r3, ror #5
     eor     r6, r6, r3, ror #19
     add.w   r4, r4, r6, ror #6
     and     r6, r3, r5
-    bic     r12, r9, r3
-    umaal   r4, r6, r12, lr
-    add.w   r0, r0, r4
-    umaal   r9, r7, r8, lr
+    bic     r7, r9, r3
+    umaal   r4, r6, r7, lr
+    add     r0, r0, r4
+    ldr     r6, [sp, #68]
+    ldr.w   r7, [sp, #560]
+    ldr.w   r8, [sp, #72]
+    umaal   r9, r12, r6, lr
     eor     r6, r0, r0, ror #5
     eor     r6, r6, r0, ror #19
     add.w   r9, r9, r6, ror #6
     and     r6, r0, r3
-    bic     r7, r5, r0
-    umaal   r9, r6, r7, lr
+    bic     r11, r5, r0
+    umaal   r9, r6, r11, lr
     eor     r6, r1, r1, ror #11
     eor     r6, r6, r1, ror #20
     add.w   r4, r4, r6, ror #2
     eor     r6, r1, r2
-    and     r7, r6, r10
-    and     r8, r1, r2
-    umaal   r4, r7, r8, lr
+    and     r11, r6, r10
+    and     r12, r1, r2
+    umaal   r4, r11, r12, lr
     add.w   r10, r10, r9
-    eor     r7, r4, r4, ror #11
-    eor     r7, r7, r4, ror #20
-    add.w   r9, r9, r7, ror #2
+    eor     r11, r4, r4, ror #11
+    eor     r11, r11, r4, ror #20
+    add.w   r9, r9, r11, ror #2
     and     r6, r6, r4
-    umaal   r9, r6, r8, lr
-    ldr     r6, [sp, #40]
-    ldr     r7, [sp, #532]
-    ldr.w   r8, [sp, #44]
-    ldr.w   r12, [sp, #536]
-    umaal   r5, r11, r6, lr
+    umaal   r9, r6, r12, lr
+    umaal   r5, r7, r8, lr
     eor     r6, r10, r10, ror #5
     eor     r6, r6, r10, ror #19
     add.w   r5, r5, r6, ror #6
     and     r6, r10, r0
-    bic     r11, r3, r10
-    umaal   r5, r6, r11, lr
-    add.w   r2, r2, r5
-    umaal   r3, r7, r8, lr
+    bic     r7, r3, r10
+    umaal   r5, r6, r7, lr
+    add     r2, r2, r5
+    ldr     r6, [sp, #564]
+    ldr.w   r7, [sp, #76]
+    ldr.w   r8, [sp, #568]
+    ldr.w   r11, [sp, #80]
+    ldr.w   r12, [sp, #572]
+    umaal   r3, r6, r7, lr
     eor     r6, r2, r2, ror #5
     eor     r6, r6, r2, ror #19
     add.w   r3, r3, r6, ror #6
     and     r6, r2, r10
     bic     r7, r0, r2
     umaal   r3, r6, r7, lr
+    umaal   r0, r8, r11, lr
     eor     r6, r9, r9, ror #11
     eor     r6, r6, r9, ror #20
     add.w   r5, r5, r6, ror #2
@@ -6615,57 +6735,57 @@ sha2_3_compress:
     add.w   r3, r3, r7, ror #2
     and     r6, r6, r5
     umaal   r3, r6, r8, lr
-    ldr     r6, [sp, #48]
-    ldr     r7, [sp, #540]
-    ldr.w   r8, [sp, #52]
-    ldr.w   r11, [sp, #544]
-    umaal   r0, r12, r6, lr
     eor     r6, r1, r1, ror #5
     eor     r6, r6, r1, ror #19
     add.w   r0, r0, r6, ror #6
     and     r6, r1, r2
-    bic     r12, r10, r1
-    umaal   r0, r6, r12, lr
-    add.w   r4, r4, r0
-    umaal   r10, r7, r8, lr
+    bic     r7, r10, r1
+    umaal   r0, r6, r7, lr
+    add     r4, r4, r0
+    ldr     r6, [sp, #84]
+    ldr.w   r7, [sp, #576]
+    ldr.w   r8, [sp, #88]
+    umaal   r10, r12, r6, lr
     eor     r6, r4, r4, ror #5
     eor     r6, r6, r4, ror #19
     add.w   r10, r10, r6, ror #6
     and     r6, r4, r1
-    bic     r7, r2, r4
-    umaal   r10, r6, r7, lr
+    bic     r11, r2, r4
+    umaal   r10, r6, r11, lr
     eor     r6, r3, r3, ror #11
     eor     r6, r6, r3, ror #20
     add.w   r0, r0, r6, ror #2
     eor     r6, r3, r5
-    and     r7, r6, r9
-    and     r8, r3, r5
-    umaal   r0, r7, r8, lr
+    and     r11, r6, r9
+    and     r12, r3, r5
+    umaal   r0, r11, r12, lr
     add.w   r9, r9, r10
-    eor     r7, r0, r0, ror #11
-    eor     r7, r7, r0, ror #20
-    add.w   r10, r10, r7, ror #2
+    eor     r11, r0, r0, ror #11
+    eor     r11, r11, r0, ror #20
+    add.w   r10, r10, r11, ror #2
     and     r6, r6, r0
-    umaal   r10, r6, r8, lr
-    ldr     r6, [sp, #56]
-    ldr     r7, [sp, #548]
-    ldr.w   r8, [sp, #60]
-    ldr.w   r12, [sp, #552]
-    umaal   r2, r11, r6, lr
+    umaal   r10, r6, r12, lr
+    umaal   r2, r7, r8, lr
     eor     r6, r9, r9, ror #5
     eor     r6, r6, r9, ror #19
     add.w   r2, r2, r6, ror #6
     and     r6, r9, r4
-    bic     r11, r1, r9
-    umaal   r2, r6, r11, lr
-    add.w   r5, r5, r2
-    umaal   r1, r7, r8, lr
+    bic     r7, r1, r9
+    umaal   r2, r6, r7, lr
+    add     r5, r5, r2
+    ldr     r6, [sp, #580]
+    ldr.w   r7, [sp, #92]
+    ldr.w   r8, [sp, #584]
+    ldr.w   r11, [sp, #96]
+    ldr.w   r12, [sp, #588]
+    umaal   r1, r6, r7, lr
     eor     r6, r5, r5, ror #5
     eor     r6, r6, r5, ror #19
     add.w   r1, r1, r6, ror #6
     and     r6, r5, r9
     bic     r7, r4, r5
     umaal   r1, r6, r7, lr
+    umaal   r4, r8, r11, lr
     eor     r6, r10, r10, ror #11
     eor     r6, r6, r10, ror #20
     add.w   r2, r2, r6, ror #2
@@ -6679,57 +6799,57 @@ sha2_3_compress:
     add.w   r1, r1, r7, ror #2
     and     r6, r6, r2
     umaal   r1, r6, r8, lr
-    ldr     r6, [sp, #64]
-    ldr     r7, [sp, #556]
-    ldr.w   r8, [sp, #68]
-    ldr.w   r11, [sp, #560]
-    umaal   r4, r12, r6, lr
     eor     r6, r3, r3, ror #5
     eor     r6, r6, r3, ror #19
     add.w   r4, r4, r6, ror #6
     and     r6, r3, r5
-    bic     r12, r9, r3
-    umaal   r4, r6, r12, lr
-    add.w   r0, r0, r4
-    umaal   r9, r7, r8, lr
+    bic     r7, r9, r3
+    umaal   r4, r6, r7, lr
+    add     r0, r0, r4
+    ldr     r6, [sp, #100]
+    ldr.w   r7, [sp, #592]
+    ldr.w   r8, [sp, #104]
+    umaal   r9, r12, r6, lr
     eor     r6, r0, r0, ror #5
     eor     r6, r6, r0, ror #19
     add.w   r9, r9, r6, ror #6
     and     r6, r0, r3
-    bic     r7, r5, r0
-    umaal   r9, r6, r7, lr
+    bic     r11, r5, r0
+    umaal   r9, r6, r11, lr
     eor     r6, r1, r1, ror #11
     eor     r6, r6, r1, ror #20
     add.w   r4, r4, r6, ror #2
     eor     r6, r1, r2
-    and     r7, r6, r10
-    and     r8, r1, r2
-    umaal   r4, r7, r8, lr
+    and     r11, r6, r10
+    and     r12, r1, r2
+    umaal   r4, r11, r12, lr
     add.w   r10, r10, r9
-    eor     r7, r4, r4, ror #11
-    eor     r7, r7, r4, ror #20
-    add.w   r9, r9, r7, ror #2
+    eor     r11, r4, r4, ror #11
+    eor     r11, r11, r4, ror #20
+    add.w   r9, r9, r11, ror #2
     and     r6, r6, r4
-    umaal   r9, r6, r8, lr
-    ldr     r6, [sp, #72]
-    ldr     r7, [sp, #564]
-    ldr.w   r8, [sp, #76]
-    ldr.w   r12, [sp, #568]
-    umaal   r5, r11, r6, lr
+    umaal   r9, r6, r12, lr
+    umaal   r5, r7, r8, lr
     eor     r6, r10, r10, ror #5
     eor     r6, r6, r10, ror #19
     add.w   r5, r5, r6, ror #6
     and     r6, r10, r0
-    bic     r11, r3, r10
-    umaal   r5, r6, r11, lr
-    add.w   r2, r2, r5
-    umaal   r3, r7, r8, lr
+    bic     r7, r3, r10
+    umaal   r5, r6, r7, lr
+    add     r2, r2, r5
+    ldr     r6, [sp, #596]
+    ldr.w   r7, [sp, #108]
+    ldr.w   r8, [sp, #600]
+    ldr.w   r11, [sp, #112]
+    ldr.w   r12, [sp, #604]
+    umaal   r3, r6, r7, lr
     eor     r6, r2, r2, ror #5
     eor     r6, r6, r2, ror #19
     add.w   r3, r3, r6, ror #6
     and     r6, r2, r10
     bic     r7, r0, r2
     umaal   r3, r6, r7, lr
+    umaal   r0, r8, r11, lr
     eor     r6, r9, r9, ror #11
     eor     r6, r6, r9, ror #20
     add.w   r5, r5, r6, ror #2
@@ -6743,57 +6863,57 @@ sha2_3_compress:
     add.w   r3, r3, r7, ror #2
     and     r6, r6, r5
     umaal   r3, r6, r8, lr
-    ldr     r6, [sp, #80]
-    ldr     r7, [sp, #572]
-    ldr.w   r8, [sp, #84]
-    ldr.w   r11, [sp, #576]
-    umaal   r0, r12, r6, lr
     eor     r6, r1, r1, ror #5
     eor     r6, r6, r1, ror #19
     add.w   r0, r0, r6, ror #6
     and     r6, r1, r2
-    bic     r12, r10, r1
-    umaal   r0, r6, r12, lr
-    add.w   r4, r4, r0
-    umaal   r10, r7, r8, lr
+    bic     r7, r10, r1
+    umaal   r0, r6, r7, lr
+    add     r4, r4, r0
+    ldr     r6, [sp, #116]
+    ldr.w   r7, [sp, #608]
+    ldr.w   r8, [sp, #120]
+    umaal   r10, r12, r6, lr
     eor     r6, r4, r4, ror #5
     eor     r6, r6, r4, ror #19
     add.w   r10, r10, r6, ror #6
     and     r6, r4, r1
-    bic     r7, r2, r4
-    umaal   r10, r6, r7, lr
+    bic     r11, r2, r4
+    umaal   r10, r6, r11, lr
     eor     r6, r3, r3, ror #11
     eor     r6, r6, r3, ror #20
     add.w   r0, r0, r6, ror #2
     eor     r6, r3, r5
-    and     r7, r6, r9
-    and     r8, r3, r5
-    umaal   r0, r7, r8, lr
+    and     r11, r6, r9
+    and     r12, r3, r5
+    umaal   r0, r11, r12, lr
     add.w   r9, r9, r10
-    eor     r7, r0, r0, ror #11
-    eor     r7, r7, r0, ror #20
-    add.w   r10, r10, r7, ror #2
+    eor     r11, r0, r0, ror #11
+    eor     r11, r11, r0, ror #20
+    add.w   r10, r10, r11, ror #2
     and     r6, r6, r0
-    umaal   r10, r6, r8, lr
-    ldr     r6, [sp, #88]
-    ldr     r7, [sp, #580]
-    ldr.w   r8, [sp, #92]
-    ldr.w   r12, [sp, #584]
-    umaal   r2, r11, r6, lr
+    umaal   r10, r6, r12, lr
+    umaal   r2, r7, r8, lr
     eor     r6, r9, r9, ror #5
     eor     r6, r6, r9, ror #19
     add.w   r2, r2, r6, ror #6
     and     r6, r9, r4
-    bic     r11, r1, r9
-    umaal   r2, r6, r11, lr
-    add.w   r5, r5, r2
-    umaal   r1, r7, r8, lr
+    bic     r7, r1, r9
+    umaal   r2, r6, r7, lr
+    add     r5, r5, r2
+    ldr     r6, [sp, #612]
+    ldr.w   r7, [sp, #124]
+    ldr.w   r8, [sp, #616]
+    ldr.w   r11, [sp, #128]
+    ldr.w   r12, [sp, #620]
+    umaal   r1, r6, r7, lr
     eor     r6, r5, r5, ror #5
     eor     r6, r6, r5, ror #19
     add.w   r1, r1, r6, ror #6
     and     r6, r5, r9
     bic     r7, r4, r5
     umaal   r1, r6, r7, lr
+    umaal   r4, r8, r11, lr
     eor     r6, r10, r10, ror #11
     eor     r6, r6, r10, ror #20
     add.w   r2, r2, r6, ror #2
@@ -6807,57 +6927,57 @@ sha2_3_compress:
     add.w   r1, r1, r7, ror #2
     and     r6, r6, r2
     umaal   r1, r6, r8, lr
-    ldr     r6, [sp, #96]
-    ldr     r7, [sp, #588]
-    ldr.w   r8, [sp, #100]
-    ldr.w   r11, [sp, #592]
-    umaal   r4, r12, r6, lr
     eor     r6, r3, r3, ror #5
     eor     r6, r6, r3, ror #19
     add.w   r4, r4, r6, ror #6
     and     r6, r3, r5
-    bic     r12, r9, r3
-    umaal   r4, r6, r12, lr
-    add.w   r0, r0, r4
-    umaal   r9, r7, r8, lr
+    bic     r7, r9, r3
+    umaal   r4, r6, r7, lr
+    add     r0, r0, r4
+    ldr     r6, [sp, #132]
+    ldr.w   r7, [sp, #624]
+    ldr.w   r8, [sp, #136]
+    umaal   r9, r12, r6, lr
     eor     r6, r0, r0, ror #5
     eor     r6, r6, r0, ror #19
     add.w   r9, r9, r6, ror #6
     and     r6, r0, r3
-    bic     r7, r5, r0
-    umaal   r9, r6, r7, lr
+    bic     r11, r5, r0
+    umaal   r9, r6, r11, lr
     eor     r6, r1, r1, ror #11
     eor     r6, r6, r1, ror #20
     add.w   r4, r4, r6, ror #2
     eor     r6, r1, r2
-    and     r7, r6, r10
-    and     r8, r1, r2
-    umaal   r4, r7, r8, lr
+    and     r11, r6, r10
+    and     r12, r1, r2
+    umaal   r4, r11, r12, lr
     add.w   r10, r10, r9
-    eor     r7, r4, r4, ror #11
-    eor     r7, r7, r4, ror #20
-    add.w   r9, r9, r7, ror #2
+    eor     r11, r4, r4, ror #11
+    eor     r11, r11, r4, ror #20
+    add.w   r9, r9, r11, ror #2
     and     r6, r6, r4
-    umaal   r9, r6, r8, lr
-    ldr     r6, [sp, #104]
-    ldr     r7, [sp, #596]
-    ldr.w   r8, [sp, #108]
-    ldr.w   r12, [sp, #600]
-    umaal   r5, r11, r6, lr
+    umaal   r9, r6, r12, lr
+    umaal   r5, r7, r8, lr
     eor     r6, r10, r10, ror #5
     eor     r6, r6, r10, ror #19
     add.w   r5, r5, r6, ror #6
     and     r6, r10, r0
-    bic     r11, r3, r10
-    umaal   r5, r6, r11, lr
-    add.w   r2, r2, r5
-    umaal   r3, r7, r8, lr
+    bic     r7, r3, r10
+    umaal   r5, r6, r7, lr
+    add     r2, r2, r5
+    ldr     r6, [sp, #628]
+    ldr.w   r7, [sp, #140]
+    ldr.w   r8, [sp, #632]
+    ldr.w   r11, [sp, #144]
+    ldr.w   r12, [sp, #636]
+    umaal   r3, r6, r7, lr
     eor     r6, r2, r2, ror #5
     eor     r6, r6, r2, ror #19
     add.w   r3, r3, r6, ror #6
     and     r6, r2, r10
     bic     r7, r0, r2
     umaal   r3, r6, r7, lr
+    umaal   r0, r8, r11, lr
     eor     r6, r9, r9, ror #11
     eor     r6, r6, r9, ror #20
     add.w   r5, r5, r6, ror #2
@@ -6871,51 +6991,49 @@ sha2_3_compress:
     add.w   r3, r3, r7, ror #2
     and     r6, r6, r5
     umaal   r3, r6, r8, lr
-    ldr     r6, [sp, #112]
-    ldr     r7, [sp, #604]
-    ldr.w   r8, [sp, #116]
-    ldr.w   r11, [sp, #608]
-    umaal   r0, r12, r6, lr
     eor     r6, r1, r1, ror #5
     eor     r6, r6, r1, ror #19
     add.w   r0, r0, r6, ror #6
     and     r6, r1, r2
-    bic     r12, r10, r1
-    umaal   r0, r6, r12, lr
-    add.w   r4, r4, r0
-    umaal   r10, r7, r8, lr
+    bic     r7, r10, r1
+    umaal   r0, r6, r7, lr
+    add     r4, r4, r0
+    ldr     r6, [sp, #148]
+    ldr.w   r7, [sp, #640]
+    ldr.w   r8, [sp, #152]
+    umaal   r10, r12, r6, lr
     eor     r6, r4, r4, ror #5
     eor     r6, r6, r4, ror #19
     add.w   r10, r10, r6, ror #6
     and     r6, r4, r1
-    bic     r7, r2, r4
-    umaal   r10, r6, r7, lr
+    bic     r11, r2, r4
+    umaal   r10, r6, r11, lr
     eor     r6, r3, r3, ror #11
     eor     r6, r6, r3, ror #20
     add.w   r0, r0, r6, ror #2
     eor     r6, r3, r5
-    and     r7, r6, r9
-    and     r8, r3, r5
-    umaal   r0, r7, r8, lr
+    and     r11, r6, r9
+    and     r12, r3, r5
+    umaal   r0, r11, r12, lr
     add.w   r9, r9, r10
-    eor     r7, r0, r0, ror #11
-    eor     r7, r7, r0, ror #20
-    add.w   r10, r10, r7, ror #2
+    eor     r11, r0, r0, ror #11
+    eor     r11, r11, r0, ror #20
+    add.w   r10, r10, r11, ror #2
     and     r6, r6, r0
-    umaal   r10, r6, r8, lr
-    ldr     r6, [sp, #120]
-    ldr     r7, [sp, #612]
-    ldr.w   r8, [sp, #124]
-    ldr.w   r12, [sp, #616]
-    umaal   r2, r11, r6, lr
+    umaal   r10, r6, r12, lr
+    umaal   r2, r7, r8, lr
     eor     r6, r9, r9, ror #5
     eor     r6, r6, r9, ror #19
     add.w   r2, r2, r6, ror #6
     and     r6, r9, r4
-    bic     r11, r1, r9
-    umaal   r2, r6, r11, lr
-    add.w   r5, r5, r2
-    umaal   r1, r7, r8, lr
+    bic     r7, r1, r9
+    umaal   r2, r6, r7, lr
+    add     r5, r5, r2
+    ldr     r6, [sp, #800]
+    ldr.w   r7, [sp, #156]
+    ldr.w   r8, [sp]
+    ldr.w   r11, [sp, #4]
+    umaal   r1, r6, r7, lr
     eor     r6, r5, r5, ror #5
     eor     r6, r6, r5, ror #19
     add.w   r1, r1, r6, ror #6
@@ -6927,142 +7045,14 @@ sha2_3_compress:
     add.w   r2, r2, r6, ror #2
     eor     r6, r10, r0
     and     r7, r6, r3
-    and     r8, r10, r0
-    umaal   r2, r7, r8, lr
+    and     r12, r10, r0
+    umaal   r2, r7, r12, lr
     add.w   r3, r3, r1
     eor     r7, r2, r2, ror #11
     eor     r7, r7, r2, ror #20
     add.w   r1, r1, r7, ror #2
     and     r6, r6, r2
-    umaal   r1, r6, r8, lr
-    ldr     r6, [sp, #128]
-    ldr     r7, [sp, #620]
-    ldr.w   r8, [sp, #132]
-    ldr.w   r11, [sp, #624]
-    umaal   r4, r12, r6, lr
-    eor     r6, r3, r3, ror #5
-    eor     r6, r6, r3, ror #19
-    add.w   r4, r4, r6, ror #6
-    and     r6, r3, r5
-    bic     r12, r9, r3
-    umaal   r4, r6, r12, lr
-    add.w   r0, r0, r4
-    umaal   r9, r7, r8, lr
-    eor     r6, r0, r0, ror #5
-    eor     r6, r6, r0, ror #19
-    add.w   r9, r9, r6, ror #6
-    and     r6, r0, r3
-    bic     r7, r5, r0
-    umaal   r9, r6, r7, lr
-    eor     r6, r1, r1, ror #11
-    eor     r6, r6, r1, ror #20
-    add.w   r4, r4, r6, ror #2
-    eor     r6, r1, r2
-    and     r7, r6, r10
-    and     r8, r1, r2
-    umaal   r4, r7, r8, lr
-    add.w   r10, r10, r9
-    eor     r7, r4, r4, ror #11
-    eor     r7, r7, r4, ror #20
-    add.w   r9, r9, r7, ror #2
-    and     r6, r6, r4
-    umaal   r9, r6, r8, lr
-    ldr     r6, [sp, #136]
-    ldr     r7, [sp, #628]
-    ldr.w   r8, [sp, #140]
-    ldr.w   r12, [sp, #632]
-    umaal   r5, r11, r6, lr
-    eor     r6, r10, r10, ror #5
-    eor     r6, r6, r10, ror #19
-    add.w   r5, r5, r6, ror #6
-    and     r6, r10, r0
-    bic     r11, r3, r10
-    umaal   r5, r6, r11, lr
-    add.w   r2, r2, r5
-    umaal   r3, r7, r8, lr
-    eor     r6, r2, r2, ror #5
-    eor     r6, r6, r2, ror #19
-    add.w   r3, r3, r6, ror #6
-    and     r6, r2, r10
-    bic     r7, r0, r2
-    umaal   r3, r6, r7, lr
-    eor     r6, r9, r9, ror #11
-    eor     r6, r6, r9, ror #20
-    add.w   r5, r5, r6, ror #2
-    eor     r6, r9, r4
-    and     r7, r6, r1
-    and     r8, r9, r4
-    umaal   r5, r7, r8, lr
-    add.w   r1, r1, r3
-    eor     r7, r5, r5, ror #11
-    eor     r7, r7, r5, ror #20
-    add.w   r3, r3, r7, ror #2
-    and     r6, r6, r5
-    umaal   r3, r6, r8, lr
-    ldr     r6, [sp, #144]
-    ldr     r7, [sp, #636]
-    ldr.w   r8, [sp, #148]
-    ldr.w   r11, [sp, #640]
-    umaal   r0, r12, r6, lr
-    eor     r6, r1, r1, ror #5
-    eor     r6, r6, r1, ror #19
-    add.w   r0, r0, r6, ror #6
-    and     r6, r1, r2
-    bic     r12, r10, r1
-    umaal   r0, r6, r12, lr
-    add.w   r4, r4, r0
-    umaal   r10, r7, r8, lr
-    eor     r6, r4, r4, ror #5
-    eor     r6, r6, r4, ror #19
-    add.w   r10, r10, r6, ror #6
-    and     r6, r4, r1
-    bic     r7, r2, r4
-    umaal   r10, r6, r7, lr
-    eor     r6, r3, r3, ror #11
-    eor     r6, r6, r3, ror #20
-    add.w   r0, r0, r6, ror #2
-    eor     r6, r3, r5
-    and     r7, r6, r9
-    and     r8, r3, r5
-    umaal   r0, r7, r8, lr
-    add.w   r9, r9, r10
-    eor     r7, r0, r0, ror #11
-    eor     r7, r7, r0, ror #20
-    add.w   r10, r10, r7, ror #2
-    and     r6, r6, r0
-    umaal   r10, r6, r8, lr
-    ldr     r6, [sp, #152]
-    ldr     r7, [sp, #800]
-    ldr.w   r8, [sp, #156]
-    ldr.w   r12, [sp]
-    umaal   r2, r11, r6, lr
-    eor     r6, r9, r9, ror #5
-    eor     r6, r6, r9, ror #19
-    add.w   r2, r2, r6, ror #6
-    and     r6, r9, r4
-    bic     r11, r1, r9
-    umaal   r2, r6, r11, lr
-    add.w   r5, r5, r2
-    umaal   r1, r7, r8, lr
-    eor     r6, r5, r5, ror #5
-    eor     r6, r6, r5, ror #19
-    add.w   r1, r1, r6, ror #6
-    and     r6, r5, r9
-    bic     r7, r4, r5
-    umaal   r1, r6, r7, lr
-    eor     r6, r10, r10, ror #11
-    eor     r6, r6, r10, ror #20
-    add.w   r2, r2, r6, ror #2
-    eor     r6, r10, r0
-    and     r7, r6, r3
-    and     r8, r10, r0
-    umaal   r2, r7, r8, lr
-    add.w   r3, r3, r1
-    eor     r7, r2, r2, ror #11
-    eor     r7, r7, r2, ror #20
-    add.w   r1, r1, r7, ror #2
-    and     r6, r6, r2
-    umaal   r1, r6, r8, lr
+    umaal   r1, r6, r12, lr
 sha2_4_compress:
     vmov    r6, s0
     add.w   r1, r1, r6
@@ -7075,14 +7065,9 @@ sha2_4_compress:
     str.w   r10, [sp, #8]
     vmov    r6, s3
     add     r0, r0, r6
-    add     r3, r3, r12
+    add     r3, r3, r8
     vmov    s2, r3
-    ldr     r6, [sp, #4]
-    ldr     r7, [sp, #760]
-    ldr.w   r8, [sp, #764]
-    ldr.w   r11, [sp, #768]
-    str     r0, [sp, #12]
-    add     r5, r5, r6
+    add.w   r5, r5, r11
     vmov    s3, r5
     vmov    r6, s4
     add.w   r9, r9, r6
@@ -7091,1038 +7076,1042 @@ sha2_4_compress:
     add.w   r4, r4, r6
     vmov    s5, r4
     and     r6, r3, r5
-    movw    r12, #0x2f98
-    movt    r12, #0xc28a
-    umaal   r12, r6, r4, lr
+    movw    r7, #0x2f98
+    movt    r7, #0xc28a
+    umaal   r7, r6, r4, lr
     eor     r4, r3, r3, ror #5
     eor     r4, r4, r3, ror #19
-    add.w   r12, r12, r4, ror #6
-    bic     r4, r9, r3
-    add     r12, r12, r4
-    add     r0, r0, r12
-    and     r4, r0, r3
-    umaal   r7, r4, r9, lr
-    eor     r4, r0, r0, ror #5
-    eor     r4, r4, r0, ror #19
     add.w   r7, r7, r4, ror #6
-    bic     r4, r5, r0
+    bic     r4, r9, r3
     add.w   r7, r7, r4
-    eor     r4, r1, r1, ror #11
-    eor     r4, r4, r1, ror #20
-    add.w   r12, r12, r4, ror #2
-    eor     r4, r1, r2
-    and     r6, r4, r10
+    add.w   r4, r0, r7
+    and     r6, r4, r3
+    ldr.w   r8, [sp, #760]
+    ldr.w   r11, [sp, #764]
+    ldr.w   r12, [sp, #768]
+    str.w   r0, [sp, #12]
+    umaal   r8, r6, r9, lr
+    eor     r0, r4, r4, ror #5
+    eor     r0, r0, r4, ror #19
+    add.w   r8, r8, r0, ror #6
+    bic     r0, r5, r4
+    add.w   r8, r8, r0
+    eor     r0, r1, r1, ror #11
+    eor     r0, r0, r1, ror #20
+    add.w   r7, r7, r0, ror #2
+    eor     r0, r1, r2
+    and     r6, r0, r10
     and     r9, r1, r2
-    umaal   r12, r6, r9, lr
-    add.w   r10, r10, r7
-    eor     r6, r12, r12, ror #11
-    eor     r6, r6, r12, ror #20
-    add.w   r7, r7, r6, ror #2
-    and     r4, r4, r12
-    umaal   r7, r4, r9, lr
-    and     r4, r10, r0
-    umaal   r8, r4, r5, lr
-    eor     r4, r10, r10, ror #5
-    eor     r4, r4, r10, ror #19
-    add.w   r8, r8, r4, ror #6
-    bic     r4, r3, r10
-    add     r8, r8, r4
-    add     r2, r2, r8
-    and     r4, r2, r10
-    umaal   r11, r4, r3, lr
-    eor     r3, r2, r2, ror #5
-    eor     r3, r3, r2, ror #19
-    add.w   r11, r11, r3, ror #6
-    bic     r3, r0, r2
-    add.w   r11, r11, r3
-    eor     r3, r7, r7, ror #11
-    eor     r3, r3, r7, ror #20
-    add.w   r8, r8, r3, ror #2
-    eor     r3, r7, r12
-    and     r4, r3, r1
-    and     r5, r7, r12
-    umaal   r8, r4, r5, lr
-    add.w   r1, r1, r11
-    eor     r4, r8, r8, ror #11
-    eor     r4, r4, r8, ror #20
-    add.w   r11, r11, r4, ror #2
-    and     r3, r3, r8
+    umaal   r7, r6, r9, lr
+    add.w   r10, r10, r8
+    eor     r6, r7, r7, ror #11
+    eor     r6, r6, r7, ror #20
+    add.w   r8, r8, r6, ror #2
+    and     r0, r0, r7
+    umaal   r8, r0, r9, lr
+    and     r0, r10, r4
+    umaal   r11, r0, r5, lr
+    eor     r0, r10, r10, ror #5
+    eor     r0, r0, r10, ror #19
+    add.w   r11, r11, r0, ror #6
+    bic     r0, r3, r10
+    add     r11, r11, r0
+    add     r2, r2, r11
+    and     r0, r2, r10
+    umaal   r12, r0, r3, lr
+    eor     r0, r2, r2, ror #5
+    eor     r0, r0, r2, ror #19
+    add.w   r12, r12, r0, ror #6
+    bic     r0, r4, r2
+    add.w   r12, r12, r0
+    eor     r0, r8, r8, ror #11
+    eor     r0, r0, r8, ror #20
+    add.w   r11, r11, r0, ror #2
+    eor     r0, r8, r7
+    and     r3, r0, r1
+    and     r5, r8, r7
     umaal   r11, r3, r5, lr
-    and     r3, r1, r2
-    ldr     r4, [sp, #772]
+    add.w   r1, r1, r12
+    eor     r3, r11, r11, ror #11
+    eor     r3, r3, r11, ror #20
+    add.w   r12, r12, r3, ror #2
+    and     r0, r0, r11
+    umaal   r12, r0, r5, lr
+    and     r0, r1, r2
+    ldr     r3, [sp, #772]
     ldr     r5, [sp, #776]
     ldr.w   r6, [sp, #780]
     ldr.w   r9, [sp, #784]
-    umaal   r0, r4, r3, lr
-    eor     r3, r1, r1, ror #5
-    eor     r3, r3, r1, ror #19
-    add.w   r0, r0, r3, ror #6
-    bic     r3, r10, r1
-    add     r0, r0, r3
-    add     r12, r12, r0
-    and     r3, r12, r1
-    umaal   r10, r5, r3, lr
-    eor     r3, r12, r12, ror #5
-    eor     r3, r3, r12, ror #19
-    add.w   r10, r10, r3, ror #6
-    bic     r3, r2, r12
-    add.w   r10, r10, r3
-    eor     r3, r11, r11, ror #11
-    eor     r3, r3, r11, ror #20
-    add.w   r0, r0, r3, ror #2
-    eor     r3, r11, r8
-    and     r4, r3, r7
-    and     r5, r11, r8
-    umaal   r0, r4, r5, lr
-    add.w   r7, r7, r10
-    eor     r4, r0, r0, ror #11
-    eor     r4, r4, r0, ror #20
-    add.w   r10, r10, r4, ror #2
-    and     r3, r3, r0
-    umaal   r10, r3, r5, lr
-    and     r3, r7, r12
-    umaal   r2, r6, r3, lr
-    eor     r3, r7, r7, ror #5
-    eor     r3, r3, r7, ror #19
-    add.w   r2, r2, r3, ror #6
-    bic     r3, r1, r7
-    add     r2, r2, r3
-    add     r8, r8, r2
-    and     r3, r8, r7
-    umaal   r1, r9, r3, lr
-    eor     r3, r8, r8, ror #5
-    eor     r3, r3, r8, ror #19
-    add.w   r1, r1, r3, ror #6
-    bic     r3, r12, r8
-    add.w   r1, r1, r3
-    eor     r3, r10, r10, ror #11
-    eor     r3, r3, r10, ror #20
-    add.w   r2, r2, r3, ror #2
-    eor     r3, r10, r0
-    and     r4, r3, r11
-    and     r5, r10, r0
-    umaal   r2, r4, r5, lr
-    add.w   r11, r11, r1
-    eor     r4, r2, r2, ror #11
-    eor     r4, r4, r2, ror #20
-    add.w   r1, r1, r4, ror #2
-    and     r3, r3, r2
-    umaal   r1, r3, r5, lr
-    and     r3, r11, r8
-    movw    r4, #0xaa98
-    movt    r4, #0xd807
-    umaal   r12, r4, r3, lr
-    eor     r3, r11, r11, ror #5
-    eor     r3, r3, r11, ror #19
-    add.w   r12, r12, r3, ror #6
-    bic     r3, r7, r11
-    add     r12, r12, r3
-    add     r0, r0, r12
-    and     r3, r0, r11
-    ldr     r4, [sp, #792]
+    umaal   r4, r3, r0, lr
+    eor     r0, r1, r1, ror #5
+    eor     r0, r0, r1, ror #19
+    add.w   r4, r4, r0, ror #6
+    bic     r0, r10, r1
+    add     r4, r4, r0
+    add     r7, r7, r4
+    and     r0, r7, r1
+    umaal   r10, r5, r0, lr
+    eor     r0, r7, r7, ror #5
+    eor     r0, r0, r7, ror #19
+    add.w   r10, r10, r0, ror #6
+    bic     r0, r2, r7
+    add.w   r10, r10, r0
+    eor     r0, r12, r12, ror #11
+    eor     r0, r0, r12, ror #20
+    add.w   r4, r4, r0, ror #2
+    eor     r0, r12, r11
+    and     r3, r0, r8
+    and     r5, r12, r11
+    umaal   r4, r3, r5, lr
+    add.w   r8, r8, r10
+    eor     r3, r4, r4, ror #11
+    eor     r3, r3, r4, ror #20
+    add.w   r10, r10, r3, ror #2
+    and     r0, r0, r4
+    umaal   r10, r0, r5, lr
+    and     r0, r8, r7
+    umaal   r2, r6, r0, lr
+    eor     r0, r8, r8, ror #5
+    eor     r0, r0, r8, ror #19
+    add.w   r2, r2, r0, ror #6
+    bic     r0, r1, r8
+    add     r2, r2, r0
+    add     r11, r11, r2
+    and     r0, r11, r8
+    umaal   r1, r9, r0, lr
+    eor     r0, r11, r11, ror #5
+    eor     r0, r0, r11, ror #19
+    add.w   r1, r1, r0, ror #6
+    bic     r0, r7, r11
+    add.w   r1, r1, r0
+    eor     r0, r10, r10, ror #11
+    eor     r0, r0, r10, ror #20
+    add.w   r2, r2, r0, ror #2
+    eor     r0, r10, r4
+    and     r3, r0, r12
+    and     r5, r10, r4
+    umaal   r2, r3, r5, lr
+    add.w   r12, r12, r1
+    eor     r3, r2, r2, ror #11
+    eor     r3, r3, r2, ror #20
+    add.w   r1, r1, r3, ror #2
+    and     r0, r0, r2
+    umaal   r1, r0, r5, lr
+    and     r0, r12, r11
+    movw    r3, #0xaa98
+    movt    r3, #0xd807
+    umaal   r7, r3, r0, lr
+    eor     r0, r12, r12, ror #5
+    eor     r0, r0, r12, ror #19
+    add.w   r7, r7, r0, ror #6
+    bic     r0, r8, r12
+    add     r7, r7, r0
+    add     r4, r4, r7
+    and     r0, r4, r12
+    ldr     r3, [sp, #792]
     ldr     r5, [sp, #796]
     ldr.w   r6, [sp, #460]
-    umaal   r7, r4, r3, lr
-    eor     r3, r0, r0, ror #5
-    eor     r3, r3, r0, ror #19
-    add.w   r7, r7, r3, ror #6
-    bic     r3, r8, r0
-    add.w   r7, r7, r3
-    eor     r3, r1, r1, ror #11
-    eor     r3, r3, r1, ror #20
-    add.w   r12, r12, r3, ror #2
-    eor     r3, r1, r2
-    and     r4, r3, r10
+    umaal   r8, r3, r0, lr
+    eor     r0, r4, r4, ror #5
+    eor     r0, r0, r4, ror #19
+    add.w   r8, r8, r0, ror #6
+    bic     r0, r11, r4
+    add.w   r8, r8, r0
+    eor     r0, r1, r1, ror #11
+    eor     r0, r0, r1, ror #20
+    add.w   r7, r7, r0, ror #2
+    eor     r0, r1, r2
+    and     r3, r0, r10
     and     r9, r1, r2
-    umaal   r12, r4, r9, lr
-    add.w   r10, r10, r7
-    eor     r4, r12, r12, ror #11
-    eor     r4, r4, r12, ror #20
-    add.w   r7, r7, r4, ror #2
-    and     r3, r3, r12
     umaal   r7, r3, r9, lr
-    and     r3, r10, r0
-    umaal   r8, r5, r3, lr
-    eor     r3, r10, r10, ror #5
-    eor     r3, r3, r10, ror #19
-    add.w   r8, r8, r3, ror #6
-    bic     r3, r11, r10
-    add     r8, r8, r3
-    add     r2, r2, r8
-    and     r3, r2, r10
-    umaal   r11, r6, r3, lr
-    eor     r3, r2, r2, ror #5
-    eor     r3, r3, r2, ror #19
-    add.w   r11, r11, r3, ror #6
-    bic     r3, r0, r2
-    add.w   r11, r11, r3
+    add.w   r10, r10, r8
     eor     r3, r7, r7, ror #11
     eor     r3, r3, r7, ror #20
     add.w   r8, r8, r3, ror #2
-    eor     r3, r7, r12
-    and     r4, r3, r1
-    and     r5, r7, r12
-    umaal   r8, r4, r5, lr
-    add.w   r1, r1, r11
-    eor     r4, r8, r8, ror #11
-    eor     r4, r4, r8, ror #20
-    add.w   r11, r11, r4, ror #2
-    and     r3, r3, r8
+    and     r0, r0, r7
+    umaal   r8, r0, r9, lr
+    and     r0, r10, r4
+    umaal   r11, r5, r0, lr
+    eor     r0, r10, r10, ror #5
+    eor     r0, r0, r10, ror #19
+    add.w   r11, r11, r0, ror #6
+    bic     r0, r12, r10
+    add     r11, r11, r0
+    add     r2, r2, r11
+    and     r0, r2, r10
+    umaal   r12, r6, r0, lr
+    eor     r0, r2, r2, ror #5
+    eor     r0, r0, r2, ror #19
+    add.w   r12, r12, r0, ror #6
+    bic     r0, r4, r2
+    add.w   r12, r12, r0
+    eor     r0, r8, r8, ror #11
+    eor     r0, r0, r8, ror #20
+    add.w   r11, r11, r0, ror #2
+    eor     r0, r8, r7
+    and     r3, r0, r1
+    and     r5, r8, r7
     umaal   r11, r3, r5, lr
-    and     r3, r1, r2
-    ldr     r4, [sp, #464]
+    add.w   r1, r1, r12
+    eor     r3, r11, r11, ror #11
+    eor     r3, r3, r11, ror #20
+    add.w   r12, r12, r3, ror #2
+    and     r0, r0, r11
+    umaal   r12, r0, r5, lr
+    and     r0, r1, r2
+    ldr     r3, [sp, #464]
     ldr     r5, [sp, #468]
     ldr.w   r6, [sp, #472]
     ldr.w   r9, [sp, #8]
-    umaal   r0, r4, r3, lr
-    eor     r3, r1, r1, ror #5
-    eor     r3, r3, r1, ror #19
-    add.w   r0, r0, r3, ror #6
-    bic     r3, r10, r1
-    add     r0, r0, r3
-    add     r12, r12, r0
-    and     r3, r12, r1
-    umaal   r10, r5, r3, lr
-    eor     r3, r12, r12, ror #5
-    eor     r3, r3, r12, ror #19
-    add.w   r10, r10, r3, ror #6
-    bic     r3, r2, r12
-    add.w   r10, r10, r3
-    eor     r3, r11, r11, ror #11
-    eor     r3, r3, r11, ror #20
-    add.w   r0, r0, r3, ror #2
-    eor     r3, r11, r8
-    and     r4, r3, r7
-    and     r5, r11, r8
-    umaal   r0, r4, r5, lr
-    add.w   r7, r7, r10
-    eor     r4, r0, r0, ror #11
-    eor     r4, r4, r0, ror #20
-    add.w   r10, r10, r4, ror #2
-    and     r3, r3, r0
-    umaal   r10, r3, r5, lr
-    and     r3, r7, r12
-    umaal   r2, r6, r3, lr
-    eor     r3, r7, r7, ror #5
-    eor     r3, r3, r7, ror #19
-    add.w   r2, r2, r3, ror #6
-    bic     r3, r1, r7
-    add     r2, r2, r3
-    add     r8, r8, r2
-    and     r3, r8, r7
-    movw    r4, #0xf574
-    movt    r4, #0xc19b
-    umaal   r1, r4, r3, lr
-    eor     r3, r8, r8, ror #5
-    eor     r3, r3, r8, ror #19
-    add.w   r1, r1, r3, ror #6
-    bic     r3, r12, r8
-    add.w   r1, r1, r3
-    eor     r3, r10, r10, ror #11
-    eor     r3, r3, r10, ror #20
-    add.w   r2, r2, r3, ror #2
-    eor     r3, r10, r0
-    and     r4, r3, r11
-    and     r5, r10, r0
-    umaal   r2, r4, r5, lr
-    add.w   r11, r11, r1
-    eor     r4, r2, r2, ror #11
-    eor     r4, r4, r2, ror #20
-    add.w   r1, r1, r4, ror #2
-    and     r3, r3, r2
-    umaal   r1, r3, r5, lr
-    and     r3, r11, r8
-    movw    r4, #0x69c1
-    movt    r4, #0x649b
-    umaal   r12, r4, r3, lr
-    eor     r3, r11, r11, ror #5
-    eor     r3, r3, r11, ror #19
-    add.w   r12, r12, r3, ror #6
-    bic     r3, r7, r11
-    add     r12, r12, r3
-    add     r0, r0, r12
-    and     r3, r0, r11
-    movw    r4, #0x4787
-    movt    r4, #0xf23e
-    umaal   r7, r4, r3, lr
-    eor     r3, r0, r0, ror #5
-    eor     r3, r3, r0, ror #19
-    add.w   r7, r7, r3, ror #6
-    bic     r3, r8, r0
-    add.w   r7, r7, r3
-    eor     r3, r1, r1, ror #11
-    eor     r3, r3, r1, ror #20
-    add.w   r12, r12, r3, ror #2
-    eor     r3, r1, r2
-    and     r4, r3, r10
+    umaal   r4, r3, r0, lr
+    eor     r0, r1, r1, ror #5
+    eor     r0, r0, r1, ror #19
+    add.w   r4, r4, r0, ror #6
+    bic     r0, r10, r1
+    add     r4, r4, r0
+    add     r7, r7, r4
+    and     r0, r7, r1
+    umaal   r10, r5, r0, lr
+    eor     r0, r7, r7, ror #5
+    eor     r0, r0, r7, ror #19
+    add.w   r10, r10, r0, ror #6
+    bic     r0, r2, r7
+    add.w   r10, r10, r0
+    eor     r0, r12, r12, ror #11
+    eor     r0, r0, r12, ror #20
+    add.w   r4, r4, r0, ror #2
+    eor     r0, r12, r11
+    and     r3, r0, r8
+    and     r5, r12, r11
+    umaal   r4, r3, r5, lr
+    add.w   r8, r8, r10
+    eor     r3, r4, r4, ror #11
+    eor     r3, r3, r4, ror #20
+    add.w   r10, r10, r3, ror #2
+    and     r0, r0, r4
+    umaal   r10, r0, r5, lr
+    and     r0, r8, r7
+    umaal   r2, r6, r0, lr
+    eor     r0, r8, r8, ror #5
+    eor     r0, r0, r8, ror #19
+    add.w   r2, r2, r0, ror #6
+    bic     r0, r1, r8
+    add     r2, r2, r0
+    add     r11, r11, r2
+    and     r0, r11, r8
+    movw    r3, #0xf574
+    movt    r3, #0xc19b
+    umaal   r1, r3, r0, lr
+    eor     r0, r11, r11, ror #5
+    eor     r0, r0, r11, ror #19
+    add.w   r1, r1, r0, ror #6
+    bic     r0, r7, r11
+    add.w   r1, r1, r0
+    eor     r0, r10, r10, ror #11
+    eor     r0, r0, r10, ror #20
+    add.w   r2, r2, r0, ror #2
+    eor     r0, r10, r4
+    and     r3, r0, r12
+    and     r5, r10, r4
+    umaal   r2, r3, r5, lr
+    add.w   r12, r12, r1
+    eor     r3, r2, r2, ror #11
+    eor     r3, r3, r2, ror #20
+    add.w   r1, r1, r3, ror #2
+    and     r0, r0, r2
+    umaal   r1, r0, r5, lr
+    and     r0, r12, r11
+    movw    r3, #0x69c1
+    movt    r3, #0x649b
+    umaal   r7, r3, r0, lr
+    eor     r0, r12, r12, ror #5
+    eor     r0, r0, r12, ror #19
+    add.w   r7, r7, r0, ror #6
+    bic     r0, r8, r12
+    add     r7, r7, r0
+    add     r4, r4, r7
+    and     r0, r4, r12
+    movw    r3, #0x4787
+    movt    r3, #0xf23e
+    umaal   r8, r3, r0, lr
+    eor     r0, r4, r4, ror #5
+    eor     r0, r0, r4, ror #19
+    add.w   r8, r8, r0, ror #6
+    bic     r0, r11, r4
+    add.w   r8, r8, r0
+    eor     r0, r1, r1, ror #11
+    eor     r0, r0, r1, ror #20
+    add.w   r7, r7, r0, ror #2
+    eor     r0, r1, r2
+    and     r3, r0, r10
     and     r5, r1, r2
-    umaal   r12, r4, r5, lr
-    add.w   r10, r10, r7
-    eor     r4, r12, r12, ror #11
-    eor     r4, r4, r12, ror #20
-    add.w   r7, r7, r4, ror #2
-    and     r3, r3, r12
     umaal   r7, r3, r5, lr
-    and     r3, r10, r0
-    movw    r4, #0xedc6
-    movt    r4, #4065
-    umaal   r8, r4, r3, lr
-    eor     r3, r10, r10, ror #5
-    eor     r3, r3, r10, ror #19
-    add.w   r8, r8, r3, ror #6
-    bic     r3, r11, r10
-    add     r8, r8, r3
-    add     r2, r2, r8
-    and     r3, r2, r10
-    movw    r4, #0xa2dc
-    movt    r4, #0x240c
-    umaal   r11, r4, r3, lr
-    eor     r3, r2, r2, ror #5
-    eor     r3, r3, r2, ror #19
-    add.w   r11, r11, r3, ror #6
-    bic     r3, r0, r2
-    add.w   r11, r11, r3
+    add.w   r10, r10, r8
     eor     r3, r7, r7, ror #11
     eor     r3, r3, r7, ror #20
     add.w   r8, r8, r3, ror #2
-    eor     r3, r7, r12
-    and     r4, r3, r1
-    and     r5, r7, r12
-    umaal   r8, r4, r5, lr
-    add.w   r1, r1, r11
-    eor     r4, r8, r8, ror #11
-    eor     r4, r4, r8, ror #20
-    add.w   r11, r11, r4, ror #2
-    and     r3, r3, r8
+    and     r0, r0, r7
+    umaal   r8, r0, r5, lr
+    and     r0, r10, r4
+    movw    r3, #0xedc6
+    movt    r3, #4065
+    umaal   r11, r3, r0, lr
+    eor     r0, r10, r10, ror #5
+    eor     r0, r0, r10, ror #19
+    add.w   r11, r11, r0, ror #6
+    bic     r0, r12, r10
+    add     r11, r11, r0
+    add     r2, r2, r11
+    and     r0, r2, r10
+    movw    r3, #0xa2dc
+    movt    r3, #0x240c
+    umaal   r12, r3, r0, lr
+    eor     r0, r2, r2, ror #5
+    eor     r0, r0, r2, ror #19
+    add.w   r12, r12, r0, ror #6
+    bic     r0, r4, r2
+    add.w   r12, r12, r0
+    eor     r0, r8, r8, ror #11
+    eor     r0, r0, r8, ror #20
+    add.w   r11, r11, r0, ror #2
+    eor     r0, r8, r7
+    and     r3, r0, r1
+    and     r5, r8, r7
     umaal   r11, r3, r5, lr
-    and     r3, r1, r2
-    movw    r4, #0x346f
-    movt    r4, #0x4fe9
-    umaal   r0, r4, r3, lr
-    eor     r3, r1, r1, ror #5
-    eor     r3, r3, r1, ror #19
-    add.w   r0, r0, r3, ror #6
-    bic     r3, r10, r1
-    add     r0, r0, r3
-    add     r12, r12, r0
-    and     r3, r12, r1
-    movw    r4, #0x84aa
-    movt    r4, #0x4b1e
-    umaal   r10, r4, r3, lr
-    eor     r3, r12, r12, ror #5
-    eor     r3, r3, r12, ror #19
-    add.w   r10, r10, r3, ror #6
-    bic     r3, r2, r12
-    add.w   r10, r10, r3
+    add.w   r1, r1, r12
     eor     r3, r11, r11, ror #11
     eor     r3, r3, r11, ror #20
-    add.w   r0, r0, r3, ror #2
-    eor     r3, r11, r8
-    and     r4, r3, r7
-    and     r5, r11, r8
-    umaal   r0, r4, r5, lr
-    add.w   r7, r7, r10
-    eor     r4, r0, r0, ror #11
-    eor     r4, r4, r0, ror #20
-    add.w   r10, r10, r4, ror #2
-    and     r3, r3, r0
-    umaal   r10, r3, r5, lr
-    and     r3, r7, r12
-    movw    r4, #0x431e
-    movt    r4, #0x61b9
-    umaal   r2, r4, r3, lr
-    eor     r3, r7, r7, ror #5
-    eor     r3, r3, r7, ror #19
-    add.w   r2, r2, r3, ror #6
-    bic     r3, r1, r7
-    add     r2, r2, r3
-    add     r8, r8, r2
-    and     r3, r8, r7
-    movw    r4, #0xb39a
-    movt    r4, #0x36f9
-    umaal   r1, r4, r3, lr
-    eor     r3, r8, r8, ror #5
-    eor     r3, r3, r8, ror #19
-    add.w   r1, r1, r3, ror #6
-    bic     r3, r12, r8
-    add.w   r1, r1, r3
-    eor     r3, r10, r10, ror #11
-    eor     r3, r3, r10, ror #20
-    add.w   r2, r2, r3, ror #2
-    eor     r3, r10, r0
-    and     r4, r3, r11
-    and     r5, r10, r0
-    umaal   r2, r4, r5, lr
-    add.w   r11, r11, r1
-    eor     r4, r2, r2, ror #11
-    eor     r4, r4, r2, ror #20
-    add.w   r1, r1, r4, ror #2
-    and     r3, r3, r2
-    umaal   r1, r3, r5, lr
-    and     r3, r11, r8
-    movw    r4, #0x5156
-    movt    r4, #0xfa46
-    umaal   r12, r4, r3, lr
-    eor     r3, r11, r11, ror #5
-    eor     r3, r3, r11, ror #19
-    add.w   r12, r12, r3, ror #6
-    bic     r3, r7, r11
-    add     r12, r12, r3
-    add     r0, r0, r12
-    and     r3, r0, r11
-    movw    r4, #0x8e77
-    movt    r4, #0xb85a
-    umaal   r7, r4, r3, lr
-    eor     r3, r0, r0, ror #5
-    eor     r3, r3, r0, ror #19
-    add.w   r7, r7, r3, ror #6
-    bic     r3, r8, r0
-    add.w   r7, r7, r3
-    eor     r3, r1, r1, ror #11
-    eor     r3, r3, r1, ror #20
     add.w   r12, r12, r3, ror #2
-    eor     r3, r1, r2
-    and     r4, r3, r10
+    and     r0, r0, r11
+    umaal   r12, r0, r5, lr
+    and     r0, r1, r2
+    movw    r3, #0x346f
+    movt    r3, #0x4fe9
+    umaal   r4, r3, r0, lr
+    eor     r0, r1, r1, ror #5
+    eor     r0, r0, r1, ror #19
+    add.w   r4, r4, r0, ror #6
+    bic     r0, r10, r1
+    add     r4, r4, r0
+    add     r7, r7, r4
+    and     r0, r7, r1
+    movw    r3, #0x84aa
+    movt    r3, #0x4b1e
+    umaal   r10, r3, r0, lr
+    eor     r0, r7, r7, ror #5
+    eor     r0, r0, r7, ror #19
+    add.w   r10, r10, r0, ror #6
+    bic     r0, r2, r7
+    add.w   r10, r10, r0
+    eor     r0, r12, r12, ror #11
+    eor     r0, r0, r12, ror #20
+    add.w   r4, r4, r0, ror #2
+    eor     r0, r12, r11
+    and     r3, r0, r8
+    and     r5, r12, r11
+    umaal   r4, r3, r5, lr
+    add.w   r8, r8, r10
+    eor     r3, r4, r4, ror #11
+    eor     r3, r3, r4, ror #20
+    add.w   r10, r10, r3, ror #2
+    and     r0, r0, r4
+    umaal   r10, r0, r5, lr
+    and     r0, r8, r7
+    movw    r3, #0x431e
+    movt    r3, #0x61b9
+    umaal   r2, r3, r0, lr
+    eor     r0, r8, r8, ror #5
+    eor     r0, r0, r8, ror #19
+    add.w   r2, r2, r0, ror #6
+    bic     r0, r1, r8
+    add     r2, r2, r0
+    add     r11, r11, r2
+    and     r0, r11, r8
+    movw    r3, #0xb39a
+    movt    r3, #0x36f9
+    umaal   r1, r3, r0, lr
+    eor     r0, r11, r11, ror #5
+    eor     r0, r0, r11, ror #19
+    add.w   r1, r1, r0, ror #6
+    bic     r0, r7, r11
+    add.w   r1, r1, r0
+    eor     r0, r10, r10, ror #11
+    eor     r0, r0, r10, ror #20
+    add.w   r2, r2, r0, ror #2
+    eor     r0, r10, r4
+    and     r3, r0, r12
+    and     r5, r10, r4
+    umaal   r2, r3, r5, lr
+    add.w   r12, r12, r1
+    eor     r3, r2, r2, ror #11
+    eor     r3, r3, r2, ror #20
+    add.w   r1, r1, r3, ror #2
+    and     r0, r0, r2
+    umaal   r1, r0, r5, lr
+    and     r0, r12, r11
+    movw    r3, #0x5156
+    movt    r3, #0xfa46
+    umaal   r7, r3, r0, lr
+    eor     r0, r12, r12, ror #5
+    eor     r0, r0, r12, ror #19
+    add.w   r7, r7, r0, ror #6
+    bic     r0, r8, r12
+    add     r7, r7, r0
+    add     r4, r4, r7
+    and     r0, r4, r12
+    movw    r3, #0x8e77
+    movt    r3, #0xb85a
+    umaal   r8, r3, r0, lr
+    eor     r0, r4, r4, ror #5
+    eor     r0, r0, r4, ror #19
+    add.w   r8, r8, r0, ror #6
+    bic     r0, r11, r4
+    add.w   r8, r8, r0
+    eor     r0, r1, r1, ror #11
+    eor     r0, r0, r1, ror #20
+    add.w   r7, r7, r0, ror #2
+    eor     r0, r1, r2
+    and     r3, r0, r10
     and     r5, r1, r2
-    umaal   r12, r4, r5, lr
-    add.w   r10, r10, r7
-    eor     r4, r12, r12, ror #11
-    eor     r4, r4, r12, ror #20
-    add.w   r7, r7, r4, ror #2
-    and     r3, r3, r12
     umaal   r7, r3, r5, lr
-    and     r3, r10, r0
-    movw    r4, #0x681d
-    movt    r4, #0xb01d
-    umaal   r8, r4, r3, lr
-    eor     r3, r10, r10, ror #5
-    eor     r3, r3, r10, ror #19
-    add.w   r8, r8, r3, ror #6
-    bic     r3, r11, r10
-    add     r8, r8, r3
-    add     r2, r2, r8
-    and     r3, r2, r10
-    movw    r4, #0xc7ea
-    movt    r4, #0x5e59
-    umaal   r11, r4, r3, lr
-    eor     r3, r2, r2, ror #5
-    eor     r3, r3, r2, ror #19
-    add.w   r11, r11, r3, ror #6
-    bic     r3, r0, r2
-    add.w   r11, r11, r3
+    add.w   r10, r10, r8
     eor     r3, r7, r7, ror #11
     eor     r3, r3, r7, ror #20
     add.w   r8, r8, r3, ror #2
-    eor     r3, r7, r12
-    and     r4, r3, r1
-    and     r5, r7, r12
-    umaal   r8, r4, r5, lr
-    add.w   r1, r1, r11
-    eor     r4, r8, r8, ror #11
-    eor     r4, r4, r8, ror #20
-    add.w   r11, r11, r4, ror #2
-    and     r3, r3, r8
+    and     r0, r0, r7
+    umaal   r8, r0, r5, lr
+    and     r0, r10, r4
+    movw    r3, #0x681d
+    movt    r3, #0xb01d
+    umaal   r11, r3, r0, lr
+    eor     r0, r10, r10, ror #5
+    eor     r0, r0, r10, ror #19
+    add.w   r11, r11, r0, ror #6
+    bic     r0, r12, r10
+    add     r11, r11, r0
+    add     r2, r2, r11
+    and     r0, r2, r10
+    movw    r3, #0xc7ea
+    movt    r3, #0x5e59
+    umaal   r12, r3, r0, lr
+    eor     r0, r2, r2, ror #5
+    eor     r0, r0, r2, ror #19
+    add.w   r12, r12, r0, ror #6
+    bic     r0, r4, r2
+    add.w   r12, r12, r0
+    eor     r0, r8, r8, ror #11
+    eor     r0, r0, r8, ror #20
+    add.w   r11, r11, r0, ror #2
+    eor     r0, r8, r7
+    and     r3, r0, r1
+    and     r5, r8, r7
     umaal   r11, r3, r5, lr
-    and     r3, r1, r2
-    movw    r4, #0x3291
-    movt    r4, #0x2faa
-    umaal   r0, r4, r3, lr
-    eor     r3, r1, r1, ror #5
-    eor     r3, r3, r1, ror #19
-    add.w   r0, r0, r3, ror #6
-    bic     r3, r10, r1
-    add     r0, r0, r3
-    add     r12, r12, r0
-    and     r3, r12, r1
-    movw    r4, #0xa6fb
-    movt    r4, #2018
-    umaal   r10, r4, r3, lr
-    eor     r3, r12, r12, ror #5
-    eor     r3, r3, r12, ror #19
-    add.w   r10, r10, r3, ror #6
-    bic     r3, r2, r12
-    add.w   r10, r10, r3
+    add.w   r1, r1, r12
     eor     r3, r11, r11, ror #11
     eor     r3, r3, r11, ror #20
-    add.w   r0, r0, r3, ror #2
-    eor     r3, r11, r8
-    and     r4, r3, r7
-    and     r5, r11, r8
-    umaal   r0, r4, r5, lr
-    add.w   r7, r7, r10
-    eor     r4, r0, r0, ror #11
-    eor     r4, r4, r0, ror #20
-    add.w   r10, r10, r4, ror #2
-    and     r3, r3, r0
-    umaal   r10, r3, r5, lr
-    and     r3, r7, r12
-    movw    r4, #0x5a8e
-    movt    r4, #0x1f51
-    umaal   r2, r4, r3, lr
-    eor     r3, r7, r7, ror #5
-    eor     r3, r3, r7, ror #19
-    add.w   r2, r2, r3, ror #6
-    bic     r3, r1, r7
-    add     r2, r2, r3
-    add     r8, r8, r2
-    and     r3, r8, r7
-    movw    r4, #0x5f0a
-    movt    r4, #0x6f91
-    umaal   r1, r4, r3, lr
-    eor     r3, r8, r8, ror #5
-    eor     r3, r3, r8, ror #19
-    add.w   r1, r1, r3, ror #6
-    bic     r3, r12, r8
-    add.w   r1, r1, r3
-    eor     r3, r10, r10, ror #11
-    eor     r3, r3, r10, ror #20
-    add.w   r2, r2, r3, ror #2
-    eor     r3, r10, r0
-    and     r4, r3, r11
-    and     r5, r10, r0
-    umaal   r2, r4, r5, lr
-    add.w   r11, r11, r1
-    eor     r4, r2, r2, ror #11
-    eor     r4, r4, r2, ror #20
-    add.w   r1, r1, r4, ror #2
-    and     r3, r3, r2
-    umaal   r1, r3, r5, lr
-    and     r3, r11, r8
-    movw    r4, #0x221d
-    movt    r4, #0x5fb4
-    umaal   r12, r4, r3, lr
-    eor     r3, r11, r11, ror #5
-    eor     r3, r3, r11, ror #19
-    add.w   r12, r12, r3, ror #6
-    bic     r3, r7, r11
-    add     r12, r12, r3
-    add     r0, r0, r12
-    and     r3, r0, r11
-    movw    r4, #0xc90a
-    movt    r4, #0x612c
-    umaal   r7, r4, r3, lr
-    eor     r3, r0, r0, ror #5
-    eor     r3, r3, r0, ror #19
-    add.w   r7, r7, r3, ror #6
-    bic     r3, r8, r0
-    add.w   r7, r7, r3
-    eor     r3, r1, r1, ror #11
-    eor     r3, r3, r1, ror #20
     add.w   r12, r12, r3, ror #2
-    eor     r3, r1, r2
-    and     r4, r3, r10
+    and     r0, r0, r11
+    umaal   r12, r0, r5, lr
+    and     r0, r1, r2
+    movw    r3, #0x3291
+    movt    r3, #0x2faa
+    umaal   r4, r3, r0, lr
+    eor     r0, r1, r1, ror #5
+    eor     r0, r0, r1, ror #19
+    add.w   r4, r4, r0, ror #6
+    bic     r0, r10, r1
+    add     r4, r4, r0
+    add     r7, r7, r4
+    and     r0, r7, r1
+    movw    r3, #0xa6fb
+    movt    r3, #2018
+    umaal   r10, r3, r0, lr
+    eor     r0, r7, r7, ror #5
+    eor     r0, r0, r7, ror #19
+    add.w   r10, r10, r0, ror #6
+    bic     r0, r2, r7
+    add.w   r10, r10, r0
+    eor     r0, r12, r12, ror #11
+    eor     r0, r0, r12, ror #20
+    add.w   r4, r4, r0, ror #2
+    eor     r0, r12, r11
+    and     r3, r0, r8
+    and     r5, r12, r11
+    umaal   r4, r3, r5, lr
+    add.w   r8, r8, r10
+    eor     r3, r4, r4, ror #11
+    eor     r3, r3, r4, ror #20
+    add.w   r10, r10, r3, ror #2
+    and     r0, r0, r4
+    umaal   r10, r0, r5, lr
+    and     r0, r8, r7
+    movw    r3, #0x5a8e
+    movt    r3, #0x1f51
+    umaal   r2, r3, r0, lr
+    eor     r0, r8, r8, ror #5
+    eor     r0, r0, r8, ror #19
+    add.w   r2, r2, r0, ror #6
+    bic     r0, r1, r8
+    add     r2, r2, r0
+    add     r11, r11, r2
+    and     r0, r11, r8
+    movw    r3, #0x5f0a
+    movt    r3, #0x6f91
+    umaal   r1, r3, r0, lr
+    eor     r0, r11, r11, ror #5
+    eor     r0, r0, r11, ror #19
+    add.w   r1, r1, r0, ror #6
+    bic     r0, r7, r11
+    add.w   r1, r1, r0
+    eor     r0, r10, r10, ror #11
+    eor     r0, r0, r10, ror #20
+    add.w   r2, r2, r0, ror #2
+    eor     r0, r10, r4
+    and     r3, r0, r12
+    and     r5, r10, r4
+    umaal   r2, r3, r5, lr
+    add.w   r12, r12, r1
+    eor     r3, r2, r2, ror #11
+    eor     r3, r3, r2, ror #20
+    add.w   r1, r1, r3, ror #2
+    and     r0, r0, r2
+    umaal   r1, r0, r5, lr
+    and     r0, r12, r11
+    movw    r3, #0x221d
+    movt    r3, #0x5fb4
+    umaal   r7, r3, r0, lr
+    eor     r0, r12, r12, ror #5
+    eor     r0, r0, r12, ror #19
+    add.w   r7, r7, r0, ror #6
+    bic     r0, r8, r12
+    add     r7, r7, r0
+    add     r4, r4, r7
+    and     r0, r4, r12
+    movw    r3, #0xc90a
+    movt    r3, #0x612c
+    umaal   r8, r3, r0, lr
+    eor     r0, r4, r4, ror #5
+    eor     r0, r0, r4, ror #19
+    add.w   r8, r8, r0, ror #6
+    bic     r0, r11, r4
+    add.w   r8, r8, r0
+    eor     r0, r1, r1, ror #11
+    eor     r0, r0, r1, ror #20
+    add.w   r7, r7, r0, ror #2
+    eor     r0, r1, r2
+    and     r3, r0, r10
     and     r5, r1, r2
-    umaal   r12, r4, r5, lr
-    add.w   r10, r10, r7
-    eor     r4, r12, r12, ror #11
-    eor     r4, r4, r12, ror #20
-    add.w   r7, r7, r4, ror #2
-    and     r3, r3, r12
     umaal   r7, r3, r5, lr
-    and     r3, r10, r0
-    movw    r4, #0xe883
-    movt    r4, #0x35c3
-    umaal   r8, r4, r3, lr
-    eor     r3, r10, r10, ror #5
-    eor     r3, r3, r10, ror #19
-    add.w   r8, r8, r3, ror #6
-    bic     r3, r11, r10
-    add     r8, r8, r3
-    add     r2, r2, r8
-    and     r3, r2, r10
-    movw    r4, #0xd9d4
-    movt    r4, #0xa925
-    umaal   r11, r4, r3, lr
-    eor     r3, r2, r2, ror #5
-    eor     r3, r3, r2, ror #19
-    add.w   r11, r11, r3, ror #6
-    bic     r3, r0, r2
-    add.w   r11, r11, r3
+    add.w   r10, r10, r8
     eor     r3, r7, r7, ror #11
     eor     r3, r3, r7, ror #20
     add.w   r8, r8, r3, ror #2
-    eor     r3, r7, r12
-    and     r4, r3, r1
-    and     r5, r7, r12
-    umaal   r8, r4, r5, lr
-    add.w   r1, r1, r11
-    eor     r4, r8, r8, ror #11
-    eor     r4, r4, r8, ror #20
-    add.w   r11, r11, r4, ror #2
-    and     r3, r3, r8
+    and     r0, r0, r7
+    umaal   r8, r0, r5, lr
+    and     r0, r10, r4
+    movw    r3, #0xe883
+    movt    r3, #0x35c3
+    umaal   r11, r3, r0, lr
+    eor     r0, r10, r10, ror #5
+    eor     r0, r0, r10, ror #19
+    add.w   r11, r11, r0, ror #6
+    bic     r0, r12, r10
+    add     r11, r11, r0
+    add     r2, r2, r11
+    and     r0, r2, r10
+    movw    r3, #0xd9d4
+    movt    r3, #0xa925
+    umaal   r12, r3, r0, lr
+    eor     r0, r2, r2, ror #5
+    eor     r0, r0, r2, ror #19
+    add.w   r12, r12, r0, ror #6
+    bic     r0, r4, r2
+    add.w   r12, r12, r0
+    eor     r0, r8, r8, ror #11
+    eor     r0, r0, r8, ror #20
+    add.w   r11, r11, r0, ror #2
+    eor     r0, r8, r7
+    and     r3, r0, r1
+    and     r5, r8, r7
     umaal   r11, r3, r5, lr
-    and     r3, r1, r2
-    movw    r4, #0xd1b9
-    movt    r4, #0x8b82
-    umaal   r0, r4, r3, lr
-    eor     r3, r1, r1, ror #5
-    eor     r3, r3, r1, ror #19
-    add.w   r0, r0, r3, ror #6
-    bic     r3, r10, r1
-    add     r0, r0, r3
-    add     r12, r12, r0
-    and     r3, r12, r1
-    movw    r4, #0x8088
-    movt    r4, #0x9284
-    umaal   r10, r4, r3, lr
-    eor     r3, r12, r12, ror #5
-    eor     r3, r3, r12, ror #19
-    add.w   r10, r10, r3, ror #6
-    bic     r3, r2, r12
-    add.w   r10, r10, r3
+    add.w   r1, r1, r12
     eor     r3, r11, r11, ror #11
     eor     r3, r3, r11, ror #20
-    add.w   r0, r0, r3, ror #2
-    eor     r3, r11, r8
-    and     r4, r3, r7
-    and     r5, r11, r8
-    umaal   r0, r4, r5, lr
-    add.w   r7, r7, r10
-    eor     r4, r0, r0, ror #11
-    eor     r4, r4, r0, ror #20
-    add.w   r10, r10, r4, ror #2
-    and     r3, r3, r0
-    umaal   r10, r3, r5, lr
-    and     r3, r7, r12
-    movw    r4, #0x7704
-    movt    r4, #0x9a5b
-    umaal   r2, r4, r3, lr
-    eor     r3, r7, r7, ror #5
-    eor     r3, r3, r7, ror #19
-    add.w   r2, r2, r3, ror #6
-    bic     r3, r1, r7
-    add     r2, r2, r3
-    add     r8, r8, r2
-    and     r3, r8, r7
-    movw    r4, #0xa272
-    movt    r4, #843
-    umaal   r1, r4, r3, lr
-    eor     r3, r8, r8, ror #5
-    eor     r3, r3, r8, ror #19
-    add.w   r1, r1, r3, ror #6
-    bic     r3, r12, r8
-    add.w   r1, r1, r3
-    eor     r3, r10, r10, ror #11
-    eor     r3, r3, r10, ror #20
-    add.w   r2, r2, r3, ror #2
-    eor     r3, r10, r0
-    and     r4, r3, r11
-    and     r5, r10, r0
-    umaal   r2, r4, r5, lr
-    add.w   r11, r11, r1
-    eor     r4, r2, r2, ror #11
-    eor     r4, r4, r2, ror #20
-    add.w   r1, r1, r4, ror #2
-    and     r3, r3, r2
-    umaal   r1, r3, r5, lr
-    and     r3, r11, r8
-    movw    r4, #0x4686
-    movt    r4, #0x9f59
-    umaal   r12, r4, r3, lr
-    eor     r3, r11, r11, ror #5
-    eor     r3, r3, r11, ror #19
-    add.w   r12, r12, r3, ror #6
-    bic     r3, r7, r11
-    add     r12, r12, r3
-    add     r0, r0, r12
-    and     r3, r0, r11
-    movw    r4, #1426
-    movt    r4, #0x6f48
-    umaal   r7, r4, r3, lr
-    eor     r3, r0, r0, ror #5
-    eor     r3, r3, r0, ror #19
-    add.w   r7, r7, r3, ror #6
-    bic     r3, r8, r0
-    add.w   r7, r7, r3
-    eor     r3, r1, r1, ror #11
-    eor     r3, r3, r1, ror #20
     add.w   r12, r12, r3, ror #2
-    eor     r3, r1, r2
-    and     r4, r3, r10
+    and     r0, r0, r11
+    umaal   r12, r0, r5, lr
+    and     r0, r1, r2
+    movw    r3, #0xd1b9
+    movt    r3, #0x8b82
+    umaal   r4, r3, r0, lr
+    eor     r0, r1, r1, ror #5
+    eor     r0, r0, r1, ror #19
+    add.w   r4, r4, r0, ror #6
+    bic     r0, r10, r1
+    add     r4, r4, r0
+    add     r7, r7, r4
+    and     r0, r7, r1
+    movw    r3, #0x8088
+    movt    r3, #0x9284
+    umaal   r10, r3, r0, lr
+    eor     r0, r7, r7, ror #5
+    eor     r0, r0, r7, ror #19
+    add.w   r10, r10, r0, ror #6
+    bic     r0, r2, r7
+    add.w   r10, r10, r0
+    eor     r0, r12, r12, ror #11
+    eor     r0, r0, r12, ror #20
+    add.w   r4, r4, r0, ror #2
+    eor     r0, r12, r11
+    and     r3, r0, r8
+    and     r5, r12, r11
+    umaal   r4, r3, r5, lr
+    add.w   r8, r8, r10
+    eor     r3, r4, r4, ror #11
+    eor     r3, r3, r4, ror #20
+    add.w   r10, r10, r3, ror #2
+    and     r0, r0, r4
+    umaal   r10, r0, r5, lr
+    and     r0, r8, r7
+    movw    r3, #0x7704
+    movt    r3, #0x9a5b
+    umaal   r2, r3, r0, lr
+    eor     r0, r8, r8, ror #5
+    eor     r0, r0, r8, ror #19
+    add.w   r2, r2, r0, ror #6
+    bic     r0, r1, r8
+    add     r2, r2, r0
+    add     r11, r11, r2
+    and     r0, r11, r8
+    movw    r3, #0xa272
+    movt    r3, #843
+    umaal   r1, r3, r0, lr
+    eor     r0, r11, r11, ror #5
+    eor     r0, r0, r11, ror #19
+    add.w   r1, r1, r0, ror #6
+    bic     r0, r7, r11
+    add.w   r1, r1, r0
+    eor     r0, r10, r10, ror #11
+    eor     r0, r0, r10, ror #20
+    add.w   r2, r2, r0, ror #2
+    eor     r0, r10, r4
+    and     r3, r0, r12
+    and     r5, r10, r4
+    umaal   r2, r3, r5, lr
+    add.w   r12, r12, r1
+    eor     r3, r2, r2, ror #11
+    eor     r3, r3, r2, ror #20
+    add.w   r1, r1, r3, ror #2
+    and     r0, r0, r2
+    umaal   r1, r0, r5, lr
+    and     r0, r12, r11
+    movw    r3, #0x4686
+    movt    r3, #0x9f59
+    umaal   r7, r3, r0, lr
+    eor     r0, r12, r12, ror #5
+    eor     r0, r0, r12, ror #19
+    add.w   r7, r7, r0, ror #6
+    bic     r0, r8, r12
+    add     r7, r7, r0
+    add     r4, r4, r7
+    and     r0, r4, r12
+    movw    r3, #1426
+    movt    r3, #0x6f48
+    umaal   r8, r3, r0, lr
+    eor     r0, r4, r4, ror #5
+    eor     r0, r0, r4, ror #19
+    add.w   r8, r8, r0, ror #6
+    bic     r0, r11, r4
+    add.w   r8, r8, r0
+    eor     r0, r1, r1, ror #11
+    eor     r0, r0, r1, ror #20
+    add.w   r7, r7, r0, ror #2
+    eor     r0, r1, r2
+    and     r3, r0, r10
     and     r5, r1, r2
-    umaal   r12, r4, r5, lr
-    add.w   r10, r10, r7
-    eor     r4, r12, r12, ror #11
-    eor     r4, r4, r12, ror #20
-    add.w   r7, r7, r4, ror #2
-    and     r3, r3, r12
     umaal   r7, r3, r5, lr
-    and     r3, r10, r0
-    movw    r4, #0xee62
-    movt    r4, #0xe49b
-    umaal   r8, r4, r3, lr
-    eor     r3, r10, r10, ror #5
-    eor     r3, r3, r10, ror #19
-    add.w   r8, r8, r3, ror #6
-    bic     r3, r11, r10
-    add     r8, r8, r3
-    add     r2, r2, r8
-    and     r3, r2, r10
-    movw    r4, #0x12eb
-    movt    r4, #0xc1cf
-    umaal   r11, r4, r3, lr
-    eor     r3, r2, r2, ror #5
-    eor     r3, r3, r2, ror #19
-    add.w   r11, r11, r3, ror #6
-    bic     r3, r0, r2
-    add.w   r11, r11, r3
+    add.w   r10, r10, r8
     eor     r3, r7, r7, ror #11
     eor     r3, r3, r7, ror #20
     add.w   r8, r8, r3, ror #2
-    eor     r3, r7, r12
-    and     r4, r3, r1
-    and     r5, r7, r12
-    umaal   r8, r4, r5, lr
-    add.w   r1, r1, r11
-    eor     r4, r8, r8, ror #11
-    eor     r4, r4, r8, ror #20
-    add.w   r11, r11, r4, ror #2
-    and     r3, r3, r8
+    and     r0, r0, r7
+    umaal   r8, r0, r5, lr
+    and     r0, r10, r4
+    movw    r3, #0xee62
+    movt    r3, #0xe49b
+    umaal   r11, r3, r0, lr
+    eor     r0, r10, r10, ror #5
+    eor     r0, r0, r10, ror #19
+    add.w   r11, r11, r0, ror #6
+    bic     r0, r12, r10
+    add     r11, r11, r0
+    add     r2, r2, r11
+    and     r0, r2, r10
+    movw    r3, #0x12eb
+    movt    r3, #0xc1cf
+    umaal   r12, r3, r0, lr
+    eor     r0, r2, r2, ror #5
+    eor     r0, r0, r2, ror #19
+    add.w   r12, r12, r0, ror #6
+    bic     r0, r4, r2
+    add.w   r12, r12, r0
+    eor     r0, r8, r8, ror #11
+    eor     r0, r0, r8, ror #20
+    add.w   r11, r11, r0, ror #2
+    eor     r0, r8, r7
+    and     r3, r0, r1
+    and     r5, r8, r7
     umaal   r11, r3, r5, lr
-    and     r3, r1, r2
-    movw    r4, #0x5e11
-    movt    r4, #0x3ef5
-    umaal   r0, r4, r3, lr
-    eor     r3, r1, r1, ror #5
-    eor     r3, r3, r1, ror #19
-    add.w   r0, r0, r3, ror #6
-    bic     r3, r10, r1
-    add     r0, r0, r3
-    add     r12, r12, r0
-    and     r3, r12, r1
-    movw    r4, #0x59a3
-    movt    r4, #0x1f0f
-    umaal   r10, r4, r3, lr
-    eor     r3, r12, r12, ror #5
-    eor     r3, r3, r12, ror #19
-    add.w   r10, r10, r3, ror #6
-    bic     r3, r2, r12
-    add.w   r10, r10, r3
+    add.w   r1, r1, r12
     eor     r3, r11, r11, ror #11
     eor     r3, r3, r11, ror #20
-    add.w   r0, r0, r3, ror #2
-    eor     r3, r11, r8
-    and     r4, r3, r7
-    and     r5, r11, r8
-    umaal   r0, r4, r5, lr
-    add.w   r7, r7, r10
-    eor     r4, r0, r0, ror #11
-    eor     r4, r4, r0, ror #20
-    add.w   r10, r10, r4, ror #2
-    and     r3, r3, r0
-    umaal   r10, r3, r5, lr
-    and     r3, r7, r12
-    movw    r4, #1588
-    movt    r4, #0x327a
-    umaal   r2, r4, r3, lr
-    eor     r3, r7, r7, ror #5
-    eor     r3, r3, r7, ror #19
-    add.w   r2, r2, r3, ror #6
-    bic     r3, r1, r7
-    add     r2, r2, r3
-    add     r8, r8, r2
-    and     r3, r8, r7
-    movw    r4, #0xd9bc
-    movt    r4, #0xbfa4
-    umaal   r1, r4, r3, lr
-    eor     r3, r8, r8, ror #5
-    eor     r3, r3, r8, ror #19
-    add.w   r1, r1, r3, ror #6
-    bic     r3, r12, r8
-    add.w   r1, r1, r3
-    eor     r3, r10, r10, ror #11
-    eor     r3, r3, r10, ror #20
-    add.w   r2, r2, r3, ror #2
-    eor     r3, r10, r0
-    and     r4, r3, r11
-    and     r5, r10, r0
-    umaal   r2, r4, r5, lr
-    add.w   r11, r11, r1
-    eor     r4, r2, r2, ror #11
-    eor     r4, r4, r2, ror #20
-    add.w   r1, r1, r4, ror #2
-    and     r3, r3, r2
-    umaal   r1, r3, r5, lr
-    and     r3, r11, r8
-    movw    r4, #0xf572
-    movt    r4, #0x770d
-    umaal   r12, r4, r3, lr
-    eor     r3, r11, r11, ror #5
-    eor     r3, r3, r11, ror #19
-    add.w   r12, r12, r3, ror #6
-    bic     r3, r7, r11
-    add     r12, r12, r3
-    add     r0, r0, r12
-    and     r3, r0, r11
-    movw    r4, #0xbf40
-    movt    r4, #0x9b9f
-    umaal   r7, r4, r3, lr
-    eor     r3, r0, r0, ror #5
-    eor     r3, r3, r0, ror #19
-    add.w   r7, r7, r3, ror #6
-    bic     r3, r8, r0
-    add.w   r7, r7, r3
-    eor     r3, r1, r1, ror #11
-    eor     r3, r3, r1, ror #20
     add.w   r12, r12, r3, ror #2
-    eor     r3, r1, r2
-    and     r4, r3, r10
+    and     r0, r0, r11
+    umaal   r12, r0, r5, lr
+    and     r0, r1, r2
+    movw    r3, #0x5e11
+    movt    r3, #0x3ef5
+    umaal   r4, r3, r0, lr
+    eor     r0, r1, r1, ror #5
+    eor     r0, r0, r1, ror #19
+    add.w   r4, r4, r0, ror #6
+    bic     r0, r10, r1
+    add     r4, r4, r0
+    add     r7, r7, r4
+    and     r0, r7, r1
+    movw    r3, #0x59a3
+    movt    r3, #0x1f0f
+    umaal   r10, r3, r0, lr
+    eor     r0, r7, r7, ror #5
+    eor     r0, r0, r7, ror #19
+    add.w   r10, r10, r0, ror #6
+    bic     r0, r2, r7
+    add.w   r10, r10, r0
+    eor     r0, r12, r12, ror #11
+    eor     r0, r0, r12, ror #20
+    add.w   r4, r4, r0, ror #2
+    eor     r0, r12, r11
+    and     r3, r0, r8
+    and     r5, r12, r11
+    umaal   r4, r3, r5, lr
+    add.w   r8, r8, r10
+    eor     r3, r4, r4, ror #11
+    eor     r3, r3, r4, ror #20
+    add.w   r10, r10, r3, ror #2
+    and     r0, r0, r4
+    umaal   r10, r0, r5, lr
+    and     r0, r8, r7
+    movw    r3, #1588
+    movt    r3, #0x327a
+    umaal   r2, r3, r0, lr
+    eor     r0, r8, r8, ror #5
+    eor     r0, r0, r8, ror #19
+    add.w   r2, r2, r0, ror #6
+    bic     r0, r1, r8
+    add     r2, r2, r0
+    add     r11, r11, r2
+    and     r0, r11, r8
+    movw    r3, #0xd9bc
+    movt    r3, #0xbfa4
+    umaal   r1, r3, r0, lr
+    eor     r0, r11, r11, ror #5
+    eor     r0, r0, r11, ror #19
+    add.w   r1, r1, r0, ror #6
+    bic     r0, r7, r11
+    add.w   r1, r1, r0
+    eor     r0, r10, r10, ror #11
+    eor     r0, r0, r10, ror #20
+    add.w   r2, r2, r0, ror #2
+    eor     r0, r10, r4
+    and     r3, r0, r12
+    and     r5, r10, r4
+    umaal   r2, r3, r5, lr
+    add.w   r12, r12, r1
+    eor     r3, r2, r2, ror #11
+    eor     r3, r3, r2, ror #20
+    add.w   r1, r1, r3, ror #2
+    and     r0, r0, r2
+    umaal   r1, r0, r5, lr
+    and     r0, r12, r11
+    movw    r3, #0xf572
+    movt    r3, #0x770d
+    umaal   r7, r3, r0, lr
+    eor     r0, r12, r12, ror #5
+    eor     r0, r0, r12, ror #19
+    add.w   r7, r7, r0, ror #6
+    bic     r0, r8, r12
+    add     r7, r7, r0
+    add     r4, r4, r7
+    and     r0, r4, r12
+    movw    r3, #0xbf40
+    movt    r3, #0x9b9f
+    umaal   r8, r3, r0, lr
+    eor     r0, r4, r4, ror #5
+    eor     r0, r0, r4, ror #19
+    add.w   r8, r8, r0, ror #6
+    bic     r0, r11, r4
+    add.w   r8, r8, r0
+    eor     r0, r1, r1, ror #11
+    eor     r0, r0, r1, ror #20
+    add.w   r7, r7, r0, ror #2
+    eor     r0, r1, r2
+    and     r3, r0, r10
     and     r5, r1, r2
-    umaal   r12, r4, r5, lr
-    add.w   r10, r10, r7
-    eor     r4, r12, r12, ror #11
-    eor     r4, r4, r12, ror #20
-    add.w   r7, r7, r4, ror #2
-    and     r3, r3, r12
     umaal   r7, r3, r5, lr
-    and     r3, r10, r0
-    movw    r4, #0xe9e9
-    movt    r4, #0xc21b
-    umaal   r8, r4, r3, lr
-    eor     r3, r10, r10, ror #5
-    eor     r3, r3, r10, ror #19
-    add.w   r8, r8, r3, ror #6
-    bic     r3, r11, r10
-    add     r8, r8, r3
-    add     r2, r2, r8
-    and     r3, r2, r10
-    movw    r4, #0x1d69
-    movt    r4, #0xf500
-    umaal   r11, r4, r3, lr
-    eor     r3, r2, r2, ror #5
-    eor     r3, r3, r2, ror #19
-    add.w   r11, r11, r3, ror #6
-    bic     r3, r0, r2
-    add.w   r11, r11, r3
+    add.w   r10, r10, r8
     eor     r3, r7, r7, ror #11
     eor     r3, r3, r7, ror #20
     add.w   r8, r8, r3, ror #2
-    eor     r3, r7, r12
-    and     r4, r3, r1
-    and     r5, r7, r12
-    umaal   r8, r4, r5, lr
-    add.w   r1, r1, r11
-    eor     r4, r8, r8, ror #11
-    eor     r4, r4, r8, ror #20
-    add.w   r11, r11, r4, ror #2
-    and     r3, r3, r8
+    and     r0, r0, r7
+    umaal   r8, r0, r5, lr
+    and     r0, r10, r4
+    movw    r3, #0xe9e9
+    movt    r3, #0xc21b
+    umaal   r11, r3, r0, lr
+    eor     r0, r10, r10, ror #5
+    eor     r0, r0, r10, ror #19
+    add.w   r11, r11, r0, ror #6
+    bic     r0, r12, r10
+    add     r11, r11, r0
+    add     r2, r2, r11
+    and     r0, r2, r10
+    movw    r3, #0x1d69
+    movt    r3, #0xf500
+    umaal   r12, r3, r0, lr
+    eor     r0, r2, r2, ror #5
+    eor     r0, r0, r2, ror #19
+    add.w   r12, r12, r0, ror #6
+    bic     r0, r4, r2
+    add.w   r12, r12, r0
+    eor     r0, r8, r8, ror #11
+    eor     r0, r0, r8, ror #20
+    add.w   r11, r11, r0, ror #2
+    eor     r0, r8, r7
+    and     r3, r0, r1
+    and     r5, r8, r7
     umaal   r11, r3, r5, lr
-    and     r3, r1, r2
-    movw    r4, #0xc6da
-    movt    r4, #0x840e
-    umaal   r0, r4, r3, lr
-    eor     r3, r1, r1, ror #5
-    eor     r3, r3, r1, ror #19
-    add.w   r0, r0, r3, ror #6
-    bic     r3, r10, r1
-    add     r0, r0, r3
-    add     r12, r12, r0
-    and     r3, r12, r1
-    movw    r4, #0x7f83
-    movt    r4, #0x8a33
-    umaal   r10, r4, r3, lr
-    eor     r3, r12, r12, ror #5
-    eor     r3, r3, r12, ror #19
-    add.w   r10, r10, r3, ror #6
-    bic     r3, r2, r12
-    add.w   r10, r10, r3
+    add.w   r1, r1, r12
     eor     r3, r11, r11, ror #11
     eor     r3, r3, r11, ror #20
-    add.w   r0, r0, r3, ror #2
-    eor     r3, r11, r8
-    and     r4, r3, r7
-    and     r5, r11, r8
-    umaal   r0, r4, r5, lr
-    add.w   r7, r7, r10
-    eor     r4, r0, r0, ror #11
-    eor     r4, r4, r0, ror #20
-    add.w   r10, r10, r4, ror #2
-    and     r3, r3, r0
-    umaal   r10, r3, r5, lr
-    and     r3, r7, r12
-    movw    r4, #0x625a
-    movt    r4, #0xb737
-    umaal   r2, r4, r3, lr
-    eor     r3, r7, r7, ror #5
-    eor     r3, r3, r7, ror #19
-    add.w   r2, r2, r3, ror #6
-    bic     r3, r1, r7
-    add     r2, r2, r3
-    add     r8, r8, r2
-    and     r3, r8, r7
-    movw    r4, #0xecd0
-    movt    r4, #0xe9b9
-    umaal   r1, r4, r3, lr
-    eor     r3, r8, r8, ror #5
-    eor     r3, r3, r8, ror #19
-    add.w   r1, r1, r3, ror #6
-    bic     r3, r12, r8
-    add.w   r1, r1, r3
-    eor     r3, r10, r10, ror #11
-    eor     r3, r3, r10, ror #20
-    add.w   r2, r2, r3, ror #2
-    eor     r3, r10, r0
-    and     r4, r3, r11
-    and     r5, r10, r0
-    umaal   r2, r4, r5, lr
-    add.w   r11, r11, r1
-    eor     r4, r2, r2, ror #11
-    eor     r4, r4, r2, ror #20
-    add.w   r1, r1, r4, ror #2
-    and     r3, r3, r2
-    umaal   r1, r3, r5, lr
-    and     r3, r11, r8
-    movw    r4, #0x6d40
-    movt    r4, #0xfe5d
-    umaal   r12, r4, r3, lr
-    eor     r3, r11, r11, ror #5
-    eor     r3, r3, r11, ror #19
-    add.w   r12, r12, r3, ror #6
-    bic     r3, r7, r11
-    add     r12, r12, r3
-    add     r0, r0, r12
-    and     r3, r0, r11
-    movw    r4, #0xab8d
-    movt    r4, #0xa52d
-    umaal   r7, r4, r3, lr
-    eor     r3, r0, r0, ror #5
-    eor     r3, r3, r0, ror #19
-    add.w   r7, r7, r3, ror #6
-    bic     r3, r8, r0
-    add.w   r7, r7, r3
-    eor     r3, r1, r1, ror #11
-    eor     r3, r3, r1, ror #20
     add.w   r12, r12, r3, ror #2
-    eor     r3, r1, r2
-    and     r4, r3, r10
+    and     r0, r0, r11
+    umaal   r12, r0, r5, lr
+    and     r0, r1, r2
+    movw    r3, #0xc6da
+    movt    r3, #0x840e
+    umaal   r4, r3, r0, lr
+    eor     r0, r1, r1, ror #5
+    eor     r0, r0, r1, ror #19
+    add.w   r4, r4, r0, ror #6
+    bic     r0, r10, r1
+    add     r4, r4, r0
+    add     r7, r7, r4
+    and     r0, r7, r1
+    movw    r3, #0x7f83
+    movt    r3, #0x8a33
+    umaal   r10, r3, r0, lr
+    eor     r0, r7, r7, ror #5
+    eor     r0, r0, r7, ror #19
+    add.w   r10, r10, r0, ror #6
+    bic     r0, r2, r7
+    add.w   r10, r10, r0
+    eor     r0, r12, r12, ror #11
+    eor     r0, r0, r12, ror #20
+    add.w   r4, r4, r0, ror #2
+    eor     r0, r12, r11
+    and     r3, r0, r8
+    and     r5, r12, r11
+    umaal   r4, r3, r5, lr
+    add.w   r8, r8, r10
+    eor     r3, r4, r4, ror #11
+    eor     r3, r3, r4, ror #20
+    add.w   r10, r10, r3, ror #2
+    and     r0, r0, r4
+    umaal   r10, r0, r5, lr
+    and     r0, r8, r7
+    movw    r3, #0x625a
+    movt    r3, #0xb737
+    umaal   r2, r3, r0, lr
+    eor     r0, r8, r8, ror #5
+    eor     r0, r0, r8, ror #19
+    add.w   r2, r2, r0, ror #6
+    bic     r0, r1, r8
+    add     r2, r2, r0
+    add     r11, r11, r2
+    and     r0, r11, r8
+    movw    r3, #0xecd0
+    movt    r3, #0xe9b9
+    umaal   r1, r3, r0, lr
+    eor     r0, r11, r11, ror #5
+    eor     r0, r0, r11, ror #19
+    add.w   r1, r1, r0, ror #6
+    bic     r0, r7, r11
+    add.w   r1, r1, r0
+    eor     r0, r10, r10, ror #11
+    eor     r0, r0, r10, ror #20
+    add.w   r2, r2, r0, ror #2
+    eor     r0, r10, r4
+    and     r3, r0, r12
+    and     r5, r10, r4
+    umaal   r2, r3, r5, lr
+    add.w   r12, r12, r1
+    eor     r3, r2, r2, ror #11
+    eor     r3, r3, r2, ror #20
+    add.w   r1, r1, r3, ror #2
+    and     r0, r0, r2
+    umaal   r1, r0, r5, lr
+    and     r0, r12, r11
+    movw    r3, #0x6d40
+    movt    r3, #0xfe5d
+    umaal   r7, r3, r0, lr
+    eor     r0, r12, r12, ror #5
+    eor     r0, r0, r12, ror #19
+    add.w   r7, r7, r0, ror #6
+    bic     r0, r8, r12
+    add     r7, r7, r0
+    add     r4, r4, r7
+    and     r0, r4, r12
+    movw    r3, #0xab8d
+    movt    r3, #0xa52d
+    umaal   r8, r3, r0, lr
+    eor     r0, r4, r4, ror #5
+    eor     r0, r0, r4, ror #19
+    add.w   r8, r8, r0, ror #6
+    bic     r0, r11, r4
+    add.w   r8, r8, r0
+    eor     r0, r1, r1, ror #11
+    eor     r0, r0, r1, ror #20
+    add.w   r7, r7, r0, ror #2
+    eor     r0, r1, r2
+    and     r3, r0, r10
     and     r5, r1, r2
-    umaal   r12, r4, r5, lr
-    add.w   r10, r10, r7
-    eor     r4, r12, r12, ror #11
-    eor     r4, r4, r12, ror #20
-    add.w   r7, r7, r4, ror #2
-    and     r3, r3, r12
     umaal   r7, r3, r5, lr
-    and     r3, r10, r0
-    movw    r4, #0x4592
-    movt    r4, #0xee94
-    umaal   r8, r4, r3, lr
-    eor     r3, r10, r10, ror #5
-    eor     r3, r3, r10, ror #19
-    add.w   r8, r8, r3, ror #6
-    bic     r3, r11, r10
-    add     r8, r8, r3
-    add     r2, r2, r8
-    and     r3, r2, r10
-    movw    r4, #74
-    movt    r4, #0x5f2d
-    umaal   r11, r4, r3, lr
-    eor     r3, r2, r2, ror #5
-    eor     r3, r3, r2, ror #19
-    add.w   r11, r11, r3, ror #6
-    bic     r3, r0, r2
-    add.w   r11, r11, r3
+    add.w   r10, r10, r8
     eor     r3, r7, r7, ror #11
     eor     r3, r3, r7, ror #20
     add.w   r8, r8, r3, ror #2
-    eor     r3, r7, r12
-    and     r4, r3, r1
-    and     r5, r7, r12
-    umaal   r8, r4, r5, lr
-    add.w   r1, r1, r11
-    eor     r4, r8, r8, ror #11
-    eor     r4, r4, r8, ror #20
-    add.w   r11, r11, r4, ror #2
-    and     r3, r3, r8
+    and     r0, r0, r7
+    umaal   r8, r0, r5, lr
+    and     r0, r10, r4
+    movw    r3, #0x4592
+    movt    r3, #0xee94
+    umaal   r11, r3, r0, lr
+    eor     r0, r10, r10, ror #5
+    eor     r0, r0, r10, ror #19
+    add.w   r11, r11, r0, ror #6
+    bic     r0, r12, r10
+    add     r11, r11, r0
+    add     r2, r2, r11
+    and     r0, r2, r10
+    movw    r3, #74
+    movt    r3, #0x5f2d
+    umaal   r12, r3, r0, lr
+    eor     r0, r2, r2, ror #5
+    eor     r0, r0, r2, ror #19
+    add.w   r12, r12, r0, ror #6
+    bic     r0, r4, r2
+    add.w   r12, r12, r0
+    eor     r0, r8, r8, ror #11
+    eor     r0, r0, r8, ror #20
+    add.w   r11, r11, r0, ror #2
+    eor     r0, r8, r7
+    and     r3, r0, r1
+    and     r5, r8, r7
     umaal   r11, r3, r5, lr
-    and     r3, r1, r2
-    movw    r4, #0xcb2e
-    movt    r4, #0x3bc8
-    umaal   r0, r4, r3, lr
-    eor     r3, r1, r1, ror #5
-    eor     r3, r3, r1, ror #19
-    add.w   r0, r0, r3, ror #6
-    bic     r3, r10, r1
-    add     r0, r0, r3
-    add     r12, r12, r0
-    and     r3, r12, r1
-    movw    r4, #0x64a4
-    movt    r4, #0x36d9
-    umaal   r10, r4, r3, lr
-    eor     r3, r12, r12, ror #5
-    eor     r3, r3, r12, ror #19
-    add.w   r10, r10, r3, ror #6
-    bic     r3, r2, r12
-    add.w   r10, r10, r3
+    add.w   r1, r1, r12
     eor     r3, r11, r11, ror #11
     eor     r3, r3, r11, ror #20
-    add.w   r0, r0, r3, ror #2
-    eor     r3, r11, r8
-    and     r4, r3, r7
-    and     r5, r11, r8
-    umaal   r0, r4, r5, lr
-    add.w   r7, r7, r10
-    eor     r4, r0, r0, ror #11
-    eor     r4, r4, r0, ror #20
-    add.w   r10, r10, r4, ror #2
-    and     r3, r3, r0
-    umaal   r10, r3, r5, lr
-    and     r3, r7, r12
-    movw    r4, #3247
-    movt    r4, #0x5eb1
-    umaal   r2, r4, r3, lr
-    eor     r3, r7, r7, ror #5
-    eor     r3, r3, r7, ror #19
-    add.w   r2, r2, r3, ror #6
-    bic     r3, r1, r7
-    add     r2, r2, r3
-    add     r8, r8, r2
-    and     r3, r8, r7
-    movw    r4, #0xd971
-    movt    r4, #0x6289
-    umaal   r1, r4, r3, lr
-    eor     r3, r8, r8, ror #5
-    eor     r3, r3, r8, ror #19
-    add.w   r1, r1, r3, ror #6
-    bic     r3, r12, r8
-    add.w   r1, r1, r3
-    eor     r3, r10, r10, ror #11
-    eor     r3, r3, r10, ror #20
-    add.w   r2, r2, r3, ror #2
-    eor     r3, r10, r0
-    and     r4, r3, r11
-    and     r5, r10, r0
-    umaal   r2, r4, r5, lr
-    add.w   r11, r11, r1
-    eor     r4, r2, r2, ror #11
-    eor     r4, r4, r2, ror #20
-    add.w   r1, r1, r4, ror #2
-    and     r3, r3, r2
-    umaal   r1, r3, r5, lr
+    add.w   r12, r12, r3, ror #2
+    and     r0, r0, r11
+    umaal   r12, r0, r5, lr
+    and     r0, r1, r2
+    movw    r3, #0xcb2e
+    movt    r3, #0x3bc8
+    umaal   r4, r3, r0, lr
+    eor     r0, r1, r1, ror #5
+    eor     r0, r0, r1, ror #19
+    add.w   r4, r4, r0, ror #6
+    bic     r0, r10, r1
+    add     r4, r4, r0
+    add     r7, r7, r4
+    and     r0, r7, r1
+    movw    r3, #0x64a4
+    movt    r3, #0x36d9
+    umaal   r10, r3, r0, lr
+    eor     r0, r7, r7, ror #5
+    eor     r0, r0, r7, ror #19
+    add.w   r10, r10, r0, ror #6
+    bic     r0, r2, r7
+    add.w   r10, r10, r0
+    eor     r0, r12, r12, ror #11
+    eor     r0, r0, r12, ror #20
+    add.w   r4, r4, r0, ror #2
+    eor     r0, r12, r11
+    and     r3, r0, r8
+    and     r5, r12, r11
+    umaal   r4, r3, r5, lr
+    add.w   r8, r8, r10
+    eor     r3, r4, r4, ror #11
+    eor     r3, r3, r4, ror #20
+    add.w   r10, r10, r3, ror #2
+    and     r0, r0, r4
+    umaal   r10, r0, r5, lr
+    and     r0, r8, r7
+    movw    r3, #3247
+    movt    r3, #0x5eb1
+    umaal   r2, r3, r0, lr
+    eor     r0, r8, r8, ror #5
+    eor     r0, r0, r8, ror #19
+    add.w   r2, r2, r0, ror #6
+    bic     r0, r1, r8
+    add     r2, r2, r0
+    add     r11, r11, r2
+    and     r0, r11, r8
+    movw    r3, #0xd971
+    movt    r3, #0x6289
+    umaal   r1, r3, r0, lr
+    eor     r0, r11, r11, ror #5
+    eor     r0, r0, r11, ror #19
+    add.w   r1, r1, r0, ror #6
+    bic     r0, r7, r11
+    add.w   r1, r1, r0
+    eor     r0, r10, r10, ror #11
+    eor     r0, r0, r10, ror #20
+    add.w   r2, r2, r0, ror #2
+    eor     r0, r10, r4
+    and     r3, r0, r12
+    and     r5, r10, r4
+    umaal   r2, r3, r5, lr
+    add.w   r12, r12, r1
+    eor     r3, r2, r2, ror #11
+    eor     r3, r3, r2, ror #20
+    add.w   r1, r1, r3, ror #2
+    and     r0, r0, r2
+    umaal   r1, r0, r5, lr
 sha2_5_compress:
-    vmov    r3, s0
-    add.w   r1, r1, r3
-    vmov    r3, s1
-    add     r2, r2, r3
+    vmov    r0, s0
+    add.w   r1, r1, r0
+    vmov    r0, s1
+    add     r2, r2, r0
     add     r10, r10, r9
-    ldr     r3, [sp, #12]
-    add     r0, r0, r3
-    vmov    r3, s2
-    add.w   r11, r11, r3
-    vmov    r3, s3
-    add.w   r8, r8, r3
-    vmov    r3, s4
-    add.w   r7, r7, r3
-    vmov    r3, s5
-    add     r12, r12, r3
+    ldr     r0, [sp, #12]
+    add     r4, r4, r0
+    vmov    r0, s2
+    add.w   r12, r12, r0
+    vmov    r0, s3
+    add.w   r11, r11, r0
+    vmov    r0, s4
+    add.w   r8, r8, r0
+    vmov    r0, s5
+    add     r7, r7, r0
     str     r1, [sp, #196]
     str.w   r2, [sp, #200]
     str.w   r10, [sp, #204]
-    str.w   r0, [sp, #208]
-    str.w   r11, [sp, #212]
-    str.w   r8, [sp, #216]
-    str.w   r7, [sp, #220]
-    str.w   r12, [sp, #224]
+    str.w   r4, [sp, #208]
+    str.w   r12, [sp, #212]
+    str.w   r11, [sp, #216]
+    str.w   r8, [sp, #220]
+    str.w   r7, [sp, #224]
     ldr     pc, [sp, #232]
     .size hbs_kernel_xmss_sha256_parent, . - hbs_kernel_xmss_sha256_parent
 
@@ -8721,29 +8710,30 @@ hbs_kernel_xmss_sha256_prf:
     ldr     r2, [sp, #488]
     ldr     r3, [sp, #492]
     ldr     r5, [sp, #496]
-    vmov    r8, s1
-    umaal   r7, r2, r8, lr
+    ldr.w   r8, [sp, #500]
+    vmov    r12, s1
+    umaal   r7, r2, r12, lr
     eor     r2, r4, r4, ror #5
     eor     r2, r2, r4, ror #19
     add.w   r7, r7, r2, ror #6
     and     r2, r4, r10
-    bic     r8, r6, r4
-    umaal   r7, r2, r8, lr
+    bic     r12, r6, r4
+    umaal   r7, r2, r12, lr
+    vmov    r2, s2
+    umaal   r6, r3, r2, lr
     eor     r2, r1, r1, ror #11
     eor     r2, r2, r1, ror #20
     add.w   r0, r0, r2, ror #2
     eor     r2, r1, r9
-    and     r8, r2, r11
+    and     r3, r2, r11
     and     r12, r1, r9
-    umaal   r0, r8, r12, lr
+    umaal   r0, r3, r12, lr
     add.w   r11, r11, r7
-    eor     r8, r0, r0, ror #11
-    eor     r8, r8, r0, ror #20
-    add.w   r7, r7, r8, ror #2
+    eor     r3, r0, r0, ror #11
+    eor     r3, r3, r0, ror #20
+    add.w   r7, r7, r3, ror #2
     and     r2, r2, r0
     umaal   r7, r2, r12, lr
-    vmov    r2, s2
-    umaal   r6, r3, r2, lr
     eor     r2, r11, r11, ror #5
     eor     r2, r2, r11, ror #19
     add.w   r6, r6, r2, ror #6
@@ -8772,26 +8762,28 @@ hbs_kernel_xmss_sha256_prf:
     add.w   r10, r10, r3, ror #2
     and     r2, r2, r6
     umaal   r10, r2, r5, lr
-    ldr     r2, [sp, #500]
-    ldr     r3, [sp, #504]
-    ldr.w   r5, [sp, #8]
-    ldr.w   r8, [sp, #508]
-    vmov    r12, s4
-    umaal   r4, r2, r12, lr
+    vmov    r2, s4
+    umaal   r4, r8, r2, lr
     eor     r2, r1, r1, ror #5
     eor     r2, r2, r1, ror #19
     add.w   r4, r4, r2, ror #6
     and     r2, r1, r9
-    bic     r12, r11, r1
-    umaal   r4, r2, r12, lr
-    add.w   r0, r0, r4
-    umaal   r11, r3, r5, lr
+    bic     r3, r11, r1
+    umaal   r4, r2, r3, lr
+    add     r0, r0, r4
+    ldr     r2, [sp, #504]
+    ldr     r3, [sp, #8]
+    ldr     r5, [sp, #508]
+    ldr.w   r8, [sp, #12]
+    ldr.w   r12, [sp, #512]
+    umaal   r11, r2, r3, lr
     eor     r2, r0, r0, ror #5
     eor     r2, r2, r0, ror #19
     add.w   r11, r11, r2, ror #6
     and     r2, r0, r1
     bic     r3, r9, r0
     umaal   r11, r2, r3, lr
+    umaal   r9, r5, r8, lr
     eor     r2, r10, r10, ror #11
     eor     r2, r2, r10, ror #20
     add.w   r4, r4, r2, ror #2
@@ -8805,137 +8797,6 @@ hbs_kernel_xmss_sha256_prf:
     add.w   r11, r11, r3, ror #2
     and     r2, r2, r4
     umaal   r11, r2, r5, lr
-    ldr     r2, [sp, #12]
-    ldr     r3, [sp, #512]
-    ldr.w   r5, [sp, #516]
-    ldr.w   r12, [sp, #520]
-    umaal   r9, r8, r2, lr
-    eor     r2, r7, r7, ror #5
-    eor     r2, r2, r7, ror #19
-    add.w   r9, r9, r2, ror #6
-    and     r2, r7, r0
-    bic     r8, r1, r7
-    umaal   r9, r2, r8, lr
-    add.w   r6, r6, r9
-    vmov    r2, s5
-    umaal   r1, r3, r2, lr
-    eor     r2, r6, r6, ror #5
-    eor     r2, r2, r6, ror #19
-    add.w   r1, r1, r2, ror #6
-    and     r2, r6, r7
-    bic     r3, r0, r6
-    umaal   r1, r2, r3, lr
-    eor     r2, r11, r11, ror #11
-    eor     r2, r2, r11, ror #20
-    add.w   r9, r9, r2, ror #2
-    eor     r2, r11, r4
-    and     r3, r2, r10
-    and     r8, r11, r4
-    umaal   r9, r3, r8, lr
-    add.w   r10, r10, r1
-    eor     r3, r9, r9, ror #11
-    eor     r3, r3, r9, ror #20
-    add.w   r1, r1, r3, ror #2
-    and     r2, r2, r9
-    umaal   r1, r2, r8, lr
-    vmov    r2, s6
-    umaal   r0, r5, r2, lr
-    eor     r2, r10, r10, ror #5
-    eor     r2, r2, r10, ror #19
-    add.w   r0, r0, r2, ror #6
-    and     r2, r10, r6
-    bic     r3, r7, r10
-    umaal   r0, r2, r3, lr
-    add.w   r4, r4, r0
-    vmov    r2, s7
-    umaal   r7, r12, r2, lr
-    eor     r2, r4, r4, ror #5
-    eor     r2, r2, r4, ror #19
-    add.w   r7, r7, r2, ror #6
-    and     r2, r4, r10
-    bic     r3, r6, r4
-    umaal   r7, r2, r3, lr
-    eor     r2, r1, r1, ror #11
-    eor     r2, r2, r1, ror #20
-    add.w   r0, r0, r2, ror #2
-    eor     r2, r1, r9
-    and     r3, r2, r11
-    and     r5, r1, r9
-    umaal   r0, r3, r5, lr
-    add.w   r11, r11, r7
-    eor     r3, r0, r0, ror #11
-    eor     r3, r3, r0, ror #20
-    add.w   r7, r7, r3, ror #2
-    and     r2, r2, r0
-    umaal   r7, r2, r5, lr
-    ldr     r2, [sp, #524]
-    ldr     r3, [sp, #528]
-    ldr.w   r5, [sp, #16]
-    ldr.w   r8, [sp, #532]
-    vmov    r12, s8
-    umaal   r6, r2, r12, lr
-    eor     r2, r11, r11, ror #5
-    eor     r2, r2, r11, ror #19
-    add.w   r6, r6, r2, ror #6
-    and     r2, r11, r4
-    bic     r12, r10, r11
-    umaal   r6, r2, r12, lr
-    add.w   r9, r9, r6
-    umaal   r10, r3, r5, lr
-    eor     r2, r9, r9, ror #5
-    eor     r2, r2, r9, ror #19
-    add.w   r10, r10, r2, ror #6
-    and     r2, r9, r11
-    bic     r3, r4, r9
-    umaal   r10, r2, r3, lr
-    eor     r2, r7, r7, ror #11
-    eor     r2, r2, r7, ror #20
-    add.w   r6, r6, r2, ror #2
-    eor     r2, r7, r0
-    and     r3, r2, r1
-    and     r5, r7, r0
-    umaal   r6, r3, r5, lr
-    add.w   r1, r1, r10
-    eor     r3, r6, r6, ror #11
-    eor     r3, r3, r6, ror #20
-    add.w   r10, r10, r3, ror #2
-    and     r2, r2, r6
-    umaal   r10, r2, r5, lr
-    ldr     r2, [sp, #20]
-    ldr     r3, [sp, #536]
-    ldr.w   r5, [sp, #540]
-    ldr.w   r12, [sp, #544]
-    umaal   r4, r8, r2, lr
-    eor     r2, r1, r1, ror #5
-    eor     r2, r2, r1, ror #19
-    add.w   r4, r4, r2, ror #6
-    and     r2, r1, r9
-    bic     r8, r11, r1
-    umaal   r4, r2, r8, lr
-    add.w   r0, r0, r4
-    vmov    r2, s9
-    umaal   r11, r3, r2, lr
-    eor     r2, r0, r0, ror #5
-    eor     r2, r2, r0, ror #19
-    add.w   r11, r11, r2, ror #6
-    and     r2, r0, r1
-    bic     r3, r9, r0
-    umaal   r11, r2, r3, lr
-    eor     r2, r10, r10, ror #11
-    eor     r2, r2, r10, ror #20
-    add.w   r4, r4, r2, ror #2
-    eor     r2, r10, r6
-    and     r3, r2, r7
-    and     r8, r10, r6
-    umaal   r4, r3, r8, lr
-    add.w   r7, r7, r11
-    eor     r3, r4, r4, ror #11
-    eor     r3, r3, r4, ror #20
-    add.w   r11, r11, r3, ror #2
-    and     r2, r2, r4
-    umaal   r11, r2, r8, lr
-    vmov    r2, s10
-    umaal   r9, r5, r2, lr
     eor     r2, r7, r7, ror #5
     eor     r2, r2, r7, ror #19
     add.w   r9, r9, r2, ror #6
@@ -8943,7 +8804,7 @@ hbs_kernel_xmss_sha256_prf:
     bic     r3, r1, r7
     umaal   r9, r2, r3, lr
     add.w   r6, r6, r9
-    vmov    r2, s11
+    vmov    r2, s5
     umaal   r1, r12, r2, lr
     eor     r2, r6, r6, ror #5
     eor     r2, r2, r6, ror #19
@@ -8964,11 +8825,11 @@ hbs_kernel_xmss_sha256_prf:
     add.w   r1, r1, r3, ror #2
     and     r2, r2, r9
     umaal   r1, r2, r5, lr
-    ldr     r2, [sp, #548]
-    ldr     r3, [sp, #552]
-    ldr.w   r5, [sp, #24]
-    ldr.w   r8, [sp, #556]
-    vmov    r12, s12
+    ldr     r2, [sp, #516]
+    ldr     r3, [sp, #520]
+    ldr.w   r5, [sp, #524]
+    ldr.w   r8, [sp, #528]
+    vmov    r12, s6
     umaal   r0, r2, r12, lr
     eor     r2, r10, r10, ror #5
     eor     r2, r2, r10, ror #19
@@ -8977,13 +8838,16 @@ hbs_kernel_xmss_sha256_prf:
     bic     r12, r7, r10
     umaal   r0, r2, r12, lr
     add.w   r4, r4, r0
-    umaal   r7, r3, r5, lr
+    vmov    r2, s7
+    umaal   r7, r3, r2, lr
     eor     r2, r4, r4, ror #5
     eor     r2, r2, r4, ror #19
     add.w   r7, r7, r2, ror #6
     and     r2, r4, r10
     bic     r3, r6, r4
     umaal   r7, r2, r3, lr
+    vmov    r2, s8
+    umaal   r6, r5, r2, lr
     eor     r2, r1, r1, ror #11
     eor     r2, r2, r1, ror #20
     add.w   r0, r0, r2, ror #2
@@ -8997,75 +8861,71 @@ hbs_kernel_xmss_sha256_prf:
     add.w   r7, r7, r3, ror #2
     and     r2, r2, r0
     umaal   r7, r2, r5, lr
-    ldr     r2, [sp, #28]
-    ldr     r3, [sp, #560]
-    ldr.w   r5, [sp, #564]
-    ldr.w   r12, [sp, #568]
-    umaal   r6, r8, r2, lr
     eor     r2, r11, r11, ror #5
     eor     r2, r2, r11, ror #19
     add.w   r6, r6, r2, ror #6
     and     r2, r11, r4
-    bic     r8, r10, r11
-    umaal   r6, r2, r8, lr
-    add.w   r9, r9, r6
-    vmov    r2, s13
-    umaal   r10, r3, r2, lr
+    bic     r3, r10, r11
+    umaal   r6, r2, r3, lr
+    add     r9, r9, r6
+    ldr     r2, [sp, #16]
+    ldr     r3, [sp, #532]
+    ldr     r5, [sp, #20]
+    umaal   r10, r8, r2, lr
     eor     r2, r9, r9, ror #5
     eor     r2, r2, r9, ror #19
     add.w   r10, r10, r2, ror #6
     and     r2, r9, r11
-    bic     r3, r4, r9
-    umaal   r10, r2, r3, lr
+    bic     r8, r4, r9
+    umaal   r10, r2, r8, lr
     eor     r2, r7, r7, ror #11
     eor     r2, r2, r7, ror #20
     add.w   r6, r6, r2, ror #2
     eor     r2, r7, r0
-    and     r3, r2, r1
-    and     r8, r7, r0
-    umaal   r6, r3, r8, lr
+    and     r8, r2, r1
+    and     r12, r7, r0
+    umaal   r6, r8, r12, lr
     add.w   r1, r1, r10
-    eor     r3, r6, r6, ror #11
-    eor     r3, r3, r6, ror #20
-    add.w   r10, r10, r3, ror #2
+    eor     r8, r6, r6, ror #11
+    eor     r8, r8, r6, ror #20
+    add.w   r10, r10, r8, ror #2
     and     r2, r2, r6
-    umaal   r10, r2, r8, lr
-    vmov    r2, s14
-    umaal   r4, r5, r2, lr
+    umaal   r10, r2, r12, lr
+    umaal   r4, r3, r5, lr
     eor     r2, r1, r1, ror #5
     eor     r2, r2, r1, ror #19
     add.w   r4, r4, r2, ror #6
     and     r2, r1, r9
     bic     r3, r11, r1
     umaal   r4, r2, r3, lr
-    add.w   r0, r0, r4
-    vmov    r2, s15
-    umaal   r11, r12, r2, lr
+    add     r0, r0, r4
+    ldr     r2, [sp, #536]
+    ldr     r3, [sp, #540]
+    ldr     r5, [sp, #544]
+    ldr.w   r8, [sp, #548]
+    vmov    r12, s9
+    umaal   r11, r2, r12, lr
     eor     r2, r0, r0, ror #5
     eor     r2, r2, r0, ror #19
     add.w   r11, r11, r2, ror #6
     and     r2, r0, r1
-    bic     r3, r9, r0
-    umaal   r11, r2, r3, lr
+    bic     r12, r9, r0
+    umaal   r11, r2, r12, lr
+    vmov    r2, s10
+    umaal   r9, r3, r2, lr
     eor     r2, r10, r10, ror #11
     eor     r2, r2, r10, ror #20
     add.w   r4, r4, r2, ror #2
     eor     r2, r10, r6
     and     r3, r2, r7
-    and     r5, r10, r6
-    umaal   r4, r3, r5, lr
+    and     r12, r10, r6
+    umaal   r4, r3, r12, lr
     add.w   r7, r7, r11
     eor     r3, r4, r4, ror #11
     eor     r3, r3, r4, ror #20
     add.w   r11, r11, r3, ror #2
     and     r2, r2, r4
-    umaal   r11, r2, r5, lr
-    ldr     r2, [sp, #572]
-    ldr     r3, [sp, #32]
-    ldr.w   r5, [sp, #576]
-    ldr.w   r8, [sp, #36]
-    ldr.w   r12, [sp, #580]
-    umaal   r9, r2, r3, lr
+    umaal   r11, r2, r12, lr
     eor     r2, r7, r7, ror #5
     eor     r2, r2, r7, ror #19
     add.w   r9, r9, r2, ror #6
@@ -9073,7 +8933,8 @@ hbs_kernel_xmss_sha256_prf:
     bic     r3, r1, r7
     umaal   r9, r2, r3, lr
     add.w   r6, r6, r9
-    umaal   r1, r5, r8, lr
+    vmov    r2, s11
+    umaal   r1, r5, r2, lr
     eor     r2, r6, r6, ror #5
     eor     r2, r2, r6, ror #19
     add.w   r1, r1, r2, ror #6
@@ -9093,25 +8954,28 @@ hbs_kernel_xmss_sha256_prf:
     add.w   r1, r1, r3, ror #2
     and     r2, r2, r9
     umaal   r1, r2, r5, lr
-    ldr     r2, [sp, #40]
-    ldr     r3, [sp, #584]
-    ldr.w   r5, [sp, #44]
-    ldr.w   r8, [sp, #588]
-    umaal   r0, r12, r2, lr
+    vmov    r2, s12
+    umaal   r0, r8, r2, lr
     eor     r2, r10, r10, ror #5
     eor     r2, r2, r10, ror #19
     add.w   r0, r0, r2, ror #6
     and     r2, r10, r6
-    bic     r12, r7, r10
-    umaal   r0, r2, r12, lr
-    add.w   r4, r4, r0
-    umaal   r7, r3, r5, lr
+    bic     r3, r7, r10
+    umaal   r0, r2, r3, lr
+    add     r4, r4, r0
+    ldr     r2, [sp, #552]
+    ldr     r3, [sp, #24]
+    ldr     r5, [sp, #556]
+    ldr.w   r8, [sp, #28]
+    ldr.w   r12, [sp, #560]
+    umaal   r7, r2, r3, lr
     eor     r2, r4, r4, ror #5
     eor     r2, r2, r4, ror #19
     add.w   r7, r7, r2, ror #6
     and     r2, r4, r10
     bic     r3, r6, r4
     umaal   r7, r2, r3, lr
+    umaal   r6, r5, r8, lr
     eor     r2, r1, r1, ror #11
     eor     r2, r2, r1, ror #20
     add.w   r0, r0, r2, ror #2
@@ -9125,19 +8989,15 @@ hbs_kernel_xmss_sha256_prf:
     add.w   r7, r7, r3, ror #2
     and     r2, r2, r0
     umaal   r7, r2, r5, lr
-    ldr     r2, [sp, #48]
-    ldr     r3, [sp, #592]
-    ldr.w   r5, [sp, #52]
-    ldr.w   r12, [sp, #596]
-    umaal   r6, r8, r2, lr
     eor     r2, r11, r11, ror #5
     eor     r2, r2, r11, ror #19
     add.w   r6, r6, r2, ror #6
     and     r2, r11, r4
-    bic     r8, r10, r11
-    umaal   r6, r2, r8, lr
+    bic     r3, r10, r11
+    umaal   r6, r2, r3, lr
     add.w   r9, r9, r6
-    umaal   r10, r3, r5, lr
+    vmov    r2, s13
+    umaal   r10, r12, r2, lr
     eor     r2, r9, r9, ror #5
     eor     r2, r2, r9, ror #19
     add.w   r10, r10, r2, ror #6
@@ -9157,11 +9017,12 @@ hbs_kernel_xmss_sha256_prf:
     add.w   r10, r10, r3, ror #2
     and     r2, r2, r6
     umaal   r10, r2, r5, lr
-    ldr     r2, [sp, #56]
-    ldr     r3, [sp, #600]
-    ldr.w   r5, [sp, #60]
-    ldr.w   r8, [sp, #604]
-    umaal   r4, r12, r2, lr
+    ldr     r2, [sp, #564]
+    ldr     r3, [sp, #568]
+    ldr.w   r5, [sp, #572]
+    ldr.w   r8, [sp, #32]
+    vmov    r12, s14
+    umaal   r4, r2, r12, lr
     eor     r2, r1, r1, ror #5
     eor     r2, r2, r1, ror #19
     add.w   r4, r4, r2, ror #6
@@ -9169,13 +9030,15 @@ hbs_kernel_xmss_sha256_prf:
     bic     r12, r11, r1
     umaal   r4, r2, r12, lr
     add.w   r0, r0, r4
-    umaal   r11, r3, r5, lr
+    vmov    r2, s15
+    umaal   r11, r3, r2, lr
     eor     r2, r0, r0, ror #5
     eor     r2, r2, r0, ror #19
     add.w   r11, r11, r2, ror #6
     and     r2, r0, r1
     bic     r3, r9, r0
     umaal   r11, r2, r3, lr
+    umaal   r9, r5, r8, lr
     eor     r2, r10, r10, ror #11
     eor     r2, r2, r10, ror #20
     add.w   r4, r4, r2, ror #2
@@ -9189,19 +9052,18 @@ hbs_kernel_xmss_sha256_prf:
     add.w   r11, r11, r3, ror #2
     and     r2, r2, r4
     umaal   r11, r2, r5, lr
-    ldr     r2, [sp, #64]
-    ldr     r3, [sp, #608]
-    ldr.w   r5, [sp, #68]
-    ldr.w   r12, [sp, #612]
-    umaal   r9, r8, r2, lr
     eor     r2, r7, r7, ror #5
     eor     r2, r2, r7, ror #19
     add.w   r9, r9, r2, ror #6
     and     r2, r7, r0
-    bic     r8, r1, r7
-    umaal   r9, r2, r8, lr
-    add.w   r6, r6, r9
-    umaal   r1, r3, r5, lr
+    bic     r3, r1, r7
+    umaal   r9, r2, r3, lr
+    add     r6, r6, r9
+    ldr     r2, [sp, #576]
+    ldr     r3, [sp, #36]
+    ldr     r5, [sp, #580]
+    ldr.w   r8, [sp, #40]
+    umaal   r1, r2, r3, lr
     eor     r2, r6, r6, ror #5
     eor     r2, r2, r6, ror #19
     add.w   r1, r1, r2, ror #6
@@ -9213,33 +9075,35 @@ hbs_kernel_xmss_sha256_prf:
     add.w   r9, r9, r2, ror #2
     eor     r2, r11, r4
     and     r3, r2, r10
-    and     r5, r11, r4
-    umaal   r9, r3, r5, lr
+    and     r12, r11, r4
+    umaal   r9, r3, r12, lr
     add.w   r10, r10, r1
     eor     r3, r9, r9, ror #11
     eor     r3, r3, r9, ror #20
     add.w   r1, r1, r3, ror #2
     and     r2, r2, r9
-    umaal   r1, r2, r5, lr
-    ldr     r2, [sp, #72]
-    ldr     r3, [sp, #616]
-    ldr.w   r5, [sp, #76]
-    ldr.w   r8, [sp, #620]
-    umaal   r0, r12, r2, lr
+    umaal   r1, r2, r12, lr
+    umaal   r0, r5, r8, lr
     eor     r2, r10, r10, ror #5
     eor     r2, r2, r10, ror #19
     add.w   r0, r0, r2, ror #6
     and     r2, r10, r6
-    bic     r12, r7, r10
-    umaal   r0, r2, r12, lr
-    add.w   r4, r4, r0
-    umaal   r7, r3, r5, lr
+    bic     r3, r7, r10
+    umaal   r0, r2, r3, lr
+    add     r4, r4, r0
+    ldr     r2, [sp, #584]
+    ldr     r3, [sp, #44]
+    ldr     r5, [sp, #588]
+    ldr.w   r8, [sp, #48]
+    ldr.w   r12, [sp, #592]
+    umaal   r7, r2, r3, lr
     eor     r2, r4, r4, ror #5
     eor     r2, r2, r4, ror #19
     add.w   r7, r7, r2, ror #6
     and     r2, r4, r10
     bic     r3, r6, r4
     umaal   r7, r2, r3, lr
+    umaal   r6, r5, r8, lr
     eor     r2, r1, r1, ror #11
     eor     r2, r2, r1, ror #20
     add.w   r0, r0, r2, ror #2
@@ -9253,133 +9117,258 @@ hbs_kernel_xmss_sha256_prf:
     add.w   r7, r7, r3, ror #2
     and     r2, r2, r0
     umaal   r7, r2, r5, lr
-    ldr     r2, [sp, #80]
-    ldr     r3, [sp, #624]
-    ldr.w   r5, [sp, #84]
-    ldr.w   r12, [sp, #628]
-    umaal   r6, r8, r2, lr
     eor     r2, r11, r11, ror #5
     eor     r2, r2, r11, ror #19
     add.w   r6, r6, r2, ror #6
     and     r2, r11, r4
-    bic     r8, r10, r11
-    umaal   r6, r2, r8, lr
-    add.w   r9, r9, r6
-    umaal   r10, r3, r5, lr
+    bic     r3, r10, r11
+    umaal   r6, r2, r3, lr
+    add     r9, r9, r6
+    ldr     r2, [sp, #52]
+    ldr     r3, [sp, #596]
+    ldr     r5, [sp, #56]
+    umaal   r10, r12, r2, lr
     eor     r2, r9, r9, ror #5
     eor     r2, r2, r9, ror #19
-    add.w   r5, r10, r2, ror #6
+    add.w   r10, r10, r2, ror #6
     and     r2, r9, r11
-    bic     r3, r4, r9
-    umaal   r5, r2, r3, lr
+    bic     r8, r4, r9
+    umaal   r10, r2, r8, lr
     eor     r2, r7, r7, ror #11
     eor     r2, r2, r7, ror #20
     add.w   r6, r6, r2, ror #2
     eor     r2, r7, r0
-    and     r3, r2, r1
-    and     r10, r7, r0
-    umaal   r6, r3, r10, lr
-    add.w   r1, r1, r5
-    eor     r3, r6, r6, ror #11
-    eor     r3, r3, r6, ror #20
-    add.w   r5, r5, r3, ror #2
+    and     r8, r2, r1
+    and     r12, r7, r0
+    umaal   r6, r8, r12, lr
+    add.w   r1, r1, r10
+    eor     r8, r6, r6, ror #11
+    eor     r8, r8, r6, ror #20
+    add.w   r10, r10, r8, ror #2
     and     r2, r2, r6
-    umaal   r5, r2, r10, lr
-    ldr     r2, [sp, #88]
-    ldr     r3, [sp, #632]
-    ldr.w   r10, [sp, #92]
-    ldr.w   r8, [sp, #636]
-    umaal   r4, r12, r2, lr
+    umaal   r10, r2, r12, lr
+    umaal   r4, r3, r5, lr
     eor     r2, r1, r1, ror #5
     eor     r2, r2, r1, ror #19
     add.w   r4, r4, r2, ror #6
     and     r2, r1, r9
-    bic     r12, r11, r1
-    umaal   r4, r2, r12, lr
-    add.w   r0, r0, r4
-    umaal   r11, r3, r10, lr
+    bic     r3, r11, r1
+    umaal   r4, r2, r3, lr
+    add     r0, r0, r4
+    ldr     r2, [sp, #600]
+    ldr     r3, [sp, #60]
+    ldr     r5, [sp, #604]
+    ldr.w   r8, [sp, #64]
+    ldr.w   r12, [sp, #608]
+    umaal   r11, r2, r3, lr
     eor     r2, r0, r0, ror #5
     eor     r2, r2, r0, ror #19
     add.w   r11, r11, r2, ror #6
     and     r2, r0, r1
     bic     r3, r9, r0
     umaal   r11, r2, r3, lr
-    eor     r2, r5, r5, ror #11
-    eor     r2, r2, r5, ror #20
+    umaal   r9, r5, r8, lr
+    eor     r2, r10, r10, ror #11
+    eor     r2, r2, r10, ror #20
     add.w   r4, r4, r2, ror #2
-    eor     r2, r5, r6
+    eor     r2, r10, r6
     and     r3, r2, r7
-    and     r10, r5, r6
-    umaal   r4, r3, r10, lr
+    and     r5, r10, r6
+    umaal   r4, r3, r5, lr
     add.w   r7, r7, r11
     eor     r3, r4, r4, ror #11
     eor     r3, r3, r4, ror #20
-    add.w   r3, r11, r3, ror #2
+    add.w   r11, r11, r3, ror #2
     and     r2, r2, r4
-    umaal   r3, r2, r10, lr
-    ldr.w   r2, [sp, #96]
-    ldr.w   r11, [sp, #640]
-    ldr.w   r10, [sp, #100]
-    ldr.w   r12, [sp, #320]
-    umaal   r9, r8, r2, lr
+    umaal   r11, r2, r5, lr
     eor     r2, r7, r7, ror #5
     eor     r2, r2, r7, ror #19
     add.w   r9, r9, r2, ror #6
     and     r2, r7, r0
-    bic     r8, r1, r7
-    umaal   r9, r2, r8, lr
-    add.w   r6, r6, r9
-    umaal   r1, r11, r10, lr
+    bic     r3, r1, r7
+    umaal   r9, r2, r3, lr
+    add     r6, r6, r9
+    ldr     r2, [sp, #68]
+    ldr     r3, [sp, #612]
+    ldr     r5, [sp, #72]
+    umaal   r1, r12, r2, lr
     eor     r2, r6, r6, ror #5
     eor     r2, r2, r6, ror #19
     add.w   r1, r1, r2, ror #6
     and     r2, r6, r7
-    bic     r11, r0, r6
-    umaal   r1, r2, r11, lr
-    eor     r2, r3, r3, ror #11
-    eor     r2, r2, r3, ror #20
+    bic     r8, r0, r6
+    umaal   r1, r2, r8, lr
+    eor     r2, r11, r11, ror #11
+    eor     r2, r2, r11, ror #20
     add.w   r9, r9, r2, ror #2
-    eor     r2, r3, r4
-    and     r11, r2, r5
-    and     r10, r3, r4
-    umaal   r9, r11, r10, lr
-    add.w   r5, r5, r1
-    eor     r11, r9, r9, ror #11
-    eor     r11, r11, r9, ror #20
-    add.w   r1, r1, r11, ror #2
+    eor     r2, r11, r4
+    and     r8, r2, r10
+    and     r12, r11, r4
+    umaal   r9, r8, r12, lr
+    add.w   r10, r10, r1
+    eor     r8, r9, r9, ror #11
+    eor     r8, r8, r9, ror #20
+    add.w   r1, r1, r8, ror #2
     and     r2, r2, r9
-    umaal   r1, r2, r10, lr
-    ldr.w   r2, [sp, #104]
-    ldr.w   r11, [sp, #324]
-    ldr.w   r10, [sp, #328]
-    ldr.w   r8, [sp, #332]
-    umaal   r0, r12, r2, lr
-    eor     r2, r5, r5, ror #5
-    eor     r2, r2, r5, ror #19
+    umaal   r1, r2, r12, lr
+    umaal   r0, r3, r5, lr
+    eor     r2, r10, r10, ror #5
+    eor     r2, r2, r10, ror #19
     add.w   r0, r0, r2, ror #6
-    and     r2, r5, r6
-    bic     r12, r7, r5
-    umaal   r0, r2, r12, lr
+    and     r2, r10, r6
+    bic     r3, r7, r10
+    umaal   r0, r2, r3, lr
+    add     r4, r4, r0
+    ldr     r2, [sp, #616]
+    ldr     r3, [sp, #76]
+    ldr     r5, [sp, #620]
+    ldr.w   r8, [sp, #80]
+    ldr.w   r12, [sp, #624]
+    umaal   r7, r2, r3, lr
+    eor     r2, r4, r4, ror #5
+    eor     r2, r2, r4, ror #19
+    add.w   r7, r7, r2, ror #6
+    and     r2, r4, r10
+    bic     r3, r6, r4
+    umaal   r7, r2, r3, lr
+    umaal   r6, r5, r8, lr
+    eor     r2, r1, r1, ror #11
+    eor     r2, r2, r1, ror #20
+    add.w   r0, r0, r2, ror #2
+    eor     r2, r1, r9
+    and     r3, r2, r11
+    and     r5, r1, r9
+    umaal   r0, r3, r5, lr
+    add.w   r11, r11, r7
+    eor     r3, r0, r0, ror #11
+    eor     r3, r3, r0, ror #20
+    add.w   r7, r7, r3, ror #2
+    and     r2, r2, r0
+    umaal   r7, r2, r5, lr
+    eor     r2, r11, r11, ror #5
+    eor     r2, r2, r11, ror #19
+    add.w   r6, r6, r2, ror #6
+    and     r2, r11, r4
+    bic     r3, r10, r11
+    umaal   r6, r2, r3, lr
+    add     r9, r9, r6
+    ldr     r2, [sp, #84]
+    ldr     r3, [sp, #628]
+    ldr     r5, [sp, #88]
+    umaal   r10, r12, r2, lr
+    eor     r2, r9, r9, ror #5
+    eor     r2, r2, r9, ror #19
+    add.w   r10, r10, r2, ror #6
+    and     r2, r9, r11
+    bic     r8, r4, r9
+    umaal   r10, r2, r8, lr
+    eor     r2, r7, r7, ror #11
+    eor     r2, r2, r7, ror #20
+    add.w   r6, r6, r2, ror #2
+    eor     r2, r7, r0
+    and     r8, r2, r1
+    and     r12, r7, r0
+    umaal   r6, r8, r12, lr
+    add.w   r1, r1, r10
+    eor     r8, r6, r6, ror #11
+    eor     r8, r8, r6, ror #20
+    add.w   r10, r10, r8, ror #2
+    and     r2, r2, r6
+    umaal   r10, r2, r12, lr
+    umaal   r4, r3, r5, lr
+    eor     r2, r1, r1, ror #5
+    eor     r2, r2, r1, ror #19
+    add.w   r4, r4, r2, ror #6
+    and     r2, r1, r9
+    bic     r3, r11, r1
+    umaal   r4, r2, r3, lr
+    add     r0, r0, r4
+    ldr     r2, [sp, #632]
+    ldr     r3, [sp, #92]
+    ldr     r5, [sp, #636]
+    ldr.w   r8, [sp, #96]
+    ldr.w   r12, [sp, #640]
+    umaal   r11, r2, r3, lr
+    eor     r2, r0, r0, ror #5
+    eor     r2, r2, r0, ror #19
+    add.w   r11, r11, r2, ror #6
+    and     r2, r0, r1
+    bic     r3, r9, r0
+    umaal   r11, r2, r3, lr
+    umaal   r9, r5, r8, lr
+    eor     r2, r10, r10, ror #11
+    eor     r2, r2, r10, ror #20
+    add.w   r4, r4, r2, ror #2
+    eor     r2, r10, r6
+    and     r3, r2, r7
+    and     r5, r10, r6
+    umaal   r4, r3, r5, lr
+    add.w   r7, r7, r11
+    eor     r3, r4, r4, ror #11
+    eor     r3, r3, r4, ror #20
+    add.w   r11, r11, r3, ror #2
+    and     r2, r2, r4
+    umaal   r11, r2, r5, lr
+    eor     r2, r7, r7, ror #5
+    eor     r2, r2, r7, ror #19
+    add.w   r9, r9, r2, ror #6
+    and     r2, r7, r0
+    bic     r3, r1, r7
+    umaal   r9, r2, r3, lr
+    add     r6, r6, r9
+    ldr     r2, [sp, #100]
+    ldr     r3, [sp, #320]
+    ldr     r5, [sp, #104]
+    umaal   r1, r12, r2, lr
+    eor     r2, r6, r6, ror #5
+    eor     r2, r2, r6, ror #19
+    add.w   r1, r1, r2, ror #6
+    and     r2, r6, r7
+    bic     r8, r0, r6
+    umaal   r1, r2, r8, lr
+    eor     r2, r11, r11, ror #11
+    eor     r2, r2, r11, ror #20
+    add.w   r9, r9, r2, ror #2
+    eor     r2, r11, r4
+    and     r8, r2, r10
+    and     r12, r11, r4
+    umaal   r9, r8, r12, lr
+    add.w   r10, r10, r1
+    eor     r8, r9, r9, ror #11
+    eor     r8, r8, r9, ror #20
+    add.w   r1, r1, r8, ror #2
+    and     r2, r2, r9
+    umaal   r1, r2, r12, lr
+    umaal   r0, r3, r5, lr
+    eor     r2, r10, r10, ror #5
+    eor     r2, r2, r10, ror #19
+    add.w   r0, r0, r2, ror #6
+    and     r2, r10, r6
+    bic     r3, r7, r10
+    umaal   r0, r2, r3, lr
     add.w   r4, r4, r0
     eor     r2, r1, r1, ror #11
     eor     r2, r2, r1, ror #20
     add.w   r0, r0, r2, ror #2
-    eor     r2, r9, r3
+    eor     r2, r9, r11
     and     r2, r2, r1
-    and     r12, r9, r3
-    umaal   r0, r2, r12, lr
+    and     r3, r9, r11
+    umaal   r0, r2, r3, lr
 sha2_6_compress:
-    add     r0, r0, r11
-    add     r1, r1, r10
-    add.w   r2, r9, r8
-    ldr.w   r9, [sp, #336]
-    ldr.w   r11, [sp, #340]
-    ldr.w   r10, [sp, #344]
-    ldr.w   r8, [sp, #348]
-    add     r3, r3, r9
-    add     r5, r5, r11
-    add     r6, r6, r10
-    add     r7, r7, r8
+    ldr     r2, [sp, #324]
+    ldr     r3, [sp, #328]
+    ldr.w   r5, [sp, #332]
+    ldr.w   r8, [sp, #336]
+    ldr.w   r12, [sp, #340]
+    ldr.w   lr, [sp, #344]
+    add     r0, r0, r2
+    add     r1, r1, r3
+    add.w   r2, r9, r5
+    add.w   r3, r11, r8
+    add.w   r5, r10, r12
+    add.w   r6, r6, lr
+    ldr.w   r9, [sp, #348]
+    add.w   r7, r7, r9
     ldr     pc, [sp, #228]
     .size hbs_kernel_xmss_sha256_prf, . - hbs_kernel_xmss_sha256_prf
 

@@ -3,12 +3,12 @@
 #include "hash/bytes.h"
 #include "hash/fused.h"
 #include "hash/sha2.h"
+#include "hash/sha2_buffer.h"
 
 enum {
     N = 64,
     BLOCK = HBS_SHA512_BLOCK_BYTES,
     ADDRESS_BYTES = 32,
-    FIRST_PADDING_BYTE = 0x80,
     DOMAIN_F = 0, /* section 5.1 */
     DOMAIN_H = 1,
     DOMAIN_PRF = 3
@@ -34,7 +34,7 @@ static void pad(uint8_t block[BLOCK], uint32_t message_bytes)
 {
     size_t used = message_bytes % BLOCK;
     hbs_zero(block + used, BLOCK - used);
-    block[used] = FIRST_PADDING_BYTE;
+    block[used] = SHA2_FIRST_PADDING_BYTE;
     hbs_store_be32(block + BLOCK - 4, 8 * message_bytes);
 }
 

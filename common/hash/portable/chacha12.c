@@ -13,21 +13,16 @@ enum {
 static const uint8_t stream_constant[] = "expand 32-byte k";
 static const uint8_t digest_constant[] = "expand 32-byte to 64-byte state!";
 
-static inline uint32_t rotate_left(uint32_t word, unsigned bits)
-{
-    return word << bits | word >> (32 - bits);
-}
-
 static inline void quarter_round(uint32_t x[STATE_WORDS], size_t a, size_t b, size_t c, size_t d)
 {
     x[a] += x[b];
-    x[d] = rotate_left(x[d] ^ x[a], 16);
+    x[d] = hbs_rotate_left(x[d] ^ x[a], 16);
     x[c] += x[d];
-    x[b] = rotate_left(x[b] ^ x[c], 12);
+    x[b] = hbs_rotate_left(x[b] ^ x[c], 12);
     x[a] += x[b];
-    x[d] = rotate_left(x[d] ^ x[a], 8);
+    x[d] = hbs_rotate_left(x[d] ^ x[a], 8);
     x[c] += x[d];
-    x[b] = rotate_left(x[b] ^ x[c], 7);
+    x[b] = hbs_rotate_left(x[b] ^ x[c], 7);
 }
 
 __attribute__((noinline)) static void hbs_kernel_chacha12_permute(uint32_t x[STATE_WORDS])

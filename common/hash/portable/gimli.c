@@ -1,7 +1,7 @@
 /* The Gimli permutation in portable C: algorithm 1 of its paper. */
 #include "hash/gimli.h"
 
-#include <stdint.h>
+#include "hash/bytes.h"
 
 enum {
     ROUNDS = 24,
@@ -10,16 +10,11 @@ enum {
 
 static const uint32_t round_constant = 0x9e377900;
 
-static inline uint32_t rotate_left(uint32_t word, unsigned bits)
-{
-    return word << bits | word >> (32 - bits);
-}
-
 static inline void sp_boxes(uint32_t state[HBS_GIMLI_WORDS])
 {
     for (uint32_t *column = state; column < state + HBS_GIMLI_COLUMNS; column++) {
-        uint32_t x = rotate_left(column[0], 24);
-        uint32_t y = rotate_left(column[HBS_GIMLI_COLUMNS], 9);
+        uint32_t x = hbs_rotate_left(column[0], 24);
+        uint32_t y = hbs_rotate_left(column[HBS_GIMLI_COLUMNS], 9);
         uint32_t z = column[2 * HBS_GIMLI_COLUMNS];
         column[2 * HBS_GIMLI_COLUMNS] = x ^ z << 1 ^ (y & z) << 2;
         column[HBS_GIMLI_COLUMNS] = y ^ x ^ (x | z) << 1;

@@ -4,9 +4,10 @@
 typedef uint64_t lane;
 #include "hash/portable/keccak_rounds.h"
 
+/* FIPS 202, section 3.4 */
 enum {
     ALL_ROUNDS = 24
-}; /* FIPS 202, section 3.4 */
+};
 
 void hbs_kernel_keccak1600_permute(void *state)
 {

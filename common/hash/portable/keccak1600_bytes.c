@@ -10,7 +10,7 @@ void hbs_keccak1600_xor(void *state, const uint8_t *in, size_t offset, size_t le
     const size_t end = offset + length;
     while (offset < end) {
         if (offset % 8 == 0 && end - offset >= 8) {
-            lanes[offset / 8] ^= hbs_load_le32(in) | (lane)hbs_load_le32(in + 4) << 32;
+            lanes[offset / 8] ^= hbs_load_le64(in);
             in += 8;
             offset += 8;
         } else {
@@ -25,8 +25,7 @@ void hbs_keccak1600_extract(const void *state, uint8_t *out, size_t offset, size
     const lane *lanes = state;
     const size_t end = offset + length;
     for (; offset % 8 == 0 && end - offset >= 8; offset += 8, out += 8) {
-        hbs_store_le32(out, (uint32_t)lanes[offset / 8]);
-        hbs_store_le32(out + 4, (uint32_t)(lanes[offset / 8] >> 32));
+        hbs_store_le64(out, lanes[offset / 8]);
     }
     for (; offset < end; offset++) {
         *out++ = (uint8_t)(lanes[offset / 8] >> (8 * (offset % 8)));

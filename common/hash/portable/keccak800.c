@@ -4,9 +4,10 @@
 typedef uint32_t lane;
 #include "hash/portable/keccak_rounds.h"
 
+/* FIPS 202, section 3.4: fewer rounds are the last ones of these */
 enum {
     ALL_ROUNDS = 22
-}; /* FIPS 202, section 3.4: fewer rounds are the last ones of these */
+};
 
 void hbs_kernel_keccak800r22_permute(void *state)
 {

@@ -13,8 +13,7 @@ enum {
     LFSR_AT_ROUND_10 = 0x41
 };
 
-/* Section 3.2.3: where pi takes lane 1, then where it takes the lane that stood there, and so on.
- */
+/* Section 3.2.3: where pi takes lane 1, then the lane that stood there, and so on. */
 static const uint8_t pi_cycle[LANES - 1] = {10, 7,  11, 17, 18, 3, 5,  16, 8,  21, 24, 4,
                                             15, 23, 19, 13, 12, 2, 20, 14, 22, 9,  6,  1};
 

@@ -8,13 +8,27 @@ left to the consumers, where it is free, so a quarter round is eight instruction
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from asmgen.assembler import CALLEE_SAVED, LR, PC, SP, WORD_BYTES, Assembler, Mem, R, Reg, ror
+from asmgen.assembler import (
+    CALLEE_SAVED,
+    LR,
+    PC,
+    SP,
+    WORD_BYTES,
+    Assembler,
+    Mem,
+    R,
+    Reg,
+    ror,
+    stack_slot,
+    word_at,
+)
 from asmgen.turned import Word
 
 ROUNDS = 12
 COLUMNS = range(4)
+ROW = len(COLUMNS)
 HALVES = (COLUMNS[:2], COLUMNS[2:])
-HALF_WORDS = 2 * len(COLUMNS)
+HALF_WORDS = 2 * ROW
 HALF_BYTES = HALF_WORDS * WORD_BYTES
 A, B, D = R[0:4], R[4:8], R[8:12]
 SCRATCH = (R[12], LR)
@@ -26,7 +40,7 @@ D_TURN, B_TURN = (-bits for bits in ROTATIONS[-1])
 CORE = "hbs_kernel_chacha12_permute"
 
 # Every kernel's frame begins with the core's return address and the row c.
-RETURN_SLOT, C_SLOT, FIRST_FREE_SLOT = 0, 1, 1 + len(COLUMNS)
+RETURN_SLOT, C_SLOT, FIRST_FREE_SLOT = 0, 1, 1 + ROW
 
 
 def _words(text: bytes) -> list[int]:
@@ -35,14 +49,6 @@ def _words(text: bytes) -> list[int]:
 
 STREAM_CONSTANT = _words(b"expand 32-byte k")
 DIGEST_CONSTANT = _words(b"expand 32-byte to 64-byte state!")
-
-
-def slot(index: int) -> Mem:
-    return Mem(SP, index * WORD_BYTES)
-
-
-def word_at(pointer: Reg, index: int) -> Mem:
-    return Mem(pointer, index * WORD_BYTES)
 
 
 def _pairs() -> Iterator[tuple[int, Sequence[int]]]:
@@ -74,7 +80,7 @@ class State:
                 self._quarter_round(column - 2 * slant, slant, c, loads)
                 if leaves:
                     sources[column] = C_SLOT + column
-                    self.asm.str(c, slot(sources[column]))
+                    self.asm.str(c, stack_slot(sources[column]))
 
     def _quarter_round(self, column: int, slant: int, c: Reg, loads: list[int]) -> None:
         """The loads stand back to back, and far enough from the last store not to wait for it."""
@@ -86,7 +92,7 @@ class State:
             asm.eor(d.reg, a, d.at(0))
             d = Word(d.reg, -d_bits)
             for reg, source in zip(SCRATCH, loads, strict=False):
-                asm.ldr(reg, slot(source))
+                asm.ldr(reg, stack_slot(source))
             loads = []
             asm.add(c, c, d.at(0))
             asm.eor(b.reg, c, b.at(0))
@@ -100,9 +106,9 @@ def define_core(asm: Assembler) -> None:
         f"and d in r8-r11 rotated right by {-D_TURN}. Uses r12, and the word at sp."
     )
     with asm.function(CORE, summary):
-        asm.str(LR, slot(RETURN_SLOT))
+        asm.str(LR, stack_slot(RETURN_SLOT))
         State(asm).run()
-        asm.ldr(PC, slot(RETURN_SLOT))
+        asm.ldr(PC, stack_slot(RETURN_SLOT))
 
 
 @contextmanager
@@ -112,7 +118,7 @@ def framed(asm: Assembler, name: str, arguments: int, slots: int = 0) -> Iterato
     with asm.function(name):
         asm.push([*R[:arguments], *CALLEE_SAVED, LR])
         asm.sub(SP, SP, below * WORD_BYTES)
-        yield [slot(below + index) for index in range(arguments)]
+        yield [stack_slot(below + index) for index in range(arguments)]
         asm.add(SP, SP, (below + arguments) * WORD_BYTES)
         asm.pop([*CALLEE_SAVED, PC])
 
@@ -131,8 +137,8 @@ def start_capacity(asm: Assembler) -> None:
     """Sets c and d for the first block of a digest."""
     for column, reg in enumerate(D):
         asm.constant(reg, DIGEST_CONSTANT[column])
-        asm.str(reg, slot(C_SLOT + column))
-        asm.constant(reg, ror(DIGEST_CONSTANT[len(COLUMNS) + column], -D_TURN))
+        asm.str(reg, stack_slot(C_SLOT + column))
+        asm.constant(reg, ror(DIGEST_CONSTANT[ROW + column], -D_TURN))
 
 
 def absorb(asm: Assembler, pointer: Mem, first_word: int = 0) -> None:

@@ -1,16 +1,16 @@
 """The functions of common/hash/chacha12.h."""
 
-from asmgen.assembler import Assembler, R
+from asmgen.assembler import Assembler, R, stack_slot, word_at
 from asmgen.chacha12.rounds import (
     B_TURN,
     C_SLOT,
-    COLUMNS,
     CORE,
     D_TURN,
     DIGEST_CONSTANT,
     FIRST_FREE_SLOT,
     HALF_BYTES,
     HALF_WORDS,
+    ROW,
     SCRATCH,
     STREAM_CONSTANT,
     A,
@@ -22,15 +22,11 @@ from asmgen.chacha12.rounds import (
     define_core,
     framed,
     rate,
-    slot,
     start_capacity,
     turn,
-    word_at,
 )
 from asmgen.turned import Word
 from asmgen.wide import WideAssembler
-
-ROW = len(COLUMNS)
 
 
 def _stream(asm: Assembler) -> None:
@@ -39,7 +35,7 @@ def _stream(asm: Assembler) -> None:
         for index, reg in enumerate((*B, R[0], R[2], R[3], R[1])):
             asm.ldr(reg, word_at(R[1], index))
         for column, reg in enumerate((R[0], R[2], R[3], R[1])):
-            asm.str(reg, slot(C_SLOT + column))
+            asm.str(reg, stack_slot(C_SLOT + column))
         turn(asm, B, B_TURN)
         turn(asm, D, D_TURN)
         for reg, value in zip(A, STREAM_CONSTANT, strict=True):
@@ -62,7 +58,7 @@ def _stream(asm: Assembler) -> None:
                 asm.ldr(source, pointer)
             else:
                 for column, reg in enumerate(D):
-                    asm.ldr(reg, slot(C_SLOT + column))
+                    asm.ldr(reg, stack_slot(C_SLOT + column))
             for column, reg in enumerate(A):
                 asm.ldr(reg, word_at(source, first + column))
             for column, reg in enumerate(A):
@@ -122,7 +118,7 @@ def _chain(asm: Assembler) -> None:
         asm.mov(mask, R[1])
         for index, number in enumerate(DIGEST_CONSTANT):
             asm.constant(R[1], number)
-            asm.str(R[1], slot(constant + index))
+            asm.str(R[1], stack_slot(constant + index))
         for index, reg in reversed(list(enumerate((*A, *B)))):
             asm.ldr(reg, word_at(R[0], index))
         turn(asm, B, B_TURN)
@@ -135,7 +131,7 @@ def _chain(asm: Assembler) -> None:
                 asm.eor(word.reg, other, word.at(0))
         asm.add(mask, mask, HALF_BYTES)
         for column, reg in enumerate(D):
-            asm.ldr(reg, slot(constant + ROW + column))
+            asm.ldr(reg, stack_slot(constant + ROW + column))
         asm.str(mask, masks)
         State(asm, b_turn=0, d_turn=0).run(first_c_slot=constant, keep_c=False)
         asm.ldr(mask, masks)

@@ -7,15 +7,15 @@ two for F. The key never leaves the registers in which F wants it.
 from enum import IntEnum
 
 from asmgen import fused
-from asmgen.assembler import CALLEE_SAVED, Assembler, Mem, R, Reg, ror
+from asmgen.assembler import CALLEE_SAVED, Assembler, Mem, R, Reg, ror, stack_slot, word_at
 from asmgen.chacha12.rounds import (
     B_TURN,
     C_SLOT,
-    COLUMNS,
     CORE,
     D_TURN,
     FIRST_FREE_SLOT,
     HALF_WORDS,
+    ROW,
     SCRATCH,
     STREAM_CONSTANT,
     A,
@@ -24,17 +24,14 @@ from asmgen.chacha12.rounds import (
     chop,
     framed,
     rate,
-    slot,
     start_capacity,
     turn,
-    word_at,
 )
 from asmgen.fused import Place
 from asmgen.turned import Word
 from asmgen.wide import WideAssembler
 
 CHAIN = "hbs_kernel_xmss_chacha12_chain"
-ROW = len(COLUMNS)
 CHAIN_SHIFT, KEY_AND_MASK_SHIFT, LAYER_SHIFT = 24, 24, 28
 KEY, MASK = 0, 1
 
@@ -64,10 +61,10 @@ def _enter(asm: Assembler, steps: Mem) -> None:
     asm.add(end, end, D[0])
     for index, reg in enumerate((*D, end)):
         asm.mov(reg, Word(reg).at(D_TURN))
-        asm.str(reg, slot(Slot.D + index))
+        asm.str(reg, stack_slot(Slot.D + index))
     for column, word in enumerate(STREAM_CONSTANT):
         asm.constant(end, word)
-        asm.str(end, slot(Slot.A + column))
+        asm.str(end, stack_slot(Slot.A + column))
 
     asm.ldr(pointer, Mem(place, Place.SEED))
     for source, first_slot, turned in ((pointer, Slot.B, B), (value, Slot.VALUE, D)):
@@ -75,23 +72,23 @@ def _enter(asm: Assembler, steps: Mem) -> None:
             asm.ldr(reg, word_at(source, index))
         if source == pointer:
             for column, reg in enumerate(B):
-                asm.str(reg, slot(Slot.PLAIN_B + column))
+                asm.str(reg, stack_slot(Slot.PLAIN_B + column))
         turn(asm, turned, B_TURN)
         for index, reg in enumerate(CALLEE_SAVED):
-            asm.str(reg, slot(first_slot + index))
+            asm.str(reg, stack_slot(first_slot + index))
 
 
 def _load(asm: Assembler, *rows: tuple[tuple[Reg, ...], int]) -> None:
     for regs, first_slot in rows:
         for index, reg in enumerate(regs):
-            asm.ldr(reg, slot(first_slot + index))
+            asm.ldr(reg, stack_slot(first_slot + index))
 
 
 def _prf(asm: Assembler, key_and_mask: int) -> None:
     """Leaves the result in the rate, with no turn."""
     _load(asm, (D, Slot.C))
     for column, reg in enumerate(D):
-        asm.str(reg, slot(C_SLOT + column))
+        asm.str(reg, stack_slot(C_SLOT + column))
     _load(asm, (A, Slot.A), (B, Slot.B), (D, Slot.D))
     if key_and_mask:
         asm.orr(D[1], D[1], ror(key_and_mask << KEY_AND_MASK_SHIFT, -D_TURN))
@@ -110,7 +107,7 @@ def _step(asm: Assembler) -> None:
         _load(asm, (D, Slot.VALUE + first))
         for column, reg in enumerate(D):
             asm.eor(reg, reg, Word(row[column]).at(row_turn))
-            asm.str(reg, slot(Slot.VALUE + first + column))
+            asm.str(reg, stack_slot(Slot.VALUE + first + column))
     _prf(asm, KEY)
     turn(asm, B, B_TURN)
     start_capacity(asm)
@@ -121,20 +118,20 @@ def _step(asm: Assembler) -> None:
             asm.eor(word.reg, word.reg, other)
     asm.bl(CORE)
     for index, word in enumerate(rate()):
-        asm.str(word.reg, slot(Slot.VALUE + index))
+        asm.str(word.reg, stack_slot(Slot.VALUE + index))
 
 
 def kernel() -> Assembler:
     asm = WideAssembler("WOTS+ chains on ChaCha12, for ARMv7-M: see hash/fused.h.", cpu="cortex-m3")
     with framed(asm, CHAIN, 2, Slot.TOP - FIRST_FREE_SLOT) as (_, value):
         step, end = SCRATCH
-        _enter(asm, steps=slot(Slot.TOP + 2 + len(CALLEE_SAVED) + 1))
+        _enter(asm, steps=stack_slot(Slot.TOP + 2 + len(CALLEE_SAVED) + 1))
         asm.label(".Lstep", aligned=True)
         _step(asm)
-        asm.ldr(step, slot(Slot.D))
-        asm.ldr(end, slot(Slot.END))
+        asm.ldr(step, stack_slot(Slot.D))
+        asm.ldr(end, stack_slot(Slot.END))
         asm.add(step, step, ror(1, -D_TURN))
-        asm.str(step, slot(Slot.D))
+        asm.str(step, stack_slot(Slot.D))
         asm.cmp(step, end)
         asm.bne(".Lstep")
         chop(asm, value)

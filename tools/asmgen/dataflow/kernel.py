@@ -10,7 +10,9 @@ from asmgen.assembler import (
     GENERAL,
     LR,
     PC,
+    SCRATCH_FPU,
     SP,
+    STACK_ALIGNMENT,
     WORD_BYTES,
     Assembler,
     Mem,
@@ -27,10 +29,6 @@ from asmgen.dataflow.words import Level, Word, add, constant, operation, variabl
 from asmgen.dataflow.write import Block, write_block
 
 SAVED_WORDS = len(CALLEE_SAVED) + 1
-STACK_ALIGNMENT = 8
-"""AAPCS32, section 6.2.1.2: sp is a multiple of this at a call."""
-SCRATCH_FPU_REGISTERS = 16
-"""s0 to s15, which a function need not preserve."""
 COPY_REGISTERS = R[6:13]
 """Free at a function's start, beside six arguments."""
 
@@ -81,7 +79,7 @@ class Kernel(Memory):
         lowering = Lowering(self, level, self.m4, self.tuning.refetch)
         lowering.hot, lowering.table_pointer = hot, table or self.table_pointer
         code = lowering.run([*inputs.values()], [*outputs.values()], effects)
-        code = spill(code, len(GENERAL), SCRATCH_FPU_REGISTERS * self.fpu, self.tuning)
+        code = spill(code, len(GENERAL), len(SCRATCH_FPU) * self.fpu, self.tuning)
         code = pipeline(code, len(GENERAL))
         block = Block(code.ops, colour(code, [*inputs], [*outputs]))
         self.spill_words = max(self.spill_words, block.spill_words)

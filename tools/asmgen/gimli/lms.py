@@ -4,31 +4,37 @@ I is a whole block, absorbed once per tree. That leaves four permutations a step
 
     q, i, j, value[0:9]  |  value[9:25]  |  value[25:32], padding  |  the second squeeze
 
-In the first round of the first, y and z depend on the tree alone, so each new word is an affine
-function of the block's word: a sum and a mask that are prepared once. Of the last round of the
-last, only x is needed.
+The first round of the first is prepared. Of the last round of the last, only x is needed.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
 
 from asmgen import fused
-from asmgen.assembler import CALLEE_SAVED, LR, PC, SP, WORD_BYTES, Assembler, Mem, R, Reg, S
+from asmgen.assembler import (
+    CALLEE_SAVED,
+    LR,
+    PC,
+    SP,
+    WORD_BYTES,
+    Assembler,
+    Mem,
+    R,
+    Reg,
+    S,
+    stack_slot,
+    word_at,
+)
 from asmgen.fused import Place
-from asmgen.gimli.permutation import LAST_ROUND, PERMUTE, RETURN_SLOT, call_core
+from asmgen.gimli import affine
+from asmgen.gimli.permutation import LAST_ROUND, RETURN_SLOT, call_core
 from asmgen.gimli.rounds import (
     COLUMNS,
     RATE_WORDS,
     ROUNDS,
     SCRATCH,
-    SMALL_SWAP,
     STATE,
-    STATE_BYTES,
-    X_SHIFT,
-    X_TURN,
-    Y_SHIFT,
-    Y_TURN,
     State,
     has_constant,
     turned_constant,
@@ -40,106 +46,6 @@ NAME = "hbs_kernel_lms_gimli"
 VALUE_WORDS = 8
 BYTE, HALF = 8, 16
 BYTES_IN_LAST_BLOCK = 7
-
-# After the first round x is turned as the second wants it, and y so that the third's x will be.
-FIRST_Y_TURN = (X_TURN + Y_TURN) % 32
-
-
-class Prepared(IntEnum):
-    """The words of one column's record. A fifth record, of sums alone, is column 0 with q in it."""
-
-    X_SUM, Y_SUM, Z_SUM, X_MASK, Y_MASK = range(5)
-
-
-LEAF_RECORD = len(COLUMNS)
-
-
-def _prepared(pointer: Reg, record: int, word: Prepared) -> Mem:
-    return Mem(pointer, (record * len(Prepared) + word) * WORD_BYTES)
-
-
-def _sums(state: State, column: int) -> dict[Prepared, Reg]:
-    x, y, z = state.x[column].reg, state.y[column].reg, state.z[column]
-    return {Prepared.X_SUM: x, Prepared.Y_SUM: y, Prepared.Z_SUM: z}
-
-
-def _load_sums(state: State, column: int, pointer: Reg, record: int) -> None:
-    """The pointer may be one of the column's registers."""
-    for word, reg in sorted(_sums(state, column).items(), key=lambda item: item[1] == pointer):
-        state.asm.ldr(reg, _prepared(pointer, record, word))
-    state.x[column] = Word(state.x[column].reg, X_TURN)
-    state.y[column] = Word(state.y[column].reg, FIRST_Y_TURN)
-
-
-def _load_record(state: State, column: int, pointer: Reg, masks: Sequence[Reg]) -> None:
-    _load_sums(state, column, pointer, column)
-    for reg, word in zip(masks, (Prepared.X_MASK, Prepared.Y_MASK), strict=True):
-        state.asm.ldr(reg, _prepared(pointer, column, word))
-
-
-def _affine_sp_box(state: State, column: int, masks: Sequence[Reg], message: Word) -> None:
-    asm, (x_mask, y_mask) = state.asm, masks
-    x, y, z = _sums(state, column).values()
-    asm.and_(x_mask, x_mask, message.at(X_TURN + X_SHIFT))
-    asm.eor(x, x, Word(x_mask).at(X_TURN))
-    asm.and_(y_mask, y_mask, message.at(X_TURN + Y_SHIFT))
-    asm.eor(y, y, Word(y_mask).at(FIRST_Y_TURN))
-    asm.eor(y, y, message.at(X_TURN + FIRST_Y_TURN))
-    asm.eor(z, z, message.at(X_TURN))
-
-
-def _open_tree(asm: Assembler) -> None:
-    """Absorbs I, and runs the first round of the next permutation as if its block were zero."""
-    place, seed, word = R[0], R[1], R[2]
-    asm.push([place, *CALLEE_SAVED, LR])
-    asm.sub(SP, SP, STATE_BYTES)
-    asm.ldr(seed, Mem(place, Place.SEED))
-    for index in range(len(STATE)):
-        if index < RATE_WORDS:
-            asm.ldr(word, Mem(seed, index * WORD_BYTES))
-        elif index == RATE_WORDS:
-            asm.movs(word, 0)
-        asm.str(word, Mem(SP, index * WORD_BYTES))
-    asm.mov(R[0], SP)
-    asm.bl(PERMUTE)
-
-    state, mask = State(asm), SCRATCH[0]
-    for column in COLUMNS:
-        pointer = state.x[column ^ 1].reg
-        asm.ldr(pointer, Mem(SP, STATE_BYTES))
-        asm.ldr(pointer, Mem(pointer, Place.PREPARED))
-        for row, reg in enumerate(_sums(state, column).values()):
-            asm.ldr(reg, Mem(SP, (row * RATE_WORDS + column) * WORD_BYTES))
-        asm.mov(mask, state.y[column].at(Y_TURN))
-        asm.lsl(mask, mask, X_SHIFT)
-        asm.str(mask, _prepared(pointer, column, Prepared.X_MASK))
-        asm.mvn(mask, state.z[column])
-        asm.lsl(mask, mask, Y_SHIFT)
-        asm.str(mask, _prepared(pointer, column, Prepared.Y_MASK))
-        state.sp_box(column)
-        state.x[column] = state.turned(state.x[column], X_TURN)
-        state.y[column] = state.turned(state.y[column], FIRST_Y_TURN)
-        if column ^ SMALL_SWAP == 0:
-            state.fetch_constant(mask, ROUNDS[0])
-            state.add(column, Word(mask, X_TURN))
-        for name, reg in _sums(state, column).items():
-            asm.str(reg, _prepared(pointer, column, name))
-    asm.add(SP, SP, STATE_BYTES + WORD_BYTES)
-    asm.pop([*CALLEE_SAVED, PC])
-
-
-def _open_leaf(asm: Assembler) -> None:
-    state, pointer, q = State(asm), R[1], R[2]
-    saved = [state.y[0].reg, state.z[0]]
-    asm.push([*saved, LR])
-    asm.ldr(q, Mem(R[0], Place.LEAF))
-    asm.ldr(pointer, Mem(R[0], Place.PREPARED))
-    asm.rev(q, q)
-    _load_record(state, 0, pointer, SCRATCH)
-    _affine_sp_box(state, 0, SCRATCH, Word(q))
-    for name, reg in _sums(state, 0).items():
-        asm.str(reg, _prepared(pointer, LEAF_RECORD, name))
-    asm.pop([*saved, PC])
 
 
 class Slot(IntEnum):
@@ -153,10 +59,6 @@ class Slot(IntEnum):
     # The arguments, where the function and its caller pushed them.
     PLACE, VALUE_OR_STARTS, SPONGE, COUNT = range(PREPARED + 1, PREPARED + 5)
     STEPS_OR_END = COUNT + len(CALLEE_SAVED) + 2
-
-
-def _slot(index: int) -> Mem:
-    return Mem(SP, index * WORD_BYTES)
 
 
 class Chains:
@@ -177,13 +79,13 @@ class Chains:
         if self.fpu:
             self.asm.vmov(S[slot - Slot.VALUE], reg)
         else:
-            self.asm.str(reg, _slot(slot))
+            self.asm.str(reg, stack_slot(slot))
 
     def fetch(self, reg: Reg, slot: int) -> None:
         if self.fpu:
             self.asm.vmov(reg, S[slot - Slot.VALUE])
         else:
-            self.asm.ldr(reg, _slot(slot))
+            self.asm.ldr(reg, stack_slot(slot))
 
     @contextmanager
     def function(self, member: str) -> Iterator[None]:
@@ -201,56 +103,56 @@ class Chains:
         asm = self.asm
         asm.sub(end, end, 1)
         asm.and_(end, end, (1 << BYTE) - 1)
-        asm.str(end, _slot(Slot.LAST_STEP))
+        asm.str(end, stack_slot(Slot.LAST_STEP))
         asm.rev(chain, chain)
         asm.sub(first, first, 1)
         asm.lsl(first, first, self.STEP_SHIFT)
         asm.orr(first, first, chain.lsr(BYTE))
-        asm.str(first, _slot(Slot.COUNTER))
+        asm.str(first, stack_slot(Slot.COUNTER))
         asm.bl(self.STEPS)
 
     def write_chain(self) -> None:
         asm, (prepared, value, chain, first), steps = self.asm, R[:4], R[12]
         words = dict(enumerate(CALLEE_SAVED))
         with self.function("chain"):
-            asm.ldr(steps, _slot(Slot.STEPS_OR_END))
+            asm.ldr(steps, stack_slot(Slot.STEPS_OR_END))
             for index, reg in words.items():
-                asm.ldr(reg, Mem(value, index * WORD_BYTES))
+                asm.ldr(reg, word_at(value, index))
             for index, reg in words.items():
                 self.keep(Slot.VALUE + index, reg)
             self.keep(Slot.PREPARED, prepared)
             asm.add(steps, steps, first)
             self.run_steps(first, steps, chain)
-            asm.ldr(value, _slot(Slot.VALUE_OR_STARTS))
+            asm.ldr(value, stack_slot(Slot.VALUE_OR_STARTS))
             for index, reg in words.items():
                 self.fetch(reg, Slot.VALUE + index)
             for index, reg in words.items():
-                asm.str(reg, Mem(value, index * WORD_BYTES))
+                asm.str(reg, word_at(value, index))
 
     def write_chains(self) -> None:
         asm, (first, end, chain, value, fetch) = self.asm, R[:5]
         with self.function("chains"):
-            asm.str(R[0], _slot(Slot.PREPARED))
+            asm.str(R[0], stack_slot(Slot.PREPARED))
             asm.mov(chain, 0)
             asm.label(".Lnext_chain")
-            asm.ldr(R[0], _slot(Slot.VALUE_OR_STARTS))
-            asm.ldr(R[1], _slot(Slot.PLACE))
+            asm.ldr(R[0], stack_slot(Slot.VALUE_OR_STARTS))
+            asm.ldr(R[1], stack_slot(Slot.PLACE))
             asm.ldr(fetch, Mem(R[0]), note="starts->fetch")
-            asm.str(chain, _slot(Slot.NUMBER))
-            asm.add(value, SP, _slot(Slot.VALUE).offset)
+            asm.str(chain, stack_slot(Slot.NUMBER))
+            asm.add(value, SP, stack_slot(Slot.VALUE).offset)
             asm.blx(fetch)
             if self.fpu:
-                asm.add(value, SP, _slot(Slot.VALUE).offset)
+                asm.add(value, SP, stack_slot(Slot.VALUE).offset)
                 asm.vldm(value, S[: Slot.PREPARED - Slot.VALUE + 1])
-            asm.ldr(end, _slot(Slot.STEPS_OR_END))
-            asm.ldr(chain, _slot(Slot.NUMBER))
+            asm.ldr(end, stack_slot(Slot.STEPS_OR_END))
+            asm.ldr(chain, stack_slot(Slot.NUMBER))
             asm.cmp(first, end)
             asm.beq(".Lchain_end")
             self.run_steps(first, end, chain)
             asm.label(".Lchain_end")
             self.absorb_end()
-            asm.ldr(chain, _slot(Slot.NUMBER))
-            asm.ldr(end, _slot(Slot.COUNT))
+            asm.ldr(chain, stack_slot(Slot.NUMBER))
+            asm.ldr(end, stack_slot(Slot.COUNT))
             asm.add(chain, chain, 1)
             asm.cmp(chain, end)
             asm.bne(".Lnext_chain")
@@ -258,7 +160,7 @@ class Chains:
     def absorb_end(self) -> None:
         """An end is two blocks long, so each starts where the first does, after q and D_PBLC."""
         asm, state, pointer = self.asm, State(self.asm), SCRATCH[0]
-        asm.ldr(pointer, _slot(Slot.SPONGE))
+        asm.ldr(pointer, stack_slot(Slot.SPONGE))
         asm.ldm(pointer, STATE)
         self.fetch(pointer, Slot.VALUE)
         asm.eor(state.x[1].reg, state.x[1].reg, pointer.lsl(HALF))
@@ -268,9 +170,9 @@ class Chains:
             call_core(state)
             state.run(LAST_ROUND, plain=name == "second")
             self.absorb(state, first_word, columns, HALF)
-        asm.ldr(pointer, _slot(Slot.SPONGE))
+        asm.ldr(pointer, stack_slot(Slot.SPONGE))
         for index, reg in enumerate(STATE):
-            asm.str(reg, Mem(pointer, index * WORD_BYTES))
+            asm.str(reg, word_at(pointer, index))
 
     def write_steps(self) -> None:
         asm, state = self.asm, State(self.asm)
@@ -312,27 +214,27 @@ class Chains:
     def first_round(self, state: State) -> None:
         """Columns 3 and 0 come last, and lend their registers until then."""
         asm = self.asm
-        pointer, counter, word = _sums(state, 0).values()
-        *second_masks, last_step = _sums(state, 3).values()
+        pointer, counter, word = affine.sums(state, 0).values()
+        *second_masks, last_step = affine.sums(state, 3).values()
         self.fetch(pointer, Slot.PREPARED)
-        asm.ldr(counter, _slot(Slot.COUNTER))
-        asm.ldr(last_step, _slot(Slot.LAST_STEP))
-        _load_record(state, 1, pointer, SCRATCH)
-        _load_record(state, 2, pointer, second_masks)
+        asm.ldr(counter, stack_slot(Slot.COUNTER))
+        asm.ldr(last_step, stack_slot(Slot.LAST_STEP))
+        affine.load_record(state, 1, pointer, SCRATCH)
+        affine.load_record(state, 2, pointer, second_masks)
         asm.add(counter, counter, 1 << self.STEP_SHIFT)
         asm.cmp(last_step, counter.lsr(self.STEP_SHIFT))
 
         self.fetch(word, Slot.VALUE)
-        _affine_sp_box(state, 1, SCRATCH, self.joined(counter, word, BYTE))
+        affine.sp_box(state, 1, SCRATCH, self.joined(counter, word, BYTE))
         next_word, spare = SCRATCH
         self.fetch(next_word, Slot.VALUE + 1)
-        _affine_sp_box(state, 2, second_masks, self.joined(word, next_word, BYTE))
+        affine.sp_box(state, 2, second_masks, self.joined(word, next_word, BYTE))
         self.fetch(word, Slot.VALUE + 2)
         message = self.joined(next_word, word, BYTE)
-        _load_record(state, 3, pointer, (word, spare))
-        asm.str(counter, _slot(Slot.COUNTER))
-        _affine_sp_box(state, 3, (word, spare), message)
-        _load_sums(state, 0, pointer, LEAF_RECORD)
+        affine.load_record(state, 3, pointer, (word, spare))
+        asm.str(counter, stack_slot(Slot.COUNTER))
+        affine.sp_box(state, 3, (word, spare), message)
+        affine.load_sums(state, 0, pointer, affine.LEAF_RECORD)
         state.swap(ROUNDS[0])
 
     def joined(self, earlier: Reg, later: Reg, bits: int) -> Word:
@@ -370,9 +272,9 @@ def kernel(fpu: bool) -> Assembler:
         fpu=fpu,
     )
     with asm.function(f"{NAME}_open_tree", exported=False):
-        _open_tree(asm)
+        affine.open_tree(asm)
     with asm.function(f"{NAME}_open_leaf", exported=False):
-        _open_leaf(asm)
+        affine.open_leaf(asm)
     chains = Chains(asm, fpu)
     chains.write_chain()
     chains.write_chains()
@@ -384,6 +286,6 @@ def kernel(fpu: bool) -> Assembler:
         f"{NAME}_open_tree",
         f"{NAME}_open_leaf",
         chains=f"{NAME}_chains",
-        prepared_bytes=(LEAF_RECORD * len(Prepared) + Prepared.Z_SUM + 1) * WORD_BYTES,
+        prepared_bytes=affine.PREPARED_BYTES,
     )
     return asm

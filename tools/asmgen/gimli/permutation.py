@@ -3,7 +3,18 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from asmgen.assembler import CALLEE_SAVED, LR, PC, SP, WORD_BYTES, Assembler, Mem, R
+from asmgen.assembler import (
+    CALLEE_SAVED,
+    LR,
+    PC,
+    SP,
+    WORD_BYTES,
+    Assembler,
+    Mem,
+    R,
+    stack_slot,
+    word_at,
+)
 from asmgen.gimli.rounds import (
     BIG_SWAP,
     COLUMNS,
@@ -80,7 +91,7 @@ def unrolled() -> Assembler:
 
 
 def _argument(index: int) -> Mem:
-    return Mem(SP, (1 + index) * WORD_BYTES)
+    return stack_slot(1 + index)
 
 
 @contextmanager
@@ -95,7 +106,7 @@ def _in_registers(asm: Assembler, arguments: int) -> Iterator[State]:
     asm.ldr(pointer, _argument(0))
     asm.add(SP, SP, _argument(arguments).offset)
     for index, reg in enumerate(STATE):
-        asm.str(reg, Mem(pointer, index * WORD_BYTES))
+        asm.str(reg, word_at(pointer, index))
     asm.pop([*CALLEE_SAVED, PC])
 
 
@@ -111,7 +122,7 @@ def _blocks(state: State, blocks: Mem, count: Mem) -> None:
     asm.bcc(".Ldone")
     asm.str(word, count)
     for column in COLUMNS:
-        asm.ldr(word, Mem(pointer, column * WORD_BYTES))
+        asm.ldr(word, word_at(pointer, column))
         state.add(column, Word(word))
     asm.add(pointer, pointer, RATE_WORDS * WORD_BYTES)
     asm.str(pointer, blocks)

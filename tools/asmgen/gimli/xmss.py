@@ -7,7 +7,18 @@ state, which does not meet the right for three rounds: those are run once per ch
 
 from enum import IntEnum
 
-from asmgen.assembler import CALLEE_SAVED, LR, PC, SP, WORD_BYTES, Assembler, Mem, R
+from asmgen.assembler import (
+    CALLEE_SAVED,
+    LR,
+    PC,
+    SP,
+    WORD_BYTES,
+    Assembler,
+    Mem,
+    R,
+    stack_slot,
+    word_at,
+)
 from asmgen.fused import Place
 from asmgen.gimli.permutation import EARLY_ROUNDS, LAST_ROUND, call_core
 from asmgen.gimli.rounds import (
@@ -47,10 +58,6 @@ class Slot(IntEnum):
     TOP = KEY + VALUE_WORDS
 
 
-def _slot(index: int) -> Mem:
-    return Mem(SP, index * WORD_BYTES)
-
-
 class Chain:
     def __init__(self, asm: Assembler, name: str, robust: bool) -> None:
         self.asm, self.name, self.robust = asm, name, robust
@@ -66,10 +73,10 @@ class Chain:
             self.robust_step()
         else:
             self.simple_step()
-        asm.ldr(step, _slot(Slot.STEP))
-        asm.ldr(end, _slot(Slot.END))
+        asm.ldr(step, stack_slot(Slot.STEP))
+        asm.ldr(end, stack_slot(Slot.END))
         asm.add(step, step, 1)
-        asm.str(step, _slot(Slot.STEP))
+        asm.str(step, stack_slot(Slot.STEP))
         asm.cmp(step, end)
         asm.bne(f".L{self.name}_step")
         self.leave()
@@ -96,16 +103,16 @@ class Chain:
         asm, state, (place, value, chain, first) = self.asm, self.start, R[:4]
         leaf, end = SCRATCH
         asm.push([value, *CALLEE_SAVED, LR])
-        asm.ldr(end, _slot(len(CALLEE_SAVED) + 2))
+        asm.ldr(end, stack_slot(len(CALLEE_SAVED) + 2))
         asm.sub(SP, SP, self.frame)
         asm.add(end, end, first)
-        asm.str(first, _slot(Slot.STEP))
-        asm.str(end, _slot(Slot.END))
+        asm.str(first, stack_slot(Slot.STEP))
+        asm.str(end, stack_slot(Slot.END))
         for index, reg in enumerate(CALLEE_SAVED):
-            asm.ldr(reg, Mem(value, index * WORD_BYTES))
+            asm.ldr(reg, word_at(value, index))
         for index, reg in enumerate(CALLEE_SAVED):
             asm.mov(reg, Word(reg).at(X_TURN))
-            asm.str(reg, _slot(Slot.VALUE + index))
+            asm.str(reg, stack_slot(Slot.VALUE + index))
 
         asm.ldr(leaf, Mem(place, Place.LEAF))
         asm.ldr(place, Mem(place, Place.PREPARED))
@@ -118,16 +125,16 @@ class Chain:
         for column in RIGHT:
             state.x[column] = state.turned(state.x[column], X_TURN)
         for index, reg in enumerate(STATE):
-            asm.str(reg, _slot(Slot.START + index))
+            asm.str(reg, stack_slot(Slot.START + index))
 
     def leave(self) -> None:
         asm, pointer, words = self.asm, SCRATCH[0], R[:VALUE_WORDS]
         asm.ldr(pointer, Mem(SP, self.frame))
         for index, reg in enumerate(words):
-            asm.ldr(reg, _slot(Slot.VALUE + index))
+            asm.ldr(reg, stack_slot(Slot.VALUE + index))
         for index, reg in enumerate(words):
             asm.mov(reg, Word(reg, X_TURN).at(0))
-            asm.str(reg, Mem(pointer, index * WORD_BYTES))
+            asm.str(reg, word_at(pointer, index))
         asm.add(SP, SP, self.frame + WORD_BYTES)
         asm.pop([*CALLEE_SAVED, PC])
 
@@ -144,7 +151,7 @@ class Chain:
         asm, state = self.asm, self.state
         state.adopt(self.start)
         for index, reg in enumerate([*STATE, SCRATCH[0]]):
-            asm.ldr(reg, _slot(Slot.START + index))
+            asm.ldr(reg, stack_slot(Slot.START + index))
         state.add(STEP, Word(SCRATCH[0], -BIG_ENDIAN))
         if key_and_mask:
             state.add_immediate(KEY_AND_MASK, key_and_mask << BIG_ENDIAN)
@@ -160,7 +167,7 @@ class Chain:
 
     def fetch_pair(self, first_slot: int) -> None:
         for index, reg in enumerate(SCRATCH):
-            self.asm.ldr(reg, _slot(first_slot + index))
+            self.asm.ldr(reg, stack_slot(first_slot + index))
 
     def absorb(self, first_slot: int) -> None:
         for block in range(first_slot, first_slot + VALUE_WORDS, RATE_WORDS):
@@ -189,7 +196,7 @@ class Chain:
                 x = self.state.x[column] = self.state.turned(self.state.x[column], X_TURN)
                 if masks:
                     self.asm.eor(old, old, x.reg)
-                self.asm.str(old if masks else x.reg, _slot(block + column))
+                self.asm.str(old if masks else x.reg, stack_slot(block + column))
 
 
 def _after_prefix(domain: int) -> list[int]:

@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from asmgen.assembler import GENERAL, SP, WORD_BYTES, Assembler, Mem, Reg
+from asmgen.assembler import GENERAL, WORD_BYTES, Assembler, Reg
 from asmgen.dataflow.code import Area, Code, Op, Slot, Tuning
 from asmgen.dataflow.colour import colour
 from asmgen.dataflow.pipeline import pipeline
@@ -13,10 +13,6 @@ from asmgen.keccak.block import Block
 
 Span = tuple[int, int]
 """The positions of a store and of the last load after it."""
-
-
-def stack_slot(number: int) -> Mem:
-    return Mem(SP, number * WORD_BYTES)
 
 
 def _store_once(block: Block, ops: list[Op]) -> list[Op]:

@@ -13,14 +13,24 @@ from functools import cached_property
 from itertools import count
 from pathlib import Path
 
-from asmgen.assembler import CALLEE_SAVED, LR, PC, SP, WORD_BYTES, Assembler, R, Reg
+from asmgen.assembler import (
+    CALLEE_SAVED,
+    LR,
+    PC,
+    SP,
+    STACK_ALIGNMENT,
+    WORD_BYTES,
+    Assembler,
+    R,
+    Reg,
+    stack_slot,
+)
 from asmgen.dataflow.code import Value
-from asmgen.keccak.allocate import Compiled, stack_slot
+from asmgen.keccak.allocate import Compiled
 from asmgen.keccak.block import Block, Location, Rotated, Word
 from asmgen.keccak.rounds import Finish, Round, State, Step, Width
 
 SCHEDULES = Path(__file__).with_name("schedules.json")
-STACK_ALIGNMENT = 8  # AAPCS32, section 6.2.1.2
 
 RESIDENT_REGISTERS = R[2:13]  # a first round reads its input through r0 or r1, and the call sets lr
 

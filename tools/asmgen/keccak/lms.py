@@ -3,9 +3,17 @@
 from dataclasses import dataclass
 from functools import partial
 
-from asmgen.assembler import GENERAL, WORD_BITS, WORD_BYTES, Assembler, Mem, R, Reg
+from asmgen.assembler import (
+    GENERAL,
+    WORD_BITS,
+    WORD_BYTES,
+    Assembler,
+    R,
+    Reg,
+    stack_slot,
+    word_at,
+)
 from asmgen.dataflow.code import Value
-from asmgen.keccak.allocate import stack_slot
 from asmgen.keccak.block import Block, Rotated, Word
 from asmgen.keccak.core import CURSOR, VARIABLES, Core, compile_block
 from asmgen.keccak.hashes import DIGEST_WORDS, first_round, last_bit
@@ -104,7 +112,7 @@ class Chain:
         def move_value(mnemonic: str) -> None:
             asm.ldr(pointer, stack_slot(WORDS))
             for index, register in enumerate(value):
-                asm.emit(mnemonic, register, Mem(pointer, index * WORD_BYTES))
+                asm.emit(mnemonic, register, word_at(pointer, index))
 
         with asm.function(self.name), core.frame(asm, [head, tail]):
             core.point_at_first_round(asm, R[12], R[3] if self.counted else None)

@@ -7,11 +7,20 @@ s15. A move there or back takes one cycle and leaves the flags alone.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from asmgen.assembler import CALLEE_SAVED, LR, PC, WORD_BYTES, Assembler, Mem, R, Reg, S
+from asmgen.assembler import (
+    CALLEE_SAVED,
+    LR,
+    PC,
+    SCRATCH_FPU,
+    Assembler,
+    R,
+    Reg,
+    S,
+    word_at,
+)
 
 PREFERENCE = (*R[:4], R[12], LR, *CALLEE_SAVED)
 """The registers that cost nothing to use come first."""
-SCRATCH_FPU = S[:16]
 
 
 class Value:
@@ -60,7 +69,7 @@ class Block:
 
     def store(self, pointer: Value, index: int, word: Value) -> None:
         def emit(asm: Assembler, base: Reg, reg: Reg) -> None:
-            asm.emit("str", reg, Mem(base, index * WORD_BYTES))
+            asm.emit("str", reg, word_at(base, index))
 
         self._steps.append(_Step(emit, used=[pointer, word]))
 

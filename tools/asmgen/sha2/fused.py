@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from asmgen.assembler import SP, WORD_BYTES, Assembler, Mem, R, Reg
-from asmgen.dataflow.kernel import STACK_ALIGNMENT, Kernel, Options, in_registers
+from asmgen.assembler import SP, STACK_ALIGNMENT, WORD_BYTES, Assembler, Mem, R, Reg
+from asmgen.dataflow.kernel import Kernel, Options, in_registers
 from asmgen.dataflow.words import (
     ZERO,
     Level,

@@ -1,0 +1,140 @@
+"""The first round of an LM-OTS step, from what is prepared once for each tree and leaf.
+
+I is a whole block. After it, y and z depend on the tree alone, so each new word of the next round
+is an affine function of the next block's word: a sum and a mask.
+"""
+
+from collections.abc import Sequence
+from enum import IntEnum
+
+from asmgen.assembler import (
+    CALLEE_SAVED,
+    LR,
+    PC,
+    SP,
+    WORD_BYTES,
+    Assembler,
+    Mem,
+    R,
+    Reg,
+    stack_slot,
+    word_at,
+)
+from asmgen.fused import Place
+from asmgen.gimli.permutation import PERMUTE
+from asmgen.gimli.rounds import (
+    COLUMNS,
+    RATE_WORDS,
+    ROUNDS,
+    SCRATCH,
+    SMALL_SWAP,
+    STATE,
+    STATE_BYTES,
+    X_SHIFT,
+    X_TURN,
+    Y_SHIFT,
+    Y_TURN,
+    State,
+)
+from asmgen.turned import Word
+
+# After the first round x is turned as the second wants it, and y so that the third's x will be.
+FIRST_Y_TURN = (X_TURN + Y_TURN) % 32
+
+
+class Prepared(IntEnum):
+    """The words of one column's record. A fifth record, of sums alone, is column 0 with q in it."""
+
+    X_SUM, Y_SUM, Z_SUM, X_MASK, Y_MASK = range(5)
+
+
+LEAF_RECORD = len(COLUMNS)
+PREPARED_BYTES = (LEAF_RECORD * len(Prepared) + Prepared.Z_SUM + 1) * WORD_BYTES
+
+
+def _prepared(pointer: Reg, record: int, word: Prepared) -> Mem:
+    return Mem(pointer, (record * len(Prepared) + word) * WORD_BYTES)
+
+
+def sums(state: State, column: int) -> dict[Prepared, Reg]:
+    x, y, z = state.x[column].reg, state.y[column].reg, state.z[column]
+    return {Prepared.X_SUM: x, Prepared.Y_SUM: y, Prepared.Z_SUM: z}
+
+
+def load_sums(state: State, column: int, pointer: Reg, record: int) -> None:
+    """The pointer may be one of the column's registers."""
+    for word, reg in sorted(sums(state, column).items(), key=lambda item: item[1] == pointer):
+        state.asm.ldr(reg, _prepared(pointer, record, word))
+    state.x[column] = Word(state.x[column].reg, X_TURN)
+    state.y[column] = Word(state.y[column].reg, FIRST_Y_TURN)
+
+
+def load_record(state: State, column: int, pointer: Reg, masks: Sequence[Reg]) -> None:
+    load_sums(state, column, pointer, column)
+    for reg, word in zip(masks, (Prepared.X_MASK, Prepared.Y_MASK), strict=True):
+        state.asm.ldr(reg, _prepared(pointer, column, word))
+
+
+def sp_box(state: State, column: int, masks: Sequence[Reg], message: Word) -> None:
+    asm, (x_mask, y_mask) = state.asm, masks
+    x, y, z = sums(state, column).values()
+    asm.and_(x_mask, x_mask, message.at(X_TURN + X_SHIFT))
+    asm.eor(x, x, Word(x_mask).at(X_TURN))
+    asm.and_(y_mask, y_mask, message.at(X_TURN + Y_SHIFT))
+    asm.eor(y, y, Word(y_mask).at(FIRST_Y_TURN))
+    asm.eor(y, y, message.at(X_TURN + FIRST_Y_TURN))
+    asm.eor(z, z, message.at(X_TURN))
+
+
+def open_tree(asm: Assembler) -> None:
+    """Absorbs I, and runs the first round of the next permutation as if its block were zero."""
+    place, seed, word = R[0], R[1], R[2]
+    asm.push([place, *CALLEE_SAVED, LR])
+    asm.sub(SP, SP, STATE_BYTES)
+    asm.ldr(seed, Mem(place, Place.SEED))
+    for index in range(len(STATE)):
+        if index < RATE_WORDS:
+            asm.ldr(word, word_at(seed, index))
+        elif index == RATE_WORDS:
+            asm.movs(word, 0)
+        asm.str(word, stack_slot(index))
+    asm.mov(R[0], SP)
+    asm.bl(PERMUTE)
+
+    state, mask = State(asm), SCRATCH[0]
+    for column in COLUMNS:
+        pointer = state.x[column ^ 1].reg
+        asm.ldr(pointer, Mem(SP, STATE_BYTES))
+        asm.ldr(pointer, Mem(pointer, Place.PREPARED))
+        for row, reg in enumerate(sums(state, column).values()):
+            asm.ldr(reg, Mem(SP, (row * RATE_WORDS + column) * WORD_BYTES))
+        asm.mov(mask, state.y[column].at(Y_TURN))
+        asm.lsl(mask, mask, X_SHIFT)
+        asm.str(mask, _prepared(pointer, column, Prepared.X_MASK))
+        asm.mvn(mask, state.z[column])
+        asm.lsl(mask, mask, Y_SHIFT)
+        asm.str(mask, _prepared(pointer, column, Prepared.Y_MASK))
+        state.sp_box(column)
+        state.x[column] = state.turned(state.x[column], X_TURN)
+        state.y[column] = state.turned(state.y[column], FIRST_Y_TURN)
+        if column ^ SMALL_SWAP == 0:
+            state.fetch_constant(mask, ROUNDS[0])
+            state.add(column, Word(mask, X_TURN))
+        for name, reg in sums(state, column).items():
+            asm.str(reg, _prepared(pointer, column, name))
+    asm.add(SP, SP, STATE_BYTES + WORD_BYTES)
+    asm.pop([*CALLEE_SAVED, PC])
+
+
+def open_leaf(asm: Assembler) -> None:
+    state, pointer, q = State(asm), R[1], R[2]
+    saved = [state.y[0].reg, state.z[0]]
+    asm.push([*saved, LR])
+    asm.ldr(q, Mem(R[0], Place.LEAF))
+    asm.ldr(pointer, Mem(R[0], Place.PREPARED))
+    asm.rev(q, q)
+    load_record(state, 0, pointer, SCRATCH)
+    sp_box(state, 0, SCRATCH, Word(q))
+    for name, reg in sums(state, 0).items():
+        asm.str(reg, _prepared(pointer, LEAF_RECORD, name))
+    asm.pop([*saved, PC])
