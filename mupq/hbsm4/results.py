@@ -4,23 +4,22 @@ The file is read as people leave it, a spreadsheet's changes included, and colum
 added are kept. It is written under a lock and replaced in one step.
 """
 
-import codecs
 import csv
 import dataclasses
 import errno
 import io
 import os
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from decimal import Decimal
 from pathlib import Path
 
 from filelock import FileLock
 
+from hbsm4 import spreadsheet
 from hbsm4.catalog.selection import natural_order
 from hbsm4.errors import UsageError
 from hbsm4.files import make_folder, replace_file
+from hbsm4.spreadsheet import as_text_cell
 
 FILE_NAME = "results.csv"
 FOLDER = Path("benchmarks")
@@ -92,13 +91,6 @@ _TYPES = {column.name: column.type for column in dataclasses.fields(Row) if colu
 COLUMNS = tuple(_TYPES)
 _FRACTIONAL = [column for column, kind in _TYPES.items() if kind == float | None]
 _CHOICES = {"operation": _ALL_OPERATIONS, "source": SOURCES}
-_NO_NUMBER = ("na", "n/a", "#n/a", "nan")  # how R, Excel and NumPy write an empty cell
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-
-
-def as_text_cell(text: str) -> str:
-    """Keeps a spreadsheet from running text as a formula."""
-    return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
 
 
 def locate(path: Path) -> Path:
@@ -116,7 +108,7 @@ def load(path: str | Path) -> list[Row]:
     if len(content) > _MAX_FILE_BYTES:
         raise UsageError(f"{path} is over {_MAX_FILE_BYTES >> 20} MB, and so is no results file")
     try:
-        return _parse(_decode(content))
+        return _parse(content)
     except (ValueError, csv.Error) as error:
         raise UsageError(f"{path}: {error}; mend the file, or move it away") from None
 
@@ -172,67 +164,16 @@ def _format(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def _decode(content: bytes) -> str:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16")
-    if content.startswith(b"PK\x03\x04"):
-        raise ValueError("this is a workbook, which must be saved as CSV")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("cp1252", errors="replace")
-
-
-def _parse(text: str) -> list[Row]:
-    text = text.rstrip("\x1a")  # old DOS tools end a file with Ctrl-Z
-    if not re.search(r"\w", text):
-        return []
-    # Whatever stands above the header, such as a title or Excel's "sep=;", is no part of the table.
-    lines = io.StringIO(text, newline="").readlines()
-    above = next((at for at, line in enumerate(lines) if "cycles_mean" in line.lower()), 0)
-    separator = max(",;\t|", key=lines[above].count)
-    reader = csv.reader(lines[above:], delimiter=separator, skipinitialspace=True)
-    titles = next(reader)
-    header = _parse_header(titles)
-
-    records = {}
-    for cells in reader:
-        number = above + reader.line_num
-        if any(map(str.strip, cells[len(header) :])):
-            raise ValueError(f"line {number}: it has {len(cells)} cells for {len(header)} columns")
-        if any(map(str.strip, cells)) and cells != titles:  # joined files repeat their header
-            records[number] = dict(zip(header, cells, strict=False))
-
-    point = _decimal_mark(records.values(), separator)
+def _parse(content: bytes) -> list[Row]:
+    sheet = spreadsheet.read(content, COLUMNS, landmark="cycles_mean")
+    point = spreadsheet.decimal_mark(sheet, _FRACTIONAL)
     rows = []
-    for number, record in records.items():
+    for number, record in sheet.records.items():
         try:
             rows.append(_parse_row(record, point))
         except ValueError as error:
             raise ValueError(f"line {number}: {error}") from None
     return rows
-
-
-def _parse_header(titles: list[str]) -> list[str]:
-    titles = [title.strip() for title in titles]
-    header = [title.lower() if title.lower() in _TYPES else title for title in titles]
-    for column in COLUMNS:
-        if header.count(column) != 1:
-            raise ValueError(f"it must have one column {column!r}, and has {header.count(column)}")
-    return [
-        name if name and name not in header[:place] else f"column {place + 1}"
-        for place, name in enumerate(header)
-    ]
-
-
-def _decimal_mark(records: Iterable[dict[str, str]], separator: str) -> str:
-    """1,234 and 1.234 can mean two things; a cell such as 96,5 or 5.125,125 tells which."""
-    cells = [record.get(column, "").strip() for record in records for column in _FRACTIONAL]
-    for mark, other in (".,", ",."):
-        certain = rf"[{mark}](\d\d?|\d{{4,}})%?$|([{other}]\d+|\d{{4}}|^0)[{mark}]"
-        if any(re.search(certain, cell) for cell in cells):
-            return mark
-    return "," if separator == ";" and any("," in cell for cell in cells) else "."
 
 
 def _parse_row(record: dict[str, str], point: str) -> Row:
@@ -245,7 +186,7 @@ def _parse_row(record: dict[str, str], point: str) -> Row:
 
 def _parse_cell(column: str, cell: str, point: str) -> str | int | float | None:
     kind = _TYPES[column]
-    if not cell or (kind not in (str, int) and cell.lower() in _NO_NUMBER):
+    if not cell or (kind not in (str, int) and cell.lower() in spreadsheet.NO_NUMBER):
         if kind in (str, int):
             raise ValueError(f"{column} is empty")
         return None
@@ -254,22 +195,9 @@ def _parse_cell(column: str, cell: str, point: str) -> str | int | float | None:
             raise ValueError(f"{column} is {cell!r}, not one of {', '.join(_CHOICES[column])}")
         return cell.lower()
     if kind is str:
-        cell = cell.replace("\N{NO-BREAK SPACE}", " ")  # left by a paste from a web page
-        return cell[1:] if cell[0] == "'" and cell[1:].startswith(_FORMULA_STARTS) else cell
+        return spreadsheet.text_of(cell)
     whole = column not in _FRACTIONAL
-    number = _parse_number(cell, whole, point)
+    number = spreadsheet.number_of(cell, whole, point)
     if number is None or (whole and number != int(number)):
         raise ValueError(f"{column} is {cell!r}, not a {'whole ' if whole else ''}number")
     return int(number) if whole else float(number)
-
-
-def _parse_number(cell: str, whole: bool, point: str) -> Decimal | None:
-    """Reads 1234, 1,234, 1.234,5, 1 234 and 1.23E+11, as one locale or another shows them."""
-    cell = re.sub(r"[\s'\u2019_]", "", cell).removesuffix("%")
-    grouped = re.fullmatch(r"[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*([.,]\d+)?", cell)
-    if grouped and grouped[1] != (grouped[2] or " ")[0]:
-        lone = cell.count(grouped[1]) == 1 and not grouped[2]
-        if whole or not lone or grouped[1] != point:
-            cell = cell.replace(grouped[1], "")
-    cell = cell.replace(",", ".")
-    return Decimal(cell) if re.fullmatch(r"\d{1,30}(\.\d*)?([eE][+-]?\d{1,2})?", cell) else None

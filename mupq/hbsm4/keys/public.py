@@ -8,7 +8,7 @@ from hbsm4.catalog import Scheme, stateful
 from hbsm4.catalog.fixed import ECDSA_P256
 from hbsm4.catalog.names import standard_schemes
 from hbsm4.errors import UsageError
-from hbsm4.keys import foreign, hss, private, text
+from hbsm4.keys import foreign, hss, p256, private, text
 from hbsm4.keys.contents import DER_SEQUENCE, Contents, is_whole_sequence
 from hbsm4.keys.problems import Malformed, Private, Unnamed, Unrecognised, wrong_length
 
@@ -20,11 +20,6 @@ UNTYPED = {
 }
 """The sizes of raw keys that have no type code, and one set of each size."""
 
-# SP 800-186, section 3.2.1.3, and SEC 1, section 2.3.3.
-_P256_PRIME = 2**256 - 2**224 + 2**192 + 2**96 - 1
-_P256_B = 0x5AC635D8AA3A93E7B3EBBD55769886BC651D06B0CC53B0F63BCE3C3E27D2604B
-_COMPRESSED, _UNCOMPRESSED = (b"\x02", b"\x03"), b"\x04"
-_COORDINATE_BYTES = 32
 _OFF_THE_CURVE = "it is not a point of P-256: it is damaged, or for another curve"
 
 
@@ -107,32 +102,12 @@ def _of_scheme(contents: Contents, named: Scheme | None) -> PublicKey:
 
 def _fixed(raw: bytes, scheme: Scheme) -> PublicKey:
     if scheme.family == "ecdsa":
-        raw = _uncompressed(raw)
+        raw = p256.uncompressed(raw)
     if len(raw) != scheme.public_key_bytes:
         raise Malformed(wrong_length(len(raw), scheme.public_key_bytes, f"a {scheme.name} key"))
-    if scheme.family == "ecdsa" and not _is_on_curve(raw):
+    if scheme.family == "ecdsa" and not p256.is_on_curve(raw):
         raise Malformed(_OFF_THE_CURVE)
     return PublicKey(raw, (scheme,))
-
-
-def _y_squared(x: int) -> int:
-    return (x**3 - 3 * x + _P256_B) % _P256_PRIME
-
-
-def _uncompressed(raw: bytes) -> bytes:
-    if len(raw) == 2 * _COORDINATE_BYTES and _is_on_curve(_UNCOMPRESSED + raw):
-        return _UNCOMPRESSED + raw
-    if len(raw) == 1 + _COORDINATE_BYTES and raw.startswith(_COMPRESSED):
-        y = pow(_y_squared(int.from_bytes(raw[1:])), (_P256_PRIME + 1) // 4, _P256_PRIME)
-        y = y if y % 2 == raw[0] % 2 else _P256_PRIME - y
-        return _UNCOMPRESSED + raw[1:] + y.to_bytes(_COORDINATE_BYTES)
-    return raw
-
-
-def _is_on_curve(raw: bytes) -> bool:
-    x, y = int.from_bytes(raw[1:-_COORDINATE_BYTES]), int.from_bytes(raw[-_COORDINATE_BYTES:])
-    in_range = raw.startswith(_UNCOMPRESSED) and max(x, y) < _P256_PRIME
-    return in_range and y * y % _P256_PRIME == _y_squared(x)
 
 
 def _by_type_code(raw: bytes, family: str | None, named: Scheme | None) -> PublicKey:
@@ -150,8 +125,8 @@ def _by_type_code(raw: bytes, family: str | None, named: Scheme | None) -> Publi
     ]
     if fitting := tuple(scheme for scheme in matches if scheme.public_key_bytes == len(raw)):
         return PublicKey(raw, fitting)
-    if family is None and _is_on_curve(_uncompressed(raw)):
-        return _fixed(_uncompressed(raw), ECDSA_P256)
+    if family is None and p256.is_on_curve(p256.uncompressed(raw)):
+        return _fixed(p256.uncompressed(raw), ECDSA_P256)
     raise _diagnosis(raw, matches, named)
 
 
@@ -179,7 +154,7 @@ def _diagnosis(raw: bytes, matches: list[Scheme], named: Scheme | None) -> Malfo
     if len(raw) in UNTYPED and raw[:3] != bytes(3):
         example = UNTYPED[len(raw)]
         return Unnamed(f"a raw key like this has no type code; add --scheme, such as {example}")
-    if len(raw) == 1 + 2 * _COORDINATE_BYTES and raw.startswith(_UNCOMPRESSED):
+    if p256.looks_uncompressed(raw):
         return Malformed(_OFF_THE_CURVE)
     if len(raw) in typed_sizes and code >= stateful.PRIVATE_USE:
         cure = f"is not that of {named.name}" if named else "needs --scheme to name its set"
