@@ -15,7 +15,9 @@ static volatile uint32_t periods;
 void hal_sample(uintptr_t address)
 {
     periods++;
-    if (address >= (uintptr_t)hal_kernels_start && address < (uintptr_t)hal_kernels_end) {
+    /* OPT_RAM=1 moves the kernels, and no other code, among the data. */
+    if ((address >= (uintptr_t)hal_kernels_start && address < (uintptr_t)hal_kernels_end) ||
+        (address >= (uintptr_t)hal_data_start && address < (uintptr_t)hal_data_end)) {
         hash_cycles += PERIOD_CYCLES;
     }
 }

@@ -7,6 +7,7 @@ import pytest
 from hbsm4 import catalog, native, raw, simulator
 from hbsm4.cli import main
 from hbsm4.measure.benchmark import benchmark
+from hbsm4.measure.programs import METER_CYCLES
 from hbsm4.measure.transcript import Transcript
 from hbsm4.measure.vectors import surf
 from support.rigs import rig
@@ -38,6 +39,14 @@ def test_everything_is_built_and_the_hashing_image_agrees_with_the_simulator(tmp
     (row,) = benchmark(rig(), catalog.parse(TOY), ["keygen"], 1).rows
     assert share == pytest.approx(row.hashing_percent, abs=1.5)
     assert share < 100
+
+
+def test_the_hashing_image_counts_kernels_that_run_from_ram():
+    printed = rig(opt="ram").run(catalog.parse(TOY), "hashing", [METER_CYCLES, 1], 0)
+    (hashing,), (whole,) = (
+        printed.numbers(f"keypair {unit}") for unit in ("hash cycles", "cycles")
+    )
+    assert 0.9 < hashing / whole <= 1
 
 
 def test_lto_has_rows_of_its_own_and_hashes_as_often():
