@@ -176,6 +176,20 @@ def test_every_table_says_how_its_figures_were_made(form, tmp_path, capsys):
 
 
 @pytest.mark.parametrize(
+    ("platform", "source", "note"),
+    [
+        ("simplelink", "board", "Measured on a board ("),
+        ("simplelink", "projected", "Projected ("),
+        ("sim-mine", "projected", "Simulated ("),
+        ("Sim", "simulated", "not checked against silicon"),
+    ],
+)
+def test_a_platforms_name_does_not_overrule_its_source(platform, source, note, tmp_path, capsys):
+    results.merge(tmp_path / "results.csv", [row(platform=platform, source=source, mhz=48.0)])
+    assert note in printed(capsys, "table", "--results", ".")
+
+
+@pytest.mark.parametrize(
     ("form", "shown"),
     [
         ("md", r"| =a_b\|\<c\>\&\$%\\\*d\* |"),

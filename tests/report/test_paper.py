@@ -139,9 +139,9 @@ def test_a_note_speaks_of_its_own_tables_rows(all_rows):
 
 def test_a_boards_core_is_looked_up(row, monkeypatch):
     monkeypatch.setitem(BOARDS, "mine", BOARDS["stm32l100c-discovery"])
-    platforms = ["mine", "sim-stm32l100c+uart", "sim", "nucleo-l4r5zi"]
+    platforms = ["mine", "sim-mine", "sim-stm32l100c+uart", "sim", "nucleo-l4r5zi"]
     cores = [core_of(row("ecdsa-p256", "verify", platform=name)) for name in platforms]
-    assert cores == ["m3", "m3", "m4", "m4"]
+    assert cores == ["m3", "m3", "m3", "m4", "m4"]
 
 
 def test_our_sizes_are_the_published_ones():

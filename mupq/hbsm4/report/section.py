@@ -112,7 +112,7 @@ class Measured:
 
 def core_of(row: Row) -> str:
     """A board that this copy does not know is taken for a Cortex-M4."""
-    name = row.platform.removesuffix(WITH_LINE)
+    name = row.platform.removesuffix(WITH_LINE).removeprefix("sim-")
     if name in BOARDS:
         return BOARDS[name].core
     return "m3" if "stm32l100" in name else "m4"

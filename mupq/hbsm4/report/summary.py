@@ -152,9 +152,16 @@ def _table(kind: str, schemes: Mapping[str, Operations]) -> Table:
     return Table(title, ["scheme", *(column.title for column in columns)], body, notes)
 
 
+def _is_simulated(row: Row) -> bool:
+    """Only its platform tells where a projected row ran."""
+    if row.source == "projected":
+        return row.platform == "sim" or row.platform.startswith("sim-")
+    return row.source == "simulated"
+
+
 def provenance(rows: Sequence[Row]) -> str:
     row = next((row for row in rows if row.source != "projected"), rows[0])
-    simulated = row.platform.startswith("sim")
+    simulated = _is_simulated(row)
     source = _SOURCES["simulated" if simulated else row.source]
     clock = f" at {row.mhz:g} MHz" if row.mhz else ""
     if simulated and has_wait_states(row):
