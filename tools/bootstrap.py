@@ -58,13 +58,13 @@ def create() -> None:
     if is_done("venv", str(ROOT)) and PYTHON.exists():
         return
     say(f"setting up {VENV}")
+    venv = (Path(sys.executable).resolve(), "-m", "venv")  # it may be a link that is about to go
     if (VENV / "venv.done").exists():  # the checkout or its Python has moved: start afresh
         for record in VENV.glob("*.done"):
             record.unlink()
         for folder in ("bin", "lib"):
             shutil.rmtree(VENV / folder, ignore_errors=True)
     # Debian packages ensurepip apart from Python; then the system's pip has to serve.
-    venv = (sys.executable, "-m", "venv")
     if not succeeds(*venv, VENV) and not succeeds(*venv, "--without-pip", VENV):
         give_up(f"Python cannot create {VENV}; install python3-venv")
     for packages in VENV.glob("lib/python*/site-packages"):

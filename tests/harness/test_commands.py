@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import runpy
+import shutil
 import subprocess
 import sys
 
@@ -229,6 +230,20 @@ def test_a_launcher_needs_only_the_standard_library(launcher):
     run = subprocess.run(command, capture_output=True, text=True)
     assert run.returncode == 2
     assert run.stderr.endswith("did you mean 'lms-sha256-h5-w4'?\n")
+
+
+def test_a_moved_checkout_is_set_up_again_by_its_own_python(tmp_path):
+    venv = tmp_path / ".venv"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
+    (venv / "venv.done").write_text("/where/it/was")
+    tools = shutil.copytree(paths.TREE / "tools", tmp_path / "tools", ignore=lambda *_: ["asmgen"])
+    create = (
+        "import bootstrap; run = bootstrap.succeeds; "
+        "bootstrap.succeeds = lambda *words: run(*words, '--without-pip'); bootstrap.create()"
+    )
+    subprocess.run([venv / "bin/python", "-c", create], cwd=tools, check=True)
+    assert (venv / "venv.done").read_text() == str(tmp_path)
+    assert (venv / "bin/python").exists()
 
 
 def test_without_gcc_the_launchers_install_clang_and_the_package_uses_it(monkeypatch):
