@@ -24,22 +24,46 @@ void hbs_wipe(void *secret, size_t length)
     __asm__ volatile("" : : "r"(secret) : "memory");
 }
 
+#ifdef __arm__
+
+#ifdef __ARM_FP
+#define LOAD_FPU_SCRATCH "vldmia sp, {d0-d7}\n"
+#define FPU_SCRATCH "d0", "d1", "d2", "d3", "d4", "d5", "d6", "d7",
+#else
+#define LOAD_FPU_SCRATCH
+#define FPU_SCRATCH
+#endif
+
+/* The zeros are pushed. An array would need a frame, whose padding the compiler never writes. */
+__attribute__((noinline)) void hbs_wipe_scratch(void)
+{
+    register uint32_t pairs __asm__("r2") = SCRATCH_BYTES / sizeof(uint64_t);
+    /* clang-format off */
+    __asm__ volatile(".syntax unified\n"
+                     "mov r3, sp\n"
+                     "movs r0, #0\n"
+                     "movs r1, #0\n"
+                     "1: push {r0, r1}\n"
+                     "subs %0, #1\n"
+                     "bne 1b\n"
+                     LOAD_FPU_SCRATCH
+                     "mov sp, r3\n"
+                     "movs r3, #0\n"
+                     "mov r12, r3"
+                     : "+r"(pairs)
+                     :
+                     : "r0", "r1", "r3", "r12", FPU_SCRATCH "cc", "memory");
+    /* clang-format on */
+}
+
+#else
+
 __attribute__((noinline)) void hbs_wipe_scratch(void)
 {
     volatile uint64_t scratch[SCRATCH_BYTES / sizeof(uint64_t)];
     for (size_t i = 0; i < sizeof scratch / sizeof scratch[0]; i++) {
         scratch[i] = 0;
     }
-#if defined(__arm__) && defined(__ARM_FP)
-    __asm__ volatile("vldmia %0, {d0-d7}"
-                     :
-                     : "r"(scratch)
-                     : "d0", "d1", "d2", "d3", "d4", "d5", "d6", "d7", "memory");
-#endif
-#ifdef __arm__
-    __asm__ volatile("movs r0, #0\n movs r1, #0\n movs r2, #0\n movs r3, #0\n mov r12, r0"
-                     :
-                     :
-                     : "r0", "r1", "r2", "r3", "r12", "cc");
-#endif
 }
+
+#endif

@@ -172,6 +172,13 @@ def test_a_missing_wipe_is_caught(name):
     assert {"stack", "wipes"} <= found["keygen"].keys() & found["sign"].keys()
 
 
+@pytest.mark.parametrize("build", ["speed", "size"])
+def test_the_wipe_skips_no_word_below_its_caller(build):
+    stack = probe_for("xmss-sha256-h2-simple", build).call("hbs_wipe_scratch").stack
+    zeroed = sorted(depth for depth, word in stack.items() if not any(word))
+    assert zeroed == list(range(4, max(zeroed) + 1, 4))
+
+
 @pytest.mark.parametrize("name", FAMILIES)
 def test_the_trace_takes_in_the_one_time_signatures(name):
     """Their digits follow from the secret, so unless they are made the same they must show."""
