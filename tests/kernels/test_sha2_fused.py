@@ -27,8 +27,8 @@ FILES = [
     for path in sorted(COMMON.glob(f"hash/*/fused_{name}.[cS]"))
     if path.parent.name != "host"
 ]
-WHOLE_KEYS = [file for file in FILES if re.fullmatch(r"m./(lms.*|.*_128)", file)]
-L_TREES = ["m4/xmss_sha256", "m4/xmss_sha256_192"]
+WHOLE_KEYS = [file for file in FILES if re.fullmatch(r".*/(lms.*|.*_128)", file)]
+L_TREES = ["m4/xmss_sha256", "m4/xmss_sha256_192", "looped/xmss_sha256"]
 
 
 def sha2(message, length):
@@ -38,8 +38,6 @@ def sha2(message, length):
 def open_case(file, **options):
     flavour, name = file.split("/")
     scheme, formula, step_hashes, node_hashes = KERNELS[name]
-    if flavour == "looped" and formula is suites.lms:
-        node_hashes = None
     hash_ = "sha512" if "sha512" in name else "sha256"
     folder = COMMON / "hash" / flavour
     sources = [*folder.glob(f"fused_{name}.*"), *folder.glob(f"{hash_}_*.[cS]"), f"hash/{hash_}.c"]

@@ -16,6 +16,7 @@ GENERATORS: list[str] = [
     "gimli",
     "p256",
     "sha2",
+    "sha2.looped",
     "keccak",
 ]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from asmgen.assembler import Assembler
 from asmgen.dataflow.code import Pattern, Tuning
 from asmgen.dataflow.kernel import Options
-from asmgen.sha2 import blocks, compact, lms, looped, sha512, slhdsa, xmss
+from asmgen.sha2 import blocks, compact, lms, sha512, slhdsa, xmss
 
 Generator = Callable[[Options], Assembler]
 
@@ -55,6 +55,5 @@ def generate(name: str, tuning: Tuning | None = None) -> Assembler:
 
 FILES: dict[str, Callable[[], Assembler]] = {
     "hash/small/sha256_own_block.S": compact.kernel,
-    "hash/looped/sha256_loops.S": looped.kernel,
     **{f"hash/{name}.S": partial(generate, name) for name in KERNELS},
 }

@@ -1,0 +1,238 @@
+"""The chains of LMS and SLH-DSA: a step is one block of a prefix, its position and the value."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+
+from asmgen import fused
+from asmgen.assembler import LR, WORD_BYTES, Assembler, Mem, R, Reg, S
+from asmgen.sha2.chains import PREFIX_WORDS
+from asmgen.sha2.fused import ABSORBED_AT, BLOCK_AT
+from asmgen.sha2.looped import folding, loops
+from asmgen.sha2.looped.dense import Dense
+from asmgen.sha2.looped.folding import Folded, Kind
+from asmgen.sha2.looped.frame import (
+    CALL_ALIGNMENT,
+    CARRY,
+    FIFTH_ARGUMENT,
+    Frame,
+    Words,
+    function,
+    padded,
+    subroutine,
+)
+from asmgen.sha2.looped.loops import FIRST_WHOLE, STATE
+from asmgen.sha2.sha256 import BLOCK_BYTES, BLOCK_WORDS, ROUNDS
+
+UNROLLED_UNTIL = 20
+"""Before W[20], only shared words go through sigma0."""
+COUNTER, LAST, CONSTANTS_POINTER = S[13:16]
+"""The folded block leaves these free."""
+CONSTANTS = Words(CONSTANTS_POINTER)
+FPU_SCRATCH = S[:16]
+
+
+class Kernel:
+    """A file that defines an hbs_fused."""
+
+    def __init__(self, name: str, summary: str, n: int) -> None:
+        self.name, self.n, self.words = name, n, n // WORD_BYTES
+        self.asm = Dense(f"{summary} on the loops of SHA-256, n = {n}.", fpu=True)
+        self.members: dict[str, str] = {}
+
+    def symbol(self, part: str) -> str:
+        return f"hbs_kernel_{self.name}_{part}"
+
+    def member(self, member: str) -> AbstractContextManager[Frame]:
+        self.members[member] = self.symbol(member)
+        return function(self.asm, self.symbol(member))
+
+    def complete(self, prepared_words: int = 0) -> Assembler:
+        prepared_bytes = WORD_BYTES * prepared_words
+        name = f"hbs_fused_{self.name}"
+        fused.define(self.asm, name, **self.members, prepared_bytes=prepared_bytes)
+        return self.asm
+
+
+def fetch(frame: Frame, starts: Words, tree: Words, chain: Words) -> None:
+    """Calls starts->fetch for the value at r3, on a stack that the caller has aligned."""
+    assert frame.sp.index % CALL_ALIGNMENT == 0
+    for reg, slot in zip(R, (starts, tree, chain), strict=False):
+        frame.load([reg], slot)
+    frame.asm.ldr(LR, Mem(R[0]))
+    frame.asm.blx(LR)
+
+
+class Chains(Kernel, ABC):
+    """Writes the members `chain` and `chains`, and the two subroutines that they share."""
+
+    position_bytes: int
+    """Those of W[5] that precede the value."""
+    counter_shift: int
+    """COUNTER is the step's number, shifted left by this much."""
+    chain_in_prefix: bool
+    """Otherwise the chain's number rides in COUNTER's low half, and its halves change places."""
+    bytes_before: int
+    """What `state` has absorbed."""
+    state: Words
+
+    @abstractmethod
+    def load_prefix(self, frame: Frame) -> None:
+        """W[0] to W[4] into STATE, for the place in r0, the chain in r2 and the step in r3."""
+
+    @abstractmethod
+    def find_constants(self, frame: Frame, steps: Reg | None) -> AbstractContextManager[Words]:
+        """For the place in r0 and so many steps, or a whole key. It leaves r0 to r3 alone."""
+
+    @contextmanager
+    def _constants(self, frame: Frame, steps: Reg | None) -> Iterator[Words]:
+        with self.find_constants(frame, steps) as constants:
+            frame.point(LR, constants)
+            self.asm.vmov(CONSTANTS_POINTER, LR)
+            yield constants
+
+    def write_steps(self) -> None:
+        asm, value = self.asm, STATE[: self.words]
+        length = self.bytes_before + WORD_BYTES * PREFIX_WORDS + self.position_bytes + self.n
+        words = [*[Kind.SHARED] * PREFIX_WORDS, *[Kind.VARYING] * (1 + self.words)]
+        block = Folded([*words, *padded(len(words), length)], UNROLLED_UNTIL)
+
+        with subroutine(asm, self.symbol("share")) as frame:
+            self.load_prefix(frame)
+            block.share(frame, self.state)
+
+        with subroutine(asm, self.symbol("steps")) as frame:
+            frame.move_sp(frame.w(loops.stack_at(ROUNDS)))
+            back = frame.set_return()
+            asm.vmov(R[0], COUNTER)
+            again = frame.label_here()
+            asm.vmov(COUNTER, R[0])
+            frame.move_value(value, self.position_bytes)
+            asm.add(CARRY, CARRY, R[0] if self.chain_in_prefix else R[0].ror(16))
+            frame.push([CARRY, *value], frame.w(PREFIX_WORDS))
+            block.schedule(frame, FIRST_WHOLE, {})
+            folding.resume(asm)
+            # Round 5 has run without its word, which only adds to a and e.
+            for reg in loops.state_before(FIRST_WHOLE)[::4]:
+                asm.add(reg, reg, CARRY)
+            frame.rounds(FIRST_WHOLE, CONSTANTS, back)
+            frame.add_state(self.state, self.words)
+            asm.vmov(R[0], R[1], COUNTER, LAST)
+            asm.add(R[0], R[0], 1 << self.counter_shift)
+            asm.cmp(R[0], R[1])
+            asm.bne_w(again)
+
+    def _count(self, chain: Reg, first: Reg, end: Reg) -> None:
+        """Sets COUNTER and LAST, by way of r4 and r5."""
+        for out, number in zip(STATE, (first, end), strict=False):
+            if self.chain_in_prefix:
+                self.asm.lsl(out, number, self.counter_shift)
+            else:
+                self.asm.add(out, chain, number.lsl(self.counter_shift))
+        self.asm.vmov(COUNTER, LAST, *STATE[:2])
+
+    def write_chain(self) -> None:
+        asm, value = self.asm, STATE[: self.words]
+        _place, pointer, chain, first, end, steps = *R[:4], *R[5:7]
+        with self.member("chain") as frame:
+            frame.load([steps], FIFTH_ARGUMENT)
+            asm.add(end, first, steps)
+            self._count(chain, first, end)
+            with self._constants(frame, steps):
+                target = Words(frame.save([pointer])[0])
+                asm.bl(self.symbol("share"))
+                frame.load_big_endian(value, target)
+                asm.bl(self.symbol("steps"))
+                frame.store_big_endian(value, target)
+
+    def write_chains(self) -> None:
+        asm, value = self.asm, STATE[: self.words]
+        with self.member("chains") as frame, self._constants(frame, None) as constants:
+            tree, starts, state, count = frame.save(R[:4])
+            asm.mov(R[2], 0)
+            (chain,) = frame.save([R[2]])
+            if not self.chain_in_prefix:
+                asm.bl(self.symbol("share"))
+            again, no_steps, ended = frame.label_here(), frame.new_label(), frame.new_label()
+
+            start = self._fetch_start(frame, starts, tree, chain, constants)
+            asm.mov(R[3], R[0])
+            frame.load([R[1]], FIFTH_ARGUMENT)
+            asm.cmp(R[3], R[1])
+            asm.beq_w(no_steps)
+            frame.load([R[2]], chain)
+            self._count(R[2], R[3], R[1])
+            if self.chain_in_prefix:
+                frame.load([R[0]], tree)
+                asm.bl(self.symbol("share"))
+            frame.load_big_endian(value, start)
+            frame.move_sp(frame.lowest)
+            asm.bl(self.symbol("steps"))
+            frame.swap_bytes(value)
+            asm.b_w(ended)
+
+            asm.label(no_steps)
+            frame.sp = start
+            frame.load(value, start)
+            frame.move_sp(frame.lowest)
+
+            asm.label(ended)
+            self._absorb(frame, Words(state), constants)
+            frame.load([R[0]], chain)
+            frame.load([R[1]], count)
+            asm.add(R[0], R[0], 1)
+            frame.store([R[0]], chain)
+            asm.cmp(R[0], R[1])
+            asm.bne_w(again)
+
+    def _fetch_start(
+        self, frame: Frame, starts: Words, tree: Words, chain: Words, constants: Words
+    ) -> Words:
+        """Leaves sp at the value. The callee may change the FPU's registers."""
+        asm, start = self.asm, frame.lowest + -self.words
+        start += -(start.index % CALL_ALIGNMENT)
+        frame.move_sp(start)
+        frame.point(R[3], start)
+        if self.chain_in_prefix:
+            fetch(frame, starts, tree, chain)
+            frame.point(LR, constants)
+            asm.vmov(CONSTANTS_POINTER, LR)
+        else:
+            asm.vpush(FPU_SCRATCH)
+            frame.sp += -len(FPU_SCRATCH)
+            fetch(frame, starts, tree, chain)
+            asm.vpop(FPU_SCRATCH)
+            frame.sp = start
+        return start
+
+    def _absorb(self, frame: Frame, state: Words, constants: Words) -> None:
+        """The bytes in STATE. Those that overflow the block land in W[16] and the next words."""
+        asm, value, full, done = self.asm, STATE[: self.words], frame.new_label(), frame.new_label()
+        block, used = R[:2]
+        frame.point(block, state)
+        asm.ldr(used, Mem(block, ABSORBED_AT))
+        asm.add(R[2], used, self.n)
+        asm.str(R[2], Mem(block, ABSORBED_AT))
+        asm.add(block, block, BLOCK_AT)
+        asm.and_(used, used, BLOCK_BYTES - 1)
+        asm.cmp(used, BLOCK_BYTES - self.n)
+        asm.bhs_w(full)
+        asm.add(used, used, block)
+        frame.store(value, Words(used))
+        asm.b_w(done)
+
+        asm.label(full)
+        asm.add(block, block, BLOCK_BYTES)
+        spare = (R[2], R[3], R[12], LR)
+        for t in reversed(range(0, BLOCK_WORDS, len(spare))):
+            asm.ldmdb(f"{block}!", spare)
+            frame.push(spare, frame.w(t))
+        frame.point(R[2], frame.w(0))
+        asm.add(used, used, R[2])
+        frame.store(value, Words(used))
+        frame.load(value, frame.w(BLOCK_WORDS))
+        asm.stm(block, value)
+        frame.open_block()
+        frame.compress_bytes(frame.w(0), state, constants)
+        frame.move_sp(frame.lowest)
+        asm.label(done)

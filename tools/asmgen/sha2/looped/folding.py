@@ -1,0 +1,176 @@
+"""What the hashes of a chain share: their first rounds, and terms of their schedule's first words.
+
+Both wait in the FPU's registers, from which a word comes as fast as from the stack.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from asmgen.assembler import WORD_MASK, Assembler, Reg, S, ror
+from asmgen.sha2.looped import loops
+from asmgen.sha2.looped.frame import Frame, Words
+from asmgen.sha2.looped.loops import FIRST_WHOLE, ONE, SCRATCH, STATE, word
+from asmgen.sha2.sha256 import BLOCK_WORDS, ROUNDS, STATE_WORDS
+
+SHARED_STATE, SHARED_TERMS = S[:STATE_WORDS], S[STATE_WORDS : 2 * STATE_WORDS]
+
+
+class Kind(Enum):
+    """Of a word that is not a known number."""
+
+    SHARED = auto()
+    VARYING = auto()
+
+
+@dataclass(frozen=True)
+class _Term:
+    """Of W[t] in FIPS 180-4, section 6.2.2: a function of the word `back` before it."""
+
+    back: int
+    of_number: Callable[[int], int] = int
+    of_register: Callable[[Assembler, Reg, Reg], None] | None = None
+
+
+_TERMS = (
+    _Term(2, lambda w: ror(w, 17) ^ ror(w, 19) ^ w >> 10, loops.small_sigma1),
+    _Term(15, lambda w: ror(w, 7) ^ ror(w, 18) ^ w >> 3, loops.small_sigma0),
+    _Term(7),
+    _Term(BLOCK_WORDS),
+)
+
+
+def known_schedule(block: Sequence[int]) -> list[int]:
+    w = list(block)
+    while len(w) < ROUNDS:
+        w.append(sum(term.of_number(w[-term.back]) for term in _TERMS) & WORD_MASK)
+    return w
+
+
+def _move_pairs(asm: Assembler, out: Sequence[Reg], regs: Sequence[Reg]) -> None:
+    """To or from the FPU."""
+    for i in range(0, len(out), 2):
+        asm.vmov(*out[i : i + 2], *regs[i : i + 2])
+
+
+class Folded:
+    """A block whose schedule is unrolled up to W[entry], where the loop takes over."""
+
+    def __init__(self, block: Sequence[int | Kind], entry: int) -> None:
+        assert len(block) == BLOCK_WORDS and entry <= BLOCK_WORDS + loops.TURN
+        self.w, self.entry, self.unrolled = list(block), entry, range(BLOCK_WORDS, entry)
+        for t in self.unrolled:
+            self.w.append(Kind.VARYING if self._terms(t, Kind.VARYING) else Kind.SHARED)
+
+    def _terms(self, t: int, kind: Kind) -> list[_Term]:
+        return [term for term in _TERMS if self.w[t - term.back] is kind]
+
+    def _known_part(self, t: int) -> int:
+        words = [(term, self.w[t - term.back]) for term in _TERMS]
+        return sum(term.of_number(w) for term, w in words if isinstance(w, int)) & WORD_MASK
+
+    def _has_shared_part(self, t: int) -> bool:
+        return bool(self._terms(t, Kind.SHARED) or self._known_part(t))
+
+    def share(self, frame: Frame, state: Words) -> None:
+        """From the shared words in STATE. Round 5 gets a zero if its word varies.
+
+        The loop runs the first six rounds as if they were its last.
+        """
+        asm, first = frame.asm, ROUNDS - FIRST_WHOLE
+        *head, last = STATE[:FIRST_WHOLE]
+        if self.w[FIRST_WHOLE - 1] is Kind.SHARED:
+            asm.sub(ONE, last, loops.LAST_FIRST_CONSTANT_EXCESS)
+        else:
+            asm.constant(ONE, -loops.LAST_FIRST_CONSTANT_EXCESS)
+        frame.push([*head, ONE], frame.w(first))
+        self._share_terms(asm)
+        asm.mov(ONE, 1)
+        frame.load(loops.state_before(first), state)
+        frame.rounds(first, Words(loops.FIRST_CONSTANTS, -first))
+        _move_pairs(asm, SHARED_STATE, STATE)
+
+    def _share_terms(self, asm: Assembler) -> None:
+        """The shared part of W[t] replaces W[t - 16]."""
+        for t in self.unrolled:
+            total, known = STATE[t - BLOCK_WORDS], self._known_part(t)
+            if self.w[t - BLOCK_WORDS] is not Kind.SHARED:
+                asm.constant(total, known)
+            elif known:
+                asm.constant(SCRATCH, known)
+                asm.add(total, total, SCRATCH)
+            for term in self._terms(t, Kind.SHARED):
+                source = STATE[(t - term.back) % BLOCK_WORDS]
+                if term.of_register:
+                    term.of_register(asm, SCRATCH, source)
+                    asm.add(total, total, SCRATCH)
+                elif source != total:
+                    asm.add(total, total, source)
+        count = len(self.unrolled) + (self.w[self.entry - BLOCK_WORDS] is Kind.SHARED)
+        _move_pairs(asm, SHARED_TERMS[:count], STATE[:count])
+
+    def schedule(self, frame: Frame, first_round: int, elsewhere: Mapping[int, Reg]) -> None:
+        """The varying words are on the stack, and in the schedule's registers or `elsewhere`."""
+        asm = frame.asm
+        self._place_numbers(frame, min(first_round, self.entry - loops.OLDEST))
+        asm.mov(ONE, 1)
+        fetched = BLOCK_WORDS
+        for t in self.unrolled:
+            if t >= fetched and self._has_shared_part(t):
+                # The next word's register holds W[t - 7].
+                pair = t + 1 < self.entry and self.w[t + 1 - loops.TURN] is not Kind.VARYING
+                fetched = t + 1 + pair
+                parts = SHARED_TERMS[t - BLOCK_WORDS : fetched - BLOCK_WORDS]
+                _move_pairs(asm, [word(u) for u in range(t, fetched)], parts)
+            self._add_varying_terms(asm, t, elsewhere, started=t < fetched)
+        frame.store([word(t) for t in self.unrolled[:-1]], frame.w(BLOCK_WORDS))
+
+        oldest = self.entry - BLOCK_WORDS
+        match self.w[oldest]:
+            case Kind.SHARED:
+                asm.vmov(word(self.entry), SHARED_TERMS[oldest])
+            case Kind.VARYING:
+                asm.mov(word(self.entry), elsewhere[oldest])
+            case int(number):
+                asm.constant(word(self.entry), number)
+        frame.schedule(self.entry)
+
+    def _place_numbers(self, frame: Frame, first: int) -> None:
+        """On the stack, and the latest also in the registers where the loop expects them."""
+        numbers = {t: w for t, w in enumerate(self.w) if isinstance(w, int) and t >= first}
+        holders: dict[int, Reg] = {}
+        for t, number in reversed(numbers.items()):
+            if t > self.entry - loops.TURN:
+                frame.asm.constant(word(t), number)
+                holders.setdefault(number, word(t))
+        for number in dict.fromkeys(numbers.values()):
+            if number not in holders:
+                frame.asm.constant(SCRATCH, number)
+            for t in (t for t in numbers if numbers[t] == number):
+                frame.store([holders.get(number, SCRATCH)], frame.w(t))
+
+    def _add_varying_terms(
+        self, asm: Assembler, t: int, elsewhere: Mapping[int, Reg], started: bool
+    ) -> None:
+        addends = []
+        for term in self._terms(t, Kind.VARYING):
+            source = elsewhere.get(t - term.back, word(t - term.back))
+            if not term.of_register:
+                addends.append(source)
+            elif started:
+                assert SCRATCH not in addends
+                term.of_register(asm, SCRATCH, source)
+                addends.append(SCRATCH)
+            else:
+                term.of_register(asm, word(t), source)
+                started = True
+        assert started
+        if addends[:1] == [SCRATCH] and len(addends) > 1:
+            asm.umaal(word(t), addends.pop(0), addends.pop(0), ONE)
+        for addend in addends:
+            asm.add(word(t), word(t), addend)
+
+
+def resume(asm: Assembler) -> None:
+    """Fetches the state that `Folded.share` left."""
+    _move_pairs(asm, loops.state_before(FIRST_WHOLE), SHARED_STATE)

@@ -1,0 +1,211 @@
+"""The two loops of SHA-256's compression (FIPS 180-4, section 6.2.2), which every caller shares.
+
+They follow no calling convention but their own. W[0] to W[63] lie at the bottom of the stack. The
+rounds pop them, which spares a register and lets the constants lie anywhere.
+"""
+
+from asmgen.assembler import LR, PC, SP, WORD_BYTES, Assembler, Mem, R, Reg
+from asmgen.sha2.constants import SHA256_CONSTANTS
+from asmgen.sha2.looped.dense import Dense
+from asmgen.sha2.sha256 import BLOCK_WORDS, ROUNDS, STATE_WORDS
+
+TURN = STATE_WORDS
+"""Words or rounds in one turn of a loop: after eight, the registers have their first roles."""
+STATE, ONE = R[4:12], R[12]
+SCRATCH, WINDOW, WINDOW_END = R[:3]
+"""In the schedule, which leaves r3 alone."""
+CONSTANTS, TEMPORARIES = R[3], (*R[:3], LR)
+"""In the rounds."""
+
+FIRST_WHOLE = 6
+"""The first word of a block that is a whole word of a chain's value, and the round that adds it."""
+SCHEDULE_ENTRIES, ROUND_ENTRIES = (0, 4, 6), (0, 2, FIRST_WHOLE)
+"""Where in a turn a caller may start."""
+OLDEST = BLOCK_WORDS - 1
+"""W[t] loads only W[t - 15]: the words after W[t - 8] are in registers, and so is W[t - 16]."""
+RECENT = range(BLOCK_WORDS - TURN + 1, BLOCK_WORDS)
+"""The words of a block that the schedule expects in their registers."""
+CACHE_LINE_BYTES = 16
+
+PUSH_TABLE, TABLE = "hbs_kernel_sha256_push_table", R[12]
+FIRST_CONSTANTS = "hbs_sha256_first_constants"
+
+# A pointer moves on with the last load of a run, where that is free by any reading of the manual.
+STACK_MOVES_AFTER, CONSTANTS_MOVE_AFTER = (5, 7), (3,)
+LAST_CONSTANT = SHA256_CONSTANTS[-1]
+ONLY_THE_LAST_REACHES = 0xC2000000
+"""Of the constants that end a turn. So the rounds need no counter."""
+assert max(SHA256_CONSTANTS[TURN - 1 : -1 : TURN]) < ONLY_THE_LAST_REACHES <= LAST_CONSTANT
+LAST_FIRST_CONSTANT_EXCESS = 0x80000000
+"""Makes K[5] end the loop too. Its caller takes as much from W[5]."""
+
+
+def word(t: int) -> Reg:
+    """The schedule's register for W[t]. It takes W[t - 16] first."""
+    return STATE[(t - FIRST_WHOLE) % TURN]
+
+
+def state_before(t: int) -> list[Reg]:
+    """The registers of a to h before round t."""
+    return [STATE[(i - t) % TURN] for i in range(STATE_WORDS)]
+
+
+def window_at(t: int) -> int:
+    """The word that WINDOW points to while W[t] is computed."""
+    return t - t % TURN - OLDEST
+
+
+def _last_before(t: int, places: tuple[int, ...]) -> int:
+    return max(u for u in range(t - TURN, t) if u % TURN in places)
+
+
+def stack_at(t: int) -> int:
+    """The word of the schedule that sp points to before round t."""
+    return _last_before(t, STACK_MOVES_AFTER)
+
+
+def constants_at(t: int) -> int:
+    """The constant that CONSTANTS points to before round t."""
+    return _last_before(t, CONSTANTS_MOVE_AFTER)
+
+
+def schedule_entry(t: int) -> str:
+    return _entry("hbs_kernel_sha256_schedule", t)
+
+
+def rounds_entry(t: int) -> str:
+    return _entry("hbs_kernel_sha256_rounds", t)
+
+
+def _entry(name: str, t: int) -> str:
+    return f"{name}_from_{t % TURN}" if t % TURN else name
+
+
+def _export(asm: Assembler, name: str) -> None:
+    asm.directive("global", name)
+    asm.directive("type", name, "%function")
+    asm.label(name)
+
+
+def start_cache_line(asm: Assembler) -> None:
+    """At a function's start, so that the lines it takes do not depend on the linker."""
+    asm.directive("balign", CACHE_LINE_BYTES)
+
+
+def small_sigma0(asm: Assembler, out: Reg, w: Reg) -> None:
+    """(4.6)."""
+    asm.lsr(out, w, 3)
+    asm.eor(out, out, w.ror(7))
+    asm.eor(out, out, w.ror(18))
+
+
+def small_sigma1(asm: Assembler, out: Reg, w: Reg) -> None:
+    """(4.7)."""
+    asm.lsr(out, w, 10)
+    asm.eor(out, out, w.ror(17))
+    asm.eor(out, out, w.ror(19))
+
+
+def _schedule(asm: Assembler) -> None:
+    """Step 1. Each word is stored behind the next one's load, where a store is free."""
+
+    def at(t: int) -> Mem:
+        return Mem(WINDOW, WORD_BYTES * (t - window_at(0)))
+
+    with asm.function(schedule_entry(0)):
+        start_cache_line(asm)
+        asm.label(".Lschedule")
+        for t in range(TURN):
+            if t in SCHEDULE_ENTRIES[1:]:
+                _export(asm, schedule_entry(t))
+            small_sigma1(asm, SCRATCH, word(t - 2))
+            asm.umaal(word(t), SCRATCH, word(t - 7), ONE)
+            asm.ldr(word(t + 1), at(t - OLDEST))
+            asm.str(word(t - 1), at(t - 1))
+            small_sigma0(asm, SCRATCH, word(t + 1))
+            asm.add(word(t), word(t), SCRATCH)
+        asm.add(WINDOW, WINDOW, WORD_BYTES * TURN)
+        asm.cmp(WINDOW, WINDOW_END)
+        asm.bne_w(".Lschedule")
+        asm.label("sha256_compress")
+        asm.str(word(-1), at(-1))
+        asm.bx(LR)
+
+
+def _add_sigma1_and_choice(asm: Assembler, e: Reg, f: Reg, g: Reg, h: Reg) -> None:
+    """(4.5), and (4.2) as two terms with no bit in common."""
+    one, other = TEMPORARIES[:2]
+    asm.eor(one, e, e.ror(5))
+    asm.eor(one, one, e.ror(19))
+    asm.add(h, h, one.ror(6))
+    asm.and_(one, e, f)
+    asm.bic(other, g, e)
+    asm.umaal(h, one, other, ONE)
+
+
+def _add_sigma0_and_majority(asm: Assembler, h: Reg, a: Reg, third: Reg) -> None:
+    """(4.4), and (4.3) from the two terms that both rounds of a pair share."""
+    scratch, differ, agree = TEMPORARIES[:3]
+    asm.eor(scratch, a, a.ror(11))
+    asm.eor(scratch, scratch, a.ror(20))
+    asm.add(h, h, scratch.ror(2))
+    asm.and_(scratch, differ, third)
+    asm.umaal(h, scratch, agree, ONE)
+
+
+def _two_rounds(asm: Assembler, t: int) -> None:
+    a, b, c, d, e, f, g, h = state_before(t)
+
+    def constant(u: int) -> Mem:
+        return Mem(CONSTANTS, WORD_BYTES * (u - constants_at(t)), u in CONSTANTS_MOVE_AFTER)
+
+    def scheduled(u: int) -> Mem:
+        return Mem(SP, WORD_BYTES * (u - stack_at(t)), u in STACK_MOVES_AFTER)
+
+    _add_sigma1_and_choice(asm, e, f, g, h)
+    later = sorted([constant(t + 1), scheduled(t + 1)], key=lambda address: address.writeback)
+    loads = [*zip(TEMPORARIES, [constant(t), scheduled(t), *later], strict=True)]
+    # With the long load first, the last short one pairs with the addition to d.
+    for reg, address in loads if later[-1].writeback else reversed(loads):
+        asm.ldr(reg, address)
+    asm.umaal(h, *TEMPORARIES[:2], ONE)
+    asm.add(d, d, h)
+    if t + 2 == TURN:
+        asm.cmp(TEMPORARIES[2], ONLY_THE_LAST_REACHES)
+    asm.umaal(g, *TEMPORARIES[2:], ONE)
+    _add_sigma1_and_choice(asm, d, e, f, g)
+
+    asm.eor(TEMPORARIES[1], a, b)
+    asm.and_(TEMPORARIES[2], a, b)
+    _add_sigma0_and_majority(asm, h, a, c)
+    asm.add(c, c, g)
+    _add_sigma0_and_majority(asm, g, h, h)
+
+
+def _rounds(asm: Assembler) -> None:
+    """Step 3. They need lr, so they end at the address in the word above W[63]."""
+    with asm.function(rounds_entry(0)):
+        start_cache_line(asm)
+        asm.label(".Lrounds")
+        for t in range(0, TURN, 2):
+            if t in ROUND_ENTRIES[1:]:
+                _export(asm, rounds_entry(t))
+            _two_rounds(asm, t)
+        asm.blo_w(".Lrounds")
+        asm.ldr(PC, Mem(SP, WORD_BYTES * (ROUNDS - stack_at(ROUNDS))))
+
+
+def kernel() -> Assembler:
+    asm = Dense("SHA-256's compression (FIPS 180-4, section 6.2.2), looped.")
+    _schedule(asm)
+    _rounds(asm)
+    with asm.function(PUSH_TABLE, f"Pushes the 64 words that end at {TABLE}, by way of r4 to r11."):
+        for _ in range(ROUNDS // len(STATE)):
+            asm.ldmdb(f"{TABLE}!", STATE)
+            asm.push(STATE)
+        asm.bx(LR)
+    with asm.table(FIRST_CONSTANTS, "For the first six rounds alone.", exported=True):
+        *head, last = SHA256_CONSTANTS[:FIRST_WHOLE]
+        assert last + LAST_FIRST_CONSTANT_EXCESS >= ONLY_THE_LAST_REACHES
+        asm.words([*head, last + LAST_FIRST_CONSTANT_EXCESS])
+    return asm
