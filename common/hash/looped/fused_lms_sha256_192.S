@@ -63,6 +63,7 @@ hbs_kernel_lms_sha256_192_share:
     movt    r3, #:upper16:(hbs_sha256_first_constants-28)
     sub.w   sp, sp, #12
     b.w     hbs_kernel_sha256_rounds_from_2
+    .balign 16
     .balign 4
 .Llms_sha256_192_share_1:
     vmov    s0, s1, r4, r5
@@ -82,7 +83,7 @@ hbs_kernel_lms_sha256_192_steps:
     sub     sp, sp, #8
     adr.w   lr, .Llms_sha256_192_steps_1 + 1 /* with the Thumb bit */
     str.w   lr, [sp, #4]
-    vmov    r0, s13
+    mov.w   r12, #1
     .balign 4
 .Llms_sha256_192_steps_2:
     vmov    s13, r0
@@ -104,7 +105,6 @@ hbs_kernel_lms_sha256_192_steps:
     str     r4, [sp, #32]
     str     r4, [sp, #36]
     str     r5, [sp, #40]
-    mov.w   r12, #1
     vmov    r6, s8
     add     r6, r7
     vmov    r7, s9
@@ -130,21 +130,21 @@ hbs_kernel_lms_sha256_192_steps:
     vmov    r8, r9, s2, s3
     vmov    r10, r11, s4, s5
     vmov    r4, r5, s6, s7
-    add.w   r6, r6, r3
+    add     r6, r3
     add     r10, r3
     vmov    r3, s15
-    adds    r3, #12
     b.w     hbs_kernel_sha256_rounds_from_6
+    .balign 16
     .balign 4
 .Llms_sha256_192_steps_1:
-    movw    r3, #:lower16:hbs_sha256_initial
-    movt    r3, #:upper16:hbs_sha256_initial
-    ldm.w   r3!, {r0, r1, r2, lr}
+    movw    lr, #:lower16:hbs_sha256_initial
+    movt    lr, #:upper16:hbs_sha256_initial
+    ldm.w   lr!, {r0, r1, r2, r3}
     add     r4, r0
     add     r5, r1
     add     r6, r2
-    add     r7, lr
-    ldm.w   r3!, {r0, r1}
+    add     r7, r3
+    ldm.w   lr!, {r0, r1}
     add.w   r8, r8, r0
     add     r9, r1
     vmov    r0, r1, s13, s14
@@ -177,6 +177,7 @@ hbs_kernel_lms_sha256_192_chain:
 .Llms_sha256_192_chain_1:
     push.w  {r12}
     ldr.w   lr, [sp]
+    add.w   lr, lr, #12
     vmov    s15, lr
     push    {r1}
     bl      hbs_kernel_lms_sha256_192_share
@@ -193,6 +194,7 @@ hbs_kernel_lms_sha256_192_chain:
     rev     r7, r7
     rev.w   r8, r8
     rev.w   r9, r9
+    vmov    r0, s13
     bl      hbs_kernel_lms_sha256_192_steps
     rev.w   r4, r4
     rev     r5, r5
@@ -227,7 +229,7 @@ hbs_kernel_lms_sha256_192_chains:
     movw    r12, #:lower16:(hbs_sha256_constants+256)
     movt    r12, #:upper16:(hbs_sha256_constants+256)
     bl      hbs_kernel_sha256_push_table
-    add.w   lr, sp, #0
+    add.w   lr, sp, #12
     vmov    s15, lr
     push.w  {r0, r1, r2, r3}
     movs    r2, #0
@@ -265,6 +267,7 @@ hbs_kernel_lms_sha256_192_chains:
     rev.w   r8, r8
     rev.w   r9, r9
     add     sp, sp, #24
+    vmov    r0, s13
     bl      hbs_kernel_lms_sha256_192_steps
     rev     r4, r4
     rev     r5, r5
@@ -289,7 +292,7 @@ hbs_kernel_lms_sha256_192_chains:
     add.w   r2, r1, #24
     str     r2, [r0, #32]
     adds    r0, #40
-    and     r1, r1, #63
+    and.w   r1, r1, #63
     cmp.w   r1, #40
     bhs.w   .Llms_sha256_192_chains_4
     add.w   r1, r1, r0
@@ -380,19 +383,20 @@ hbs_kernel_lms_sha256_192_chains:
     str.w   lr, [sp, #260]
     add.w   r3, sp, #264
     b.w     hbs_kernel_sha256_rounds
+    .balign 16
     .balign 4
 .Llms_sha256_192_chains_6:
-    ldr.w   r3, [sp, #20]
-    ldm.w   r3!, {r0, r1, r2, lr}
+    ldr.w   lr, [sp, #20]
+    ldm.w   lr!, {r0, r1, r2, r3}
     add     r4, r0
     add     r5, r1
     add     r6, r2
-    add     r7, lr
-    ldm.w   r3!, {r0, r1, r2, lr}
+    add     r7, r3
+    ldm.w   lr!, {r0, r1, r2, r3}
     add.w   r8, r8, r0
     add     r9, r1
     add     r10, r2
-    add     r11, lr
+    add     r11, r3
     ldr     r0, [sp, #20]
     stm.w   r0, {r4, r5, r6, r7, r8, r9, r10, r11}
     add.w   sp, sp, #8

@@ -82,20 +82,21 @@ hbs_kernel_slhdsa_sha2_128_open_key:
     ldr     r3, [sp, #264]
     adds    r3, #12
     b.w     hbs_kernel_sha256_rounds
+    .balign 16
     .balign 4
 .Lslhdsa_sha2_128_open_key_1:
-    movw    r3, #:lower16:hbs_sha256_initial
-    movt    r3, #:upper16:hbs_sha256_initial
-    ldm.w   r3!, {r0, r1, r2, lr}
+    movw    lr, #:lower16:hbs_sha256_initial
+    movt    lr, #:upper16:hbs_sha256_initial
+    ldm.w   lr!, {r0, r1, r2, r3}
     add     r4, r0
     add     r5, r1
     add     r6, r2
-    add     r7, lr
-    ldm.w   r3!, {r0, r1, r2, lr}
+    add     r7, r3
+    ldm.w   lr!, {r0, r1, r2, r3}
     add.w   r8, r8, r0
     add     r9, r1
     add     r10, r2
-    add     r11, lr
+    add     r11, r3
     ldr     r0, [sp, #8]
     stm.w   r0, {r4, r5, r6, r7, r8, r9, r10, r11}
     add.w   sp, sp, #12
@@ -154,20 +155,21 @@ hbs_kernel_slhdsa_sha2_128_share:
     vmov    s12, r8
     mov.w   r12, #1
     vmov    r0, s15
-    ldr     r10, [r0, #-32]
-    ldr     r11, [r0, #-28]
-    ldr     r4, [r0, #-24]
-    ldr     r5, [r0, #-20]
-    ldr     r6, [r0, #-16]
-    ldr     r7, [r0, #-12]
-    ldr     r8, [r0, #-8]
-    ldr     r9, [r0, #-4]
+    ldr     r10, [r0, #-44]
+    ldr     r11, [r0, #-40]
+    ldr     r4, [r0, #-36]
+    ldr     r5, [r0, #-32]
+    ldr     r6, [r0, #-28]
+    ldr     r7, [r0, #-24]
+    ldr     r8, [r0, #-20]
+    ldr     r9, [r0, #-16]
     adr.w   lr, .Lslhdsa_sha2_128_share_1 + 1 /* with the Thumb bit */
     str.w   lr, [sp, #24]
     movw    r3, #:lower16:(hbs_sha256_first_constants-28)
     movt    r3, #:upper16:(hbs_sha256_first_constants-28)
     sub.w   sp, sp, #12
     b.w     hbs_kernel_sha256_rounds_from_2
+    .balign 16
     .balign 4
 .Lslhdsa_sha2_128_share_1:
     vmov    s0, s1, r4, r5
@@ -187,7 +189,7 @@ hbs_kernel_slhdsa_sha2_128_steps:
     sub     sp, sp, #8
     adr.w   lr, .Lslhdsa_sha2_128_steps_1 + 1 /* with the Thumb bit */
     str.w   lr, [sp, #4]
-    vmov    r0, s13
+    mov.w   r12, #1
     .balign 4
 .Lslhdsa_sha2_128_steps_2:
     vmov    s13, r0
@@ -209,7 +211,6 @@ hbs_kernel_slhdsa_sha2_128_steps:
     str     r4, [sp, #32]
     str     r4, [sp, #36]
     str     r5, [sp, #40]
-    mov.w   r12, #1
     vmov    r6, s8
     add     r6, r7
     vmov    r7, r8, s9, s10
@@ -229,20 +230,20 @@ hbs_kernel_slhdsa_sha2_128_steps:
     vmov    r8, r9, s2, s3
     vmov    r10, r11, s4, s5
     vmov    r4, r5, s6, s7
-    add.w   r6, r6, r3
+    add     r6, r3
     add     r10, r3
     vmov    r3, s15
-    adds    r3, #12
     b.w     hbs_kernel_sha256_rounds_from_6
+    .balign 16
     .balign 4
 .Lslhdsa_sha2_128_steps_1:
-    vmov    r3, s15
-    sub.w   r3, r3, #32
-    ldm.w   r3!, {r0, r1, r2, lr}
+    vmov    lr, s15
+    sub.w   lr, lr, #44
+    ldm.w   lr!, {r0, r1, r2, r3}
     add.w   r4, r4, r0
     add     r5, r1
     add     r6, r2
-    add     r7, lr
+    add     r7, r3
     vmov    r0, r1, s13, s14
     add.w   r0, r0, #0x10000
     cmp     r0, r1
@@ -263,7 +264,7 @@ hbs_kernel_slhdsa_sha2_128_chain:
     lsls    r5, r5, #16
     vmov    s13, s14, r4, r5
     ldr.w   lr, [r0, #4]
-    add.w   lr, lr, #32
+    add.w   lr, lr, #44
     vmov    s15, lr
     push    {r1}
     bl      hbs_kernel_slhdsa_sha2_128_share
@@ -276,6 +277,7 @@ hbs_kernel_slhdsa_sha2_128_chain:
     rev     r5, r5
     rev     r6, r6
     rev     r7, r7
+    vmov    r0, s13
     bl      hbs_kernel_slhdsa_sha2_128_steps
     rev     r4, r4
     rev     r5, r5
@@ -299,7 +301,7 @@ hbs_kernel_slhdsa_sha2_128_chains:
     ldr.w   lr, [r0, #4]
     push.w  {lr}
     ldr.w   lr, [sp]
-    add.w   lr, lr, #32
+    add.w   lr, lr, #44
     vmov    s15, lr
     push.w  {r0, r1, r2, r3}
     movs    r2, #0
@@ -314,7 +316,7 @@ hbs_kernel_slhdsa_sha2_128_chains:
     ldr.w   lr, [r0]
     blx     lr
     ldr.w   lr, [sp, #40]
-    add.w   lr, lr, #32
+    add.w   lr, lr, #44
     vmov    s15, lr
     mov     r3, r0
     ldr     r1, [sp, #80]
@@ -335,6 +337,7 @@ hbs_kernel_slhdsa_sha2_128_chains:
     rev     r6, r6
     rev     r7, r7
     add     sp, sp, #20
+    vmov    r0, s13
     bl      hbs_kernel_slhdsa_sha2_128_steps
     rev     r4, r4
     rev     r5, r5
@@ -355,7 +358,7 @@ hbs_kernel_slhdsa_sha2_128_chains:
     add.w   r2, r1, #16
     str     r2, [r0, #32]
     adds    r0, #40
-    and     r1, r1, #63
+    and.w   r1, r1, #63
     cmp.w   r1, #48
     bhs.w   .Lslhdsa_sha2_128_chains_4
     add.w   r1, r1, r0
@@ -441,19 +444,20 @@ hbs_kernel_slhdsa_sha2_128_chains:
     ldr     r3, [sp, #284]
     adds    r3, #12
     b.w     hbs_kernel_sha256_rounds
+    .balign 16
     .balign 4
 .Lslhdsa_sha2_128_chains_6:
-    ldr.w   r3, [sp, #20]
-    ldm.w   r3!, {r0, r1, r2, lr}
+    ldr.w   lr, [sp, #20]
+    ldm.w   lr!, {r0, r1, r2, r3}
     add     r4, r0
     add     r5, r1
     add     r6, r2
-    add     r7, lr
-    ldm.w   r3!, {r0, r1, r2, lr}
+    add     r7, r3
+    ldm.w   lr!, {r0, r1, r2, r3}
     add.w   r8, r8, r0
     add     r9, r1
     add     r10, r2
-    add     r11, lr
+    add     r11, r3
     ldr     r0, [sp, #20]
     stm.w   r0, {r4, r5, r6, r7, r8, r9, r10, r11}
     add.w   sp, sp, #8
@@ -563,14 +567,15 @@ hbs_kernel_slhdsa_sha2_128_node:
     ldr     r3, [sp, #276]
     adds    r3, #12
     b.w     hbs_kernel_sha256_rounds
+    .balign 16
     .balign 4
 .Lslhdsa_sha2_128_node_1:
-    ldr.w   r3, [sp, #20]
-    ldm.w   r3!, {r0, r1, r2, lr}
+    ldr.w   lr, [sp, #20]
+    ldm.w   lr!, {r0, r1, r2, r3}
     add     r4, r0
     add     r5, r1
     add     r6, r2
-    add     r7, lr
+    add     r7, r3
     rev     r4, r4
     rev     r5, r5
     rev     r6, r6

@@ -86,20 +86,21 @@ hbs_kernel_slhdsa_sha2_192_open_key:
     ldr     r3, [sp, #264]
     adds    r3, #12
     b.w     hbs_kernel_sha256_rounds
+    .balign 16
     .balign 4
 .Lslhdsa_sha2_192_open_key_1:
-    movw    r3, #:lower16:hbs_sha256_initial
-    movt    r3, #:upper16:hbs_sha256_initial
-    ldm.w   r3!, {r0, r1, r2, lr}
+    movw    lr, #:lower16:hbs_sha256_initial
+    movt    lr, #:upper16:hbs_sha256_initial
+    ldm.w   lr!, {r0, r1, r2, r3}
     add     r4, r0
     add     r5, r1
     add     r6, r2
-    add     r7, lr
-    ldm.w   r3!, {r0, r1, r2, lr}
+    add     r7, r3
+    ldm.w   lr!, {r0, r1, r2, r3}
     add.w   r8, r8, r0
     add     r9, r1
     add     r10, r2
-    add     r11, lr
+    add     r11, r3
     ldr     r0, [sp, #8]
     stm.w   r0, {r4, r5, r6, r7, r8, r9, r10, r11}
     add.w   sp, sp, #12
@@ -154,20 +155,21 @@ hbs_kernel_slhdsa_sha2_192_share:
     vmov    s12, r8
     mov.w   r12, #1
     vmov    r0, s15
-    ldr     r10, [r0, #-32]
-    ldr     r11, [r0, #-28]
-    ldr     r4, [r0, #-24]
-    ldr     r5, [r0, #-20]
-    ldr     r6, [r0, #-16]
-    ldr     r7, [r0, #-12]
-    ldr     r8, [r0, #-8]
-    ldr     r9, [r0, #-4]
+    ldr     r10, [r0, #-44]
+    ldr     r11, [r0, #-40]
+    ldr     r4, [r0, #-36]
+    ldr     r5, [r0, #-32]
+    ldr     r6, [r0, #-28]
+    ldr     r7, [r0, #-24]
+    ldr     r8, [r0, #-20]
+    ldr     r9, [r0, #-16]
     adr.w   lr, .Lslhdsa_sha2_192_share_1 + 1 /* with the Thumb bit */
     str.w   lr, [sp, #24]
     movw    r3, #:lower16:(hbs_sha256_first_constants-28)
     movt    r3, #:upper16:(hbs_sha256_first_constants-28)
     sub.w   sp, sp, #12
     b.w     hbs_kernel_sha256_rounds_from_2
+    .balign 16
     .balign 4
 .Lslhdsa_sha2_192_share_1:
     vmov    s0, s1, r4, r5
@@ -187,7 +189,7 @@ hbs_kernel_slhdsa_sha2_192_steps:
     sub     sp, sp, #8
     adr.w   lr, .Lslhdsa_sha2_192_steps_1 + 1 /* with the Thumb bit */
     str.w   lr, [sp, #4]
-    vmov    r0, s13
+    mov.w   r12, #1
     .balign 4
 .Lslhdsa_sha2_192_steps_2:
     vmov    s13, r0
@@ -209,7 +211,6 @@ hbs_kernel_slhdsa_sha2_192_steps:
     str     r4, [sp, #32]
     str     r4, [sp, #36]
     str     r5, [sp, #40]
-    mov.w   r12, #1
     vmov    r6, s8
     add     r6, r7
     vmov    r7, s9
@@ -235,21 +236,21 @@ hbs_kernel_slhdsa_sha2_192_steps:
     vmov    r8, r9, s2, s3
     vmov    r10, r11, s4, s5
     vmov    r4, r5, s6, s7
-    add.w   r6, r6, r3
+    add     r6, r3
     add     r10, r3
     vmov    r3, s15
-    adds    r3, #12
     b.w     hbs_kernel_sha256_rounds_from_6
+    .balign 16
     .balign 4
 .Lslhdsa_sha2_192_steps_1:
-    vmov    r3, s15
-    sub.w   r3, r3, #32
-    ldm.w   r3!, {r0, r1, r2, lr}
+    vmov    lr, s15
+    sub.w   lr, lr, #44
+    ldm.w   lr!, {r0, r1, r2, r3}
     add     r4, r0
     add     r5, r1
     add     r6, r2
-    add     r7, lr
-    ldm.w   r3!, {r0, r1}
+    add     r7, r3
+    ldm.w   lr!, {r0, r1}
     add.w   r8, r8, r0
     add     r9, r1
     vmov    r0, r1, s13, s14
@@ -272,7 +273,7 @@ hbs_kernel_slhdsa_sha2_192_chain:
     lsls    r5, r5, #16
     vmov    s13, s14, r4, r5
     ldr.w   lr, [r0, #4]
-    add.w   lr, lr, #32
+    add.w   lr, lr, #44
     vmov    s15, lr
     push    {r1}
     bl      hbs_kernel_slhdsa_sha2_192_share
@@ -289,6 +290,7 @@ hbs_kernel_slhdsa_sha2_192_chain:
     rev     r7, r7
     rev.w   r8, r8
     rev.w   r9, r9
+    vmov    r0, s13
     bl      hbs_kernel_slhdsa_sha2_192_steps
     rev.w   r4, r4
     rev     r5, r5

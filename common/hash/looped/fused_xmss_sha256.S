@@ -64,20 +64,21 @@ hbs_kernel_xmss_sha256_open_key:
     movw    r3, #:lower16:(hbs_sha256_constants-20)
     movt    r3, #:upper16:(hbs_sha256_constants-20)
     b.w     hbs_kernel_sha256_rounds
+    .balign 16
     .balign 4
 .Lxmss_sha256_open_key_1:
-    movw    r3, #:lower16:hbs_sha256_initial
-    movt    r3, #:upper16:hbs_sha256_initial
-    ldm.w   r3!, {r0, r1, r2, lr}
+    movw    lr, #:lower16:hbs_sha256_initial
+    movt    lr, #:upper16:hbs_sha256_initial
+    ldm.w   lr!, {r0, r1, r2, r3}
     add     r4, r0
     add     r5, r1
     add     r6, r2
-    add     r7, lr
-    ldm.w   r3!, {r0, r1, r2, lr}
+    add     r7, r3
+    ldm.w   lr!, {r0, r1, r2, r3}
     add.w   r8, r8, r0
     add     r9, r1
     add     r10, r2
-    add     r11, lr
+    add     r11, r3
     ldr     r0, [sp, #8]
     stm.w   r0, {r4, r5, r6, r7, r8, r9, r10, r11}
     add.w   sp, sp, #12
@@ -404,6 +405,7 @@ hbs_kernel_xmss_sha256_steps:
     movt    r3, #:upper16:(hbs_sha256_first_constants-28)
     sub.w   sp, sp, #12
     b.w     hbs_kernel_sha256_rounds_from_2
+    .balign 16
     .balign 4
 .Lxmss_sha256_steps_1:
     vmov    s0, s1, r4, r5
@@ -412,44 +414,52 @@ hbs_kernel_xmss_sha256_steps:
     vmov    s6, s7, r10, r11
     .balign 4
 .Lxmss_sha256_steps_2:
-    movs    r3, #1
-    bl      hbs_kernel_xmss_sha256_prf
-    ldr     r3, [sp, #16]
-    ldm.w   r3!, {r0, r1, r2, lr}
+    mov.w   r3, #1
+    adr.w   lr, .Lxmss_sha256_steps_3 + 1   /* with the Thumb bit */
+    b.w     hbs_kernel_xmss_sha256_prf
+    .balign 16
+    .balign 4
+.Lxmss_sha256_steps_3:
+    ldr.w   lr, [sp, #16]
+    ldm.w   lr!, {r0, r1, r2, r3}
     add     r4, r0
     add     r5, r1
     add     r6, r2
-    add     r7, lr
-    ldm.w   r3!, {r0, r1, r2, lr}
-    add.w   r8, r8, r0
+    add     r7, r3
+    ldm.w   lr!, {r0, r1, r2, r3}
+    add     r8, r0
     add     r9, r1
     add     r10, r2
-    add     r11, lr
-    ldr     r3, [sp, #20]
-    ldm.w   r3!, {r0, r1, r2, lr}
-    eor.w   r4, r4, r0
+    add     r11, r3
+    ldr.w   lr, [sp, #20]
+    ldm.w   lr!, {r0, r1, r2, r3}
+    eors    r4, r4, r0
     eors    r5, r5, r1
     eors    r6, r6, r2
-    eor.w   r7, r7, lr
-    ldm.w   r3!, {r0, r1, r2, lr}
+    eors    r7, r7, r3
+    ldm.w   lr!, {r0, r1, r2, r3}
     eor.w   r8, r8, r0
     eor.w   r9, r9, r1
     eor.w   r10, r10, r2
-    eor.w   r11, r11, lr
-    stmdb   r3, {r4, r5, r6, r7, r8, r9, r10, r11}
-    movs    r3, #0
-    bl      hbs_kernel_xmss_sha256_prf
-    ldr     r3, [sp, #16]
-    ldm.w   r3!, {r0, r1, r2, lr}
+    eor.w   r11, r11, r3
+    stmdb   lr, {r4, r5, r6, r7, r8, r9, r10, r11}
+    mov.w   r3, #0
+    adr.w   lr, .Lxmss_sha256_steps_4 + 1   /* with the Thumb bit */
+    b.w     hbs_kernel_xmss_sha256_prf
+    .balign 16
+    .balign 4
+.Lxmss_sha256_steps_4:
+    ldr.w   lr, [sp, #16]
+    ldm.w   lr!, {r0, r1, r2, r3}
     add     r4, r0
     add     r5, r1
     add     r6, r2
-    add     r7, lr
-    ldm.w   r3!, {r0, r1, r2, lr}
+    add     r7, r3
+    ldm.w   lr!, {r0, r1, r2, r3}
     add.w   r8, r8, r0
     add     r9, r1
     add     r10, r2
-    add     r11, lr
+    add     r11, r3
     sub     sp, sp, #188
     push.w  {r4, r5, r6, r7, r8, r9, r10, r11}
     sub     sp, sp, #4
@@ -458,11 +468,11 @@ hbs_kernel_xmss_sha256_steps:
     ldr.w   r9, [sp, #16]
     ldr.w   r10, [sp, #20]
     ldr.w   r11, [sp, #24]
-    ldr     r4, [sp, #28]
+    ldr.w   r4, [sp, #28]
     ldr     r5, [sp, #32]
     movs    r0, #0
     str     r0, [sp]
-    mov.w   r12, #1
+    add     r1, sp, #36
     lsrs    r6, r4, #10
     eor.w   r6, r6, r4, ror #17
     eor.w   r6, r6, r4, ror #19
@@ -487,11 +497,7 @@ hbs_kernel_xmss_sha256_steps:
     eor.w   r11, r11, r9, ror #17
     eor.w   r11, r11, r9, ror #19
     add.w   r11, r11, r4
-    str     r6, [sp, #36]
-    str     r7, [sp, #40]
-    str.w   r8, [sp, #44]
-    str.w   r9, [sp, #48]
-    str.w   r10, [sp, #52]
+    stm.w   r1, {r6, r7, r8, r9, r10}
     movs    r4, #0
     sub.w   r1, sp, #24
     add     r2, sp, #168
@@ -499,24 +505,25 @@ hbs_kernel_xmss_sha256_steps:
     movw    r0, #:lower16:hbs_kernel_xmss_sha256_prefixes
     movt    r0, #:upper16:hbs_kernel_xmss_sha256_prefixes
     ldm.w   r0, {r4, r5, r6, r7, r8, r9, r10, r11}
-    adr.w   lr, .Lxmss_sha256_steps_3 + 1   /* with the Thumb bit */
+    adr.w   lr, .Lxmss_sha256_steps_5 + 1   /* with the Thumb bit */
     str.w   lr, [sp, #228]
     add.w   r3, sp, #300
     b.w     hbs_kernel_sha256_rounds
+    .balign 16
     .balign 4
-.Lxmss_sha256_steps_3:
-    movw    r3, #:lower16:hbs_sha256_initial
-    movt    r3, #:upper16:hbs_sha256_initial
-    ldm.w   r3!, {r0, r1, r2, lr}
+.Lxmss_sha256_steps_5:
+    movw    lr, #:lower16:hbs_sha256_initial
+    movt    lr, #:upper16:hbs_sha256_initial
+    ldm.w   lr!, {r0, r1, r2, r3}
     add     r4, r0
     add     r5, r1
     add     r6, r2
-    add     r7, lr
-    ldm.w   r3!, {r0, r1, r2, lr}
+    add     r7, r3
+    ldm.w   lr!, {r0, r1, r2, r3}
     add.w   r8, r8, r0
     add     r9, r1
     add     r10, r2
-    add     r11, lr
+    add     r11, r3
     add     r0, sp, #32
     stm.w   r0, {r4, r5, r6, r7, r8, r9, r10, r11}
     ldr.w   r0, [sp, #20]
@@ -549,23 +556,24 @@ hbs_kernel_xmss_sha256_steps:
     bl      hbs_kernel_sha256_schedule
     add     r0, sp, #288
     ldm.w   r0, {r4, r5, r6, r7, r8, r9, r10, r11}
-    adr.w   lr, .Lxmss_sha256_steps_4 + 1   /* with the Thumb bit */
+    adr.w   lr, .Lxmss_sha256_steps_6 + 1   /* with the Thumb bit */
     str.w   lr, [sp, #260]
     add.w   r3, sp, #300
     b.w     hbs_kernel_sha256_rounds
+    .balign 16
     .balign 4
-.Lxmss_sha256_steps_4:
-    add.w   r3, sp, #32
-    ldm.w   r3!, {r0, r1, r2, lr}
+.Lxmss_sha256_steps_6:
+    add.w   lr, sp, #32
+    ldm.w   lr!, {r0, r1, r2, r3}
     add     r4, r0
     add     r5, r1
     add     r6, r2
-    add     r7, lr
-    ldm.w   r3!, {r0, r1, r2, lr}
+    add     r7, r3
+    ldm.w   lr!, {r0, r1, r2, r3}
     add.w   r8, r8, r0
     add     r9, r1
     add     r10, r2
-    add     r11, lr
+    add     r11, r3
     ldr     r0, [sp, #20]
     stm.w   r0, {r4, r5, r6, r7, r8, r9, r10, r11}
     ldr.w   r0, [sp, #28]
@@ -661,76 +669,89 @@ hbs_kernel_xmss_sha256_parent:
     movt    r3, #:upper16:(hbs_sha256_first_constants-28)
     sub.w   sp, sp, #12
     b.w     hbs_kernel_sha256_rounds_from_2
+    .balign 16
     .balign 4
 .Lxmss_sha256_parent_1:
     vmov    s0, s1, r4, r5
     vmov    s2, s3, r6, r7
     vmov    s4, s5, r8, r9
     vmov    s6, s7, r10, r11
-    movs    r3, #1
-    bl      hbs_kernel_xmss_sha256_prf
-    ldr     r3, [sp, #16]
-    ldm.w   r3!, {r0, r1, r2, lr}
+    mov.w   r3, #1
+    adr.w   lr, .Lxmss_sha256_parent_2 + 1  /* with the Thumb bit */
+    b.w     hbs_kernel_xmss_sha256_prf
+    .balign 16
+    .balign 4
+.Lxmss_sha256_parent_2:
+    ldr.w   lr, [sp, #16]
+    ldm.w   lr!, {r0, r1, r2, r3}
     add     r4, r0
     add     r5, r1
     add     r6, r2
-    add     r7, lr
-    ldm.w   r3!, {r0, r1, r2, lr}
-    add.w   r8, r8, r0
-    add     r9, r1
-    add     r10, r2
-    add     r11, lr
-    ldr     r3, [sp, #20]
-    ldm.w   r3!, {r0, r1, r2, lr}
-    eor.w   r4, r4, r0
-    eors    r5, r5, r1
-    eors    r6, r6, r2
-    eor.w   r7, r7, lr
-    ldm.w   r3!, {r0, r1, r2, lr}
-    eor.w   r8, r8, r0
-    eor.w   r9, r9, r1
-    eor.w   r10, r10, r2
-    eor.w   r11, r11, lr
-    stmdb   r3, {r4, r5, r6, r7, r8, r9, r10, r11}
-    movs    r3, #2
-    bl      hbs_kernel_xmss_sha256_prf
-    ldr     r3, [sp, #16]
-    ldm.w   r3!, {r0, r1, r2, lr}
-    add     r4, r0
-    add     r5, r1
-    add     r6, r2
-    add     r7, lr
-    ldm.w   r3!, {r0, r1, r2, lr}
+    add     r7, r3
+    ldm.w   lr!, {r0, r1, r2, r3}
     add     r8, r0
     add     r9, r1
     add     r10, r2
-    add     r11, lr
-    ldr     r3, [sp, #20]
-    adds    r3, #32
-    ldm.w   r3!, {r0, r1, r2, lr}
-    eor.w   r4, r4, r0
+    add     r11, r3
+    ldr.w   lr, [sp, #20]
+    ldm.w   lr!, {r0, r1, r2, r3}
+    eors    r4, r4, r0
     eors    r5, r5, r1
     eors    r6, r6, r2
-    eor.w   r7, r7, lr
-    ldm.w   r3!, {r0, r1, r2, lr}
+    eors    r7, r7, r3
+    ldm.w   lr!, {r0, r1, r2, r3}
     eor.w   r8, r8, r0
     eor.w   r9, r9, r1
     eor.w   r10, r10, r2
-    eor.w   r11, r11, lr
-    stmdb   r3, {r4, r5, r6, r7, r8, r9, r10, r11}
-    movs    r3, #0
-    bl      hbs_kernel_xmss_sha256_prf
-    ldr     r3, [sp, #16]
-    ldm.w   r3!, {r0, r1, r2, lr}
+    eor.w   r11, r11, r3
+    stmdb   lr, {r4, r5, r6, r7, r8, r9, r10, r11}
+    mov.w   r3, #2
+    adr.w   lr, .Lxmss_sha256_parent_3 + 1  /* with the Thumb bit */
+    b.w     hbs_kernel_xmss_sha256_prf
+    .balign 16
+    .balign 4
+.Lxmss_sha256_parent_3:
+    ldr.w   lr, [sp, #16]
+    ldm.w   lr!, {r0, r1, r2, r3}
     add     r4, r0
     add     r5, r1
     add     r6, r2
-    add     r7, lr
-    ldm.w   r3!, {r0, r1, r2, lr}
+    add     r7, r3
+    ldm.w   lr!, {r0, r1, r2, r3}
+    add     r8, r0
+    add     r9, r1
+    add     r10, r2
+    add     r11, r3
+    ldr.w   lr, [sp, #20]
+    add.w   lr, lr, #32
+    ldm.w   lr!, {r0, r1, r2, r3}
+    eors    r4, r4, r0
+    eors    r5, r5, r1
+    eors    r6, r6, r2
+    eors    r7, r7, r3
+    ldm.w   lr!, {r0, r1, r2, r3}
+    eor.w   r8, r8, r0
+    eor.w   r9, r9, r1
+    eor.w   r10, r10, r2
+    eor.w   r11, r11, r3
+    stmdb   lr, {r4, r5, r6, r7, r8, r9, r10, r11}
+    mov.w   r3, #0
+    adr.w   lr, .Lxmss_sha256_parent_4 + 1  /* with the Thumb bit */
+    b.w     hbs_kernel_xmss_sha256_prf
+    .balign 16
+    .balign 4
+.Lxmss_sha256_parent_4:
+    ldr.w   lr, [sp, #16]
+    ldm.w   lr!, {r0, r1, r2, r3}
+    add     r4, r0
+    add     r5, r1
+    add     r6, r2
+    add     r7, r3
+    ldm.w   lr!, {r0, r1, r2, r3}
     add.w   r8, r8, r0
     add     r9, r1
     add     r10, r2
-    add     r11, lr
+    add     r11, r3
     sub     sp, sp, #188
     push.w  {r4, r5, r6, r7, r8, r9, r10, r11}
     sub     sp, sp, #4
@@ -739,11 +760,11 @@ hbs_kernel_xmss_sha256_parent:
     ldr.w   r9, [sp, #16]
     ldr.w   r10, [sp, #20]
     ldr.w   r11, [sp, #24]
-    ldr     r4, [sp, #28]
+    ldr.w   r4, [sp, #28]
     ldr     r5, [sp, #32]
     movs    r0, #1
     str     r0, [sp]
-    mov.w   r12, #1
+    add     r1, sp, #36
     lsrs    r6, r4, #10
     eor.w   r6, r6, r4, ror #17
     eor.w   r6, r6, r4, ror #19
@@ -768,11 +789,7 @@ hbs_kernel_xmss_sha256_parent:
     eor.w   r11, r11, r9, ror #17
     eor.w   r11, r11, r9, ror #19
     add.w   r11, r11, r4
-    str     r6, [sp, #36]
-    str     r7, [sp, #40]
-    str.w   r8, [sp, #44]
-    str.w   r9, [sp, #48]
-    str.w   r10, [sp, #52]
+    stm.w   r1, {r6, r7, r8, r9, r10}
     movs    r4, #0
     sub.w   r1, sp, #24
     add     r2, sp, #168
@@ -780,24 +797,25 @@ hbs_kernel_xmss_sha256_parent:
     movw    r0, #:lower16:(hbs_kernel_xmss_sha256_prefixes+32)
     movt    r0, #:upper16:(hbs_kernel_xmss_sha256_prefixes+32)
     ldm.w   r0, {r4, r5, r6, r7, r8, r9, r10, r11}
-    adr.w   lr, .Lxmss_sha256_parent_2 + 1  /* with the Thumb bit */
+    adr.w   lr, .Lxmss_sha256_parent_5 + 1  /* with the Thumb bit */
     str.w   lr, [sp, #228]
     add.w   r3, sp, #300
     b.w     hbs_kernel_sha256_rounds
+    .balign 16
     .balign 4
-.Lxmss_sha256_parent_2:
-    movw    r3, #:lower16:hbs_sha256_initial
-    movt    r3, #:upper16:hbs_sha256_initial
-    ldm.w   r3!, {r0, r1, r2, lr}
+.Lxmss_sha256_parent_5:
+    movw    lr, #:lower16:hbs_sha256_initial
+    movt    lr, #:upper16:hbs_sha256_initial
+    ldm.w   lr!, {r0, r1, r2, r3}
     add     r4, r0
     add     r5, r1
     add     r6, r2
-    add     r7, lr
-    ldm.w   r3!, {r0, r1, r2, lr}
+    add     r7, r3
+    ldm.w   lr!, {r0, r1, r2, r3}
     add.w   r8, r8, r0
     add     r9, r1
     add     r10, r2
-    add     r11, lr
+    add     r11, r3
     add     r0, sp, #32
     stm.w   r0, {r4, r5, r6, r7, r8, r9, r10, r11}
     ldr     r0, [sp, #20]
@@ -823,23 +841,24 @@ hbs_kernel_xmss_sha256_parent:
     bl      hbs_kernel_sha256_schedule
     add     r0, sp, #288
     ldm.w   r0, {r4, r5, r6, r7, r8, r9, r10, r11}
-    adr.w   lr, .Lxmss_sha256_parent_3 + 1  /* with the Thumb bit */
+    adr.w   lr, .Lxmss_sha256_parent_6 + 1  /* with the Thumb bit */
     str.w   lr, [sp, #260]
     add.w   r3, sp, #300
     b.w     hbs_kernel_sha256_rounds
+    .balign 16
     .balign 4
-.Lxmss_sha256_parent_3:
-    add.w   r3, sp, #32
-    ldm.w   r3!, {r0, r1, r2, lr}
+.Lxmss_sha256_parent_6:
+    add.w   lr, sp, #32
+    ldm.w   lr!, {r0, r1, r2, r3}
     add     r4, r0
     add     r5, r1
     add     r6, r2
-    add     r7, lr
-    ldm.w   r3!, {r0, r1, r2, lr}
+    add     r7, r3
+    ldm.w   lr!, {r0, r1, r2, r3}
     add.w   r8, r8, r0
     add     r9, r1
     add     r10, r2
-    add     r11, lr
+    add     r11, r3
     add     r0, sp, #32
     stm.w   r0, {r4, r5, r6, r7, r8, r9, r10, r11}
     .balign 4
@@ -851,24 +870,25 @@ padding_compress:
     add.w   r0, sp, #284
     ldm.w   r0, {r4, r5, r6, r7, r8, r9, r10, r11}
     mov.w   r12, #1
-    adr.w   lr, .Lxmss_sha256_parent_4 + 1  /* with the Thumb bit */
+    adr.w   lr, .Lxmss_sha256_parent_7 + 1  /* with the Thumb bit */
     str.w   lr, [sp, #256]
     add     r3, sp, #296
     sub     sp, sp, #4
     b.w     hbs_kernel_sha256_rounds
+    .balign 16
     .balign 4
-.Lxmss_sha256_parent_4:
-    add.w   r3, sp, #32
-    ldm.w   r3!, {r0, r1, r2, lr}
+.Lxmss_sha256_parent_7:
+    add.w   lr, sp, #32
+    ldm.w   lr!, {r0, r1, r2, r3}
     add     r4, r0
     add     r5, r1
     add     r6, r2
-    add     r7, lr
-    ldm.w   r3!, {r0, r1, r2, lr}
+    add     r7, r3
+    ldm.w   lr!, {r0, r1, r2, r3}
     add.w   r8, r8, r0
     add     r9, r1
     add     r10, r2
-    add     r11, lr
+    add     r11, r3
     ldr     r0, [sp, #20]
     stm.w   r0, {r4, r5, r6, r7, r8, r9, r10, r11}
     add     sp, sp, #8
@@ -881,7 +901,7 @@ padding_compress:
 hbs_kernel_xmss_sha256_prf:
     .balign 16
     str.w   lr, [sp, #4]
-    ldr     r2, [sp, #28]
+    ldr.w   r2, [sp, #28]
     sub     sp, sp, #220
     push    {r2, r3}
     mov.w   r0, #0x80000000
@@ -895,7 +915,7 @@ hbs_kernel_xmss_sha256_prf:
     str     r0, [sp, #32]
     mov.w   r0, #768
     str     r0, [sp, #36]
-    mov.w   r12, #1
+    add     r1, sp, #40
     vmov    r6, r7, s8, s9
     vmov    r8, r9, s10, s11
     vmov    r10, r11, s12, s13
@@ -912,12 +932,7 @@ hbs_kernel_xmss_sha256_prf:
     eor.w   r0, r0, r11, ror #17
     eor.w   r0, r0, r11, ror #19
     umaal   r5, r0, r3, r12
-    str     r6, [sp, #40]
-    str     r7, [sp, #44]
-    str.w   r8, [sp, #48]
-    str.w   r9, [sp, #52]
-    str.w   r10, [sp, #56]
-    str.w   r11, [sp, #60]
+    stm.w   r1, {r6, r7, r8, r9, r10, r11}
     str.w   r4, [sp, #64]
     mov.w   r6, #0x80000000
     add     r1, sp, #12

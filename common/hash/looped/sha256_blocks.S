@@ -79,19 +79,20 @@ hbs_kernel_sha256_blocks:
     ldr     r3, [sp, #276]
     subs    r3, #20
     b.w     hbs_kernel_sha256_rounds
+    .balign 16
     .balign 4
 .Lsha256_blocks_4:
-    ldr.w   r3, [sp, #8]
-    ldm.w   r3!, {r0, r1, r2, lr}
+    ldr.w   lr, [sp, #8]
+    ldm.w   lr!, {r0, r1, r2, r3}
     add     r4, r0
     add     r5, r1
     add     r6, r2
-    add     r7, lr
-    ldm.w   r3!, {r0, r1, r2, lr}
+    add     r7, r3
+    ldm.w   lr!, {r0, r1, r2, r3}
     add.w   r8, r8, r0
     add     r9, r1
     add     r10, r2
-    add     r11, lr
+    add     r11, r3
     ldr     r0, [sp, #8]
     stm.w   r0, {r4, r5, r6, r7, r8, r9, r10, r11}
     ldr     r1, [sp, #12]

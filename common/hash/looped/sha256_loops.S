@@ -5,14 +5,17 @@
     .cpu cortex-m4
     .thumb
 
-    .section .text.hbs_kernel_sha256_schedule, "ax", %progbits
+    .section .text.hbs_kernel_sha256_loops, "ax", %progbits
+    .type hbs_kernel_sha256_loops, %function
+    .balign 4
+hbs_kernel_sha256_loops:
+    .balign 16
+    .balign 4
+.Lschedule:
     .global hbs_kernel_sha256_schedule
     .type hbs_kernel_sha256_schedule, %function
     .balign 4
 hbs_kernel_sha256_schedule:
-    .balign 16
-    .balign 4
-.Lschedule:
     lsr.w   r0, r4, #10
     eor.w   r0, r0, r4, ror #17
     eor.w   r0, r0, r4, ror #19
@@ -108,20 +111,16 @@ hbs_kernel_sha256_schedule_from_6:
 sha256_compress:
     str     r5, [r1, #56]
     bx      lr
-    .size hbs_kernel_sha256_schedule, . - hbs_kernel_sha256_schedule
-
-    .section .text.hbs_kernel_sha256_rounds, "ax", %progbits
+    .balign 4
+.Lrounds:
     .global hbs_kernel_sha256_rounds
     .type hbs_kernel_sha256_rounds, %function
     .balign 4
 hbs_kernel_sha256_rounds:
-    .balign 16
-    .balign 4
-.Lrounds:
     eor.w   r0, r8, r8, ror #5
     eor.w   r0, r0, r8, ror #19
     add.w   r11, r11, r0, ror #6
-    and     r0, r8, r9
+    and.w   r0, r8, r9
     bic     r1, r10, r8
     umaal   r11, r0, r1, r12
     ldr.w   lr, [sp, #8]
@@ -134,22 +133,22 @@ hbs_kernel_sha256_rounds:
     eor.w   r0, r7, r7, ror #5
     eor.w   r0, r0, r7, ror #19
     add.w   r10, r10, r0, ror #6
-    and     r0, r7, r8
+    and.w   r0, r7, r8
     bic     r1, r9, r7
     umaal   r10, r0, r1, r12
     eor.w   r1, r4, r5
-    and     r2, r4, r5
+    and.w   r2, r4, r5
+    and.w   r0, r1, r6
+    umaal   r11, r0, r2, r12
     eor.w   r0, r4, r4, ror #11
     eor.w   r0, r0, r4, ror #20
     add.w   r11, r11, r0, ror #2
-    and     r0, r1, r6
-    umaal   r11, r0, r2, r12
     add.w   r6, r6, r10
-    eor.w   r0, r11, r11, ror #11
-    eor.w   r0, r0, r11, ror #20
-    add.w   r10, r10, r0, ror #2
-    and     r0, r1, r11
-    umaal   r10, r0, r2, r12
+    and.w   r1, r1, r11
+    umaal   r10, r1, r2, r12
+    eor.w   r1, r11, r11, ror #11
+    eor.w   r1, r1, r11, ror #20
+    add.w   r10, r10, r1, ror #2
     .global hbs_kernel_sha256_rounds_from_2
     .type hbs_kernel_sha256_rounds_from_2, %function
     .balign 4
@@ -157,7 +156,7 @@ hbs_kernel_sha256_rounds_from_2:
     eor.w   r0, r6, r6, ror #5
     eor.w   r0, r0, r6, ror #19
     add.w   r9, r9, r0, ror #6
-    and     r0, r6, r7
+    and.w   r0, r6, r7
     bic     r1, r8, r6
     umaal   r9, r0, r1, r12
     ldr.w   r0, [r3, #28]
@@ -170,26 +169,26 @@ hbs_kernel_sha256_rounds_from_2:
     eor.w   r0, r5, r5, ror #5
     eor.w   r0, r0, r5, ror #19
     add.w   r8, r8, r0, ror #6
-    and     r0, r5, r6
+    and.w   r0, r5, r6
     bic     r1, r7, r5
     umaal   r8, r0, r1, r12
     eor.w   r1, r10, r11
-    and     r2, r10, r11
+    and.w   r2, r10, r11
+    and.w   r0, r1, r4
+    umaal   r9, r0, r2, r12
     eor.w   r0, r10, r10, ror #11
     eor.w   r0, r0, r10, ror #20
     add.w   r9, r9, r0, ror #2
-    and     r0, r1, r4
-    umaal   r9, r0, r2, r12
     add.w   r4, r4, r8
-    eor.w   r0, r9, r9, ror #11
-    eor.w   r0, r0, r9, ror #20
-    add.w   r8, r8, r0, ror #2
-    and     r0, r1, r9
-    umaal   r8, r0, r2, r12
+    and.w   r1, r1, r9
+    umaal   r8, r1, r2, r12
+    eor.w   r1, r9, r9, ror #11
+    eor.w   r1, r1, r9, ror #20
+    add.w   r8, r8, r1, ror #2
     eor.w   r0, r4, r4, ror #5
     eor.w   r0, r0, r4, ror #19
     add.w   r7, r7, r0, ror #6
-    and     r0, r4, r5
+    and.w   r0, r4, r5
     bic     r1, r6, r4
     umaal   r7, r0, r1, r12
     ldr.w   r0, [r3, #4]
@@ -202,22 +201,22 @@ hbs_kernel_sha256_rounds_from_2:
     eor.w   r0, r11, r11, ror #5
     eor.w   r0, r0, r11, ror #19
     add.w   r6, r6, r0, ror #6
-    and     r0, r11, r4
+    and.w   r0, r11, r4
     bic     r1, r5, r11
     umaal   r6, r0, r1, r12
     eor.w   r1, r8, r9
-    and     r2, r8, r9
+    and.w   r2, r8, r9
+    and.w   r0, r1, r10
+    umaal   r7, r0, r2, r12
     eor.w   r0, r8, r8, ror #11
     eor.w   r0, r0, r8, ror #20
     add.w   r7, r7, r0, ror #2
-    and     r0, r1, r10
-    umaal   r7, r0, r2, r12
-    add.w   r10, r10, r6
-    eor.w   r0, r7, r7, ror #11
-    eor.w   r0, r0, r7, ror #20
-    add.w   r6, r6, r0, ror #2
-    and     r0, r1, r7
-    umaal   r6, r0, r2, r12
+    add     r10, r6
+    ands    r1, r1, r7
+    umaal   r6, r1, r2, r12
+    eor.w   r1, r7, r7, ror #11
+    eor.w   r1, r1, r7, ror #20
+    add.w   r6, r6, r1, ror #2
     .global hbs_kernel_sha256_rounds_from_6
     .type hbs_kernel_sha256_rounds_from_6, %function
     .balign 4
@@ -225,7 +224,7 @@ hbs_kernel_sha256_rounds_from_6:
     eor.w   r0, r10, r10, ror #5
     eor.w   r0, r0, r10, ror #19
     add.w   r5, r5, r0, ror #6
-    and     r0, r10, r11
+    and.w   r0, r10, r11
     bic     r1, r4, r10
     umaal   r5, r0, r1, r12
     ldr.w   r0, [r3, #12]
@@ -239,25 +238,25 @@ hbs_kernel_sha256_rounds_from_6:
     eor.w   r0, r9, r9, ror #5
     eor.w   r0, r0, r9, ror #19
     add.w   r4, r4, r0, ror #6
-    and     r0, r9, r10
+    and.w   r0, r9, r10
     bic     r1, r11, r9
     umaal   r4, r0, r1, r12
     eor.w   r1, r6, r7
-    and     r2, r6, r7
+    and.w   r2, r6, r7
+    and.w   r0, r1, r8
+    umaal   r5, r0, r2, r12
     eor.w   r0, r6, r6, ror #11
     eor.w   r0, r0, r6, ror #20
     add.w   r5, r5, r0, ror #2
-    and     r0, r1, r8
-    umaal   r5, r0, r2, r12
     add.w   r8, r8, r4
-    eor.w   r0, r5, r5, ror #11
-    eor.w   r0, r0, r5, ror #20
-    add.w   r4, r4, r0, ror #2
-    and     r0, r1, r5
-    umaal   r4, r0, r2, r12
+    and.w   r1, r1, r5
+    umaal   r4, r1, r2, r12
+    eor.w   r1, r5, r5, ror #11
+    eor.w   r1, r1, r5, ror #20
+    add.w   r4, r4, r1, ror #2
     blo.w   .Lrounds
     ldr.w   pc, [sp, #4]
-    .size hbs_kernel_sha256_rounds, . - hbs_kernel_sha256_rounds
+    .size hbs_kernel_sha256_loops, . - hbs_kernel_sha256_loops
 
 /* Pushes the 64 words that end at r12, by way of r4 to r11. */
     .section .text.hbs_kernel_sha256_push_table, "ax", %progbits

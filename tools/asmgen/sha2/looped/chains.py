@@ -28,7 +28,8 @@ UNROLLED_UNTIL = 20
 """Before W[20], only shared words go through sigma0."""
 COUNTER, LAST, CONSTANTS_POINTER = S[13:16]
 """The folded block leaves these free."""
-CONSTANTS = Words(CONSTANTS_POINTER)
+POINTED_TO = loops.constants_at(FIRST_WHOLE)
+CONSTANTS = Words(CONSTANTS_POINTER, -POINTED_TO)
 FPU_SCRATCH = S[:16]
 
 
@@ -87,7 +88,7 @@ class Chains(Kernel, ABC):
     @contextmanager
     def _constants(self, frame: Frame, steps: Reg | None) -> Iterator[Words]:
         with self.find_constants(frame, steps) as constants:
-            frame.point(LR, constants)
+            frame.point(LR, constants + POINTED_TO)
             self.asm.vmov(CONSTANTS_POINTER, LR)
             yield constants
 
@@ -104,7 +105,7 @@ class Chains(Kernel, ABC):
         with subroutine(asm, self.symbol("steps")) as frame:
             frame.move_sp(frame.w(loops.stack_at(ROUNDS)))
             back = frame.set_return()
-            asm.vmov(R[0], COUNTER)
+            asm.mov(loops.ONE, 1)
             again = frame.label_here()
             asm.vmov(COUNTER, R[0])
             frame.move_value(value, self.position_bytes)
@@ -121,6 +122,10 @@ class Chains(Kernel, ABC):
             asm.add(R[0], R[0], 1 << self.counter_shift)
             asm.cmp(R[0], R[1])
             asm.bne_w(again)
+
+    def _run_steps(self) -> None:
+        self.asm.vmov(R[0], COUNTER)
+        self.asm.bl(self.symbol("steps"))
 
     def _count(self, chain: Reg, first: Reg, end: Reg) -> None:
         """Sets COUNTER and LAST, by way of r4 and r5."""
@@ -142,7 +147,7 @@ class Chains(Kernel, ABC):
                 target = Words(frame.save([pointer])[0])
                 asm.bl(self.symbol("share"))
                 frame.load_big_endian(value, target)
-                asm.bl(self.symbol("steps"))
+                self._run_steps()
                 frame.store_big_endian(value, target)
 
     def write_chains(self) -> None:
@@ -167,7 +172,7 @@ class Chains(Kernel, ABC):
                 asm.bl(self.symbol("share"))
             frame.load_big_endian(value, start)
             frame.move_sp(frame.lowest)
-            asm.bl(self.symbol("steps"))
+            self._run_steps()
             frame.swap_bytes(value)
             asm.b_w(ended)
 
@@ -195,7 +200,7 @@ class Chains(Kernel, ABC):
         frame.point(R[3], start)
         if self.chain_in_prefix:
             fetch(frame, starts, tree, chain)
-            frame.point(LR, constants)
+            frame.point(LR, constants + POINTED_TO)
             asm.vmov(CONSTANTS_POINTER, LR)
         else:
             asm.vpush(FPU_SCRATCH)

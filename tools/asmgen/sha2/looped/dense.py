@@ -17,7 +17,7 @@ BYTE, LOW_OFFSET, STACK_OFFSET, STACK_MOVE = 255, 124, 1020, 508
 
 MEMORY = ("ldr", "str", "ldm", "stm", "push", "pop")
 ONLY_SHORT = ("bx", "blx")
-TWO_WIDTHS = (*MEMORY, "add", "sub", "mov", "eor", "lsl", "lsr", "cmp", "rev")
+TWO_WIDTHS = (*MEMORY, "add", "sub", "mov", "and", "eor", "lsl", "lsr", "cmp", "rev")
 
 
 class Instruction(NamedTuple):
@@ -44,7 +44,7 @@ def _short_form(this: Instruction) -> Instruction | None:
             return Instruction(f"{name}s", (out, amount), note)
         case "add", out, first, Reg() as second if out == first:
             return Instruction(name, (out, second), note)
-        case "eor", out, first, Reg() if low and out == first:
+        case "and" | "eor", out, first, Reg() if low and out == first:
             return setting
         case ("mov" | "cmp", _, Reg()) | ("bx" | "blx", _):
             return same

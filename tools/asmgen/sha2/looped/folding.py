@@ -14,6 +14,8 @@ from asmgen.sha2.looped.loops import FIRST_WHOLE, ONE, SCRATCH, STATE, word
 from asmgen.sha2.sha256 import BLOCK_WORDS, ROUNDS, STATE_WORDS
 
 SHARED_STATE, SHARED_TERMS = S[:STATE_WORDS], S[STATE_WORDS : 2 * STATE_WORDS]
+FEW = 4
+"""Words. More are stored by one instruction, which is slower but leaves room in the cache."""
 
 
 class Kind(Enum):
@@ -110,10 +112,15 @@ class Folded:
         _move_pairs(asm, SHARED_TERMS[:count], STATE[:count])
 
     def schedule(self, frame: Frame, first_round: int, elsewhere: Mapping[int, Reg]) -> None:
-        """The varying words are on the stack, and in the schedule's registers or `elsewhere`."""
+        """The varying words are on the stack, and in the schedule's registers or `elsewhere`.
+        ONE is set."""
         asm = frame.asm
         self._place_numbers(frame, min(first_round, self.entry - loops.OLDEST))
-        asm.mov(ONE, 1)
+        stored = [word(t) for t in self.unrolled[:-1]]  # the loop stores the last
+        run = [reg for reg in stored if reg.number >= stored[0].number]
+        rest = stored[len(run) :]
+        if len(run) > FEW:
+            frame.point(loops.WINDOW, frame.w(BLOCK_WORDS))
         fetched = BLOCK_WORDS
         for t in self.unrolled:
             if t >= fetched and self._has_shared_part(t):
@@ -123,7 +130,11 @@ class Folded:
                 parts = SHARED_TERMS[t - BLOCK_WORDS : fetched - BLOCK_WORDS]
                 _move_pairs(asm, [word(u) for u in range(t, fetched)], parts)
             self._add_varying_terms(asm, t, elsewhere, started=t < fetched)
-        frame.store([word(t) for t in self.unrolled[:-1]], frame.w(BLOCK_WORDS))
+        if len(run) > FEW:
+            asm.stm(loops.WINDOW, run)
+        else:
+            frame.store(run, frame.w(BLOCK_WORDS))
+        frame.store(rest, frame.w(BLOCK_WORDS + len(run)))
 
         oldest = self.entry - BLOCK_WORDS
         match self.w[oldest]:

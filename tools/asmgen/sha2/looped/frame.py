@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from asmgen.assembler import LR, PC, SP, WORD_BITS, WORD_BYTES, Assembler, Mem, R, Reg
 from asmgen.sha2.looped import loops
-from asmgen.sha2.looped.loops import CONSTANTS, ONE, STATE, TABLE, TEMPORARIES, word
+from asmgen.sha2.looped.loops import CONSTANTS, ONE, STATE, TABLE, word
 from asmgen.sha2.sha256 import BLOCK_WORDS, ROUNDS, STATE_WORDS
 
 END_OF_MESSAGE = 1 << WORD_BITS - 1
@@ -209,9 +209,14 @@ class Frame:
 
     def set_return(self) -> str:
         """Names the place where the rounds will end, until the next call of this."""
+        label = self.link()
+        self.asm.str(LR, self.at(self.w(ROUNDS)))
+        return label
+
+    def link(self) -> str:
+        """Points lr to a new label."""
         label = self.new_label()
         self.asm.adr_w(LR, f"{label} + 1", note="with the Thumb bit")
-        self.asm.str(LR, self.at(self.w(ROUNDS)))
         return label
 
     def start_rounds(self, first: int, constants: Words) -> None:
@@ -229,15 +234,21 @@ class Frame:
         """`back` is from a set_return outside the caller's loop."""
         back = back or self.set_return()
         self.start_rounds(first, constants)
-        self.asm.label(back)
+        self.land(back)
+
+    def land(self, label: str) -> None:
+        """After a branch, where the padding does not run, code may as well start a cache line."""
+        loops.start_cache_line(self.asm)
+        self.asm.label(label)
 
     def combine(self, mnemonic: str, regs: Sequence[Reg], place: Words) -> None:
-        """Combines each register with its word of an aligned array."""
-        self.point(CONSTANTS, place)
-        for start in range(0, len(regs), len(TEMPORARIES)):
-            some = regs[start:][: len(TEMPORARIES)]
-            self.asm.ldm(f"{CONSTANTS}!", TEMPORARIES[: len(some)])
-            for reg, other in zip(some, TEMPORARIES, strict=False):
+        """Combines each register with its word of an aligned array, and leaves lr past them."""
+        others = R[:4]
+        self.point(LR, place)
+        for start in range(0, len(regs), len(others)):
+            some = regs[start:][: len(others)]
+            self.asm.ldm(f"{LR}!", others[: len(some)])
+            for reg, other in zip(some, others, strict=False):
                 self.asm.emit(mnemonic, reg, reg, other)
 
     def add_state(self, state: Words, words: int = STATE_WORDS) -> None:
@@ -275,7 +286,7 @@ class Frame:
 @contextmanager
 def _function(frame: Frame, saved: Sequence[Reg], exported: bool) -> Iterator[Frame]:
     with frame.asm.function(frame.name, exported=exported):
-        loops.start_cache_line(frame.asm)
+        loops.start_cache_line(frame.asm)  # or the linker would decide how many lines it takes
         top = frame.save([*saved, LR])[0]
         yield frame
         frame.move_sp(top)

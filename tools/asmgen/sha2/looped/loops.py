@@ -88,7 +88,6 @@ def _export(asm: Assembler, name: str) -> None:
 
 
 def start_cache_line(asm: Assembler) -> None:
-    """At a function's start, so that the lines it takes do not depend on the linker."""
     asm.directive("balign", CACHE_LINE_BYTES)
 
 
@@ -112,24 +111,22 @@ def _schedule(asm: Assembler) -> None:
     def at(t: int) -> Mem:
         return Mem(WINDOW, WORD_BYTES * (t - window_at(0)))
 
-    with asm.function(schedule_entry(0)):
-        start_cache_line(asm)
-        asm.label(".Lschedule")
-        for t in range(TURN):
-            if t in SCHEDULE_ENTRIES[1:]:
-                _export(asm, schedule_entry(t))
-            small_sigma1(asm, SCRATCH, word(t - 2))
-            asm.umaal(word(t), SCRATCH, word(t - 7), ONE)
-            asm.ldr(word(t + 1), at(t - OLDEST))
-            asm.str(word(t - 1), at(t - 1))
-            small_sigma0(asm, SCRATCH, word(t + 1))
-            asm.add(word(t), word(t), SCRATCH)
-        asm.add(WINDOW, WINDOW, WORD_BYTES * TURN)
-        asm.cmp(WINDOW, WINDOW_END)
-        asm.bne_w(".Lschedule")
-        asm.label("sha256_compress")
-        asm.str(word(-1), at(-1))
-        asm.bx(LR)
+    asm.label(".Lschedule")
+    for t in range(TURN):
+        if t in SCHEDULE_ENTRIES:
+            _export(asm, schedule_entry(t))
+        small_sigma1(asm, SCRATCH, word(t - 2))
+        asm.umaal(word(t), SCRATCH, word(t - 7), ONE)
+        asm.ldr(word(t + 1), at(t - OLDEST))
+        asm.str(word(t - 1), at(t - 1))
+        small_sigma0(asm, SCRATCH, word(t + 1))
+        asm.add(word(t), word(t), SCRATCH)
+    asm.add(WINDOW, WINDOW, WORD_BYTES * TURN)
+    asm.cmp(WINDOW, WINDOW_END)
+    asm.bne_w(".Lschedule")
+    asm.label("sha256_compress")
+    asm.str(word(-1), at(-1))
+    asm.bx(LR)
 
 
 def _add_sigma1_and_choice(asm: Assembler, e: Reg, f: Reg, g: Reg, h: Reg) -> None:
@@ -143,14 +140,14 @@ def _add_sigma1_and_choice(asm: Assembler, e: Reg, f: Reg, g: Reg, h: Reg) -> No
     asm.umaal(h, one, other, ONE)
 
 
-def _add_sigma0_and_majority(asm: Assembler, h: Reg, a: Reg, third: Reg) -> None:
-    """(4.4), and (4.3) from the two terms that both rounds of a pair share."""
-    scratch, differ, agree = TEMPORARIES[:3]
+def _add_sigma0_and_majority(asm: Assembler, h: Reg, a: Reg, third: Reg, scratch: Reg) -> None:
+    """(4.3) from the two terms that both rounds of a pair share, and (4.4)."""
+    differ, agree = TEMPORARIES[1:3]
+    asm.and_(scratch, differ, third)
+    asm.umaal(h, scratch, agree, ONE)
     asm.eor(scratch, a, a.ror(11))
     asm.eor(scratch, scratch, a.ror(20))
     asm.add(h, h, scratch.ror(2))
-    asm.and_(scratch, differ, third)
-    asm.umaal(h, scratch, agree, ONE)
 
 
 def _two_rounds(asm: Assembler, t: int) -> None:
@@ -177,28 +174,28 @@ def _two_rounds(asm: Assembler, t: int) -> None:
 
     asm.eor(TEMPORARIES[1], a, b)
     asm.and_(TEMPORARIES[2], a, b)
-    _add_sigma0_and_majority(asm, h, a, c)
+    _add_sigma0_and_majority(asm, h, a, c, TEMPORARIES[0])
     asm.add(c, c, g)
-    _add_sigma0_and_majority(asm, g, h, h)
+    _add_sigma0_and_majority(asm, g, h, h, TEMPORARIES[1])
 
 
 def _rounds(asm: Assembler) -> None:
     """Step 3. They need lr, so they end at the address in the word above W[63]."""
-    with asm.function(rounds_entry(0)):
-        start_cache_line(asm)
-        asm.label(".Lrounds")
-        for t in range(0, TURN, 2):
-            if t in ROUND_ENTRIES[1:]:
-                _export(asm, rounds_entry(t))
-            _two_rounds(asm, t)
-        asm.blo_w(".Lrounds")
-        asm.ldr(PC, Mem(SP, WORD_BYTES * (ROUNDS - stack_at(ROUNDS))))
+    asm.label(".Lrounds")
+    for t in range(0, TURN, 2):
+        if t in ROUND_ENTRIES:
+            _export(asm, rounds_entry(t))
+        _two_rounds(asm, t)
+    asm.blo_w(".Lrounds")
+    asm.ldr(PC, Mem(SP, WORD_BYTES * (ROUNDS - stack_at(ROUNDS))))
 
 
 def kernel() -> Assembler:
     asm = Dense("SHA-256's compression (FIPS 180-4, section 6.2.2), looped.")
-    _schedule(asm)
-    _rounds(asm)
+    with asm.function("hbs_kernel_sha256_loops", exported=False):
+        start_cache_line(asm)
+        _schedule(asm)
+        _rounds(asm)
     with asm.function(PUSH_TABLE, f"Pushes the 64 words that end at {TABLE}, by way of r4 to r11."):
         for _ in range(ROUNDS // len(STATE)):
             asm.ldmdb(f"{TABLE}!", STATE)

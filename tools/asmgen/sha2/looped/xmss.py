@@ -111,7 +111,9 @@ class _Xmss(Kernel):
     def prf(self, frame: Frame, key_and_mask: int) -> None:
         frame.move_sp(frame.w(loops.stack_at(ROUNDS)))
         self.asm.mov(R[3], key_and_mask)
-        self.asm.bl(self.symbol("prf"))
+        back = frame.link()
+        self.asm.b_w(self.symbol("prf"))
+        frame.land(back)
         frame.add_state(Words(self.prepared))
 
     def mask_and_key(self, frame: Frame, count: int, domain: int) -> None:
@@ -120,7 +122,7 @@ class _Xmss(Kernel):
             value = Words(self.values, i * self.words)
             self.prf(frame, FIRST_MASK + i)
             frame.combine("eor", STATE, value)
-            self.asm.stmdb(loops.CONSTANTS, STATE)
+            self.asm.stmdb(LR, STATE)
 
         self.prf(frame, KEY)
         frame.push(STATE, frame.w(STATE_WORDS))
