@@ -69,8 +69,8 @@ hbs_kernel_slhdsa_sha2_128_open_key:
     ldr.w   r11, [sp, #56]
     ldr.w   r4, [sp, #60]
     ldr     r5, [sp, #64]
-    ldr     r6, [sp, #4]
     mov.w   r12, #1
+    ldr     r6, [sp, #4]
     add     r1, sp, #8
     add     r2, sp, #200
     bl      hbs_kernel_sha256_schedule
@@ -391,24 +391,31 @@ hbs_kernel_slhdsa_sha2_128_chains:
     ldr     r7, [sp, #76]
     stm.w   r0, {r4, r5, r6, r7}
     sub.w   sp, sp, #4
+    mov.w   r12, #1
     ldr     r4, [sp, #4]
     ldr     r5, [sp, #8]
     ldr     r6, [sp, #12]
     ldr     r7, [sp, #16]
-    ldr.w   r8, [sp, #20]
-    ldr.w   r9, [sp, #24]
-    ldr.w   r10, [sp, #28]
-    ldr.w   r11, [sp, #32]
     rev     r4, r4
     rev     r5, r5
     rev     r6, r6
     rev     r7, r7
-    rev.w   r8, r8
-    rev.w   r9, r9
-    rev.w   r10, r10
-    rev.w   r11, r11
-    add.w   r0, sp, #4
-    stm.w   r0, {r4, r5, r6, r7, r8, r9, r10, r11}
+    str     r4, [sp, #4]
+    str     r5, [sp, #8]
+    str     r6, [sp, #12]
+    str     r7, [sp, #16]
+    ldr     r4, [sp, #20]
+    ldr     r5, [sp, #24]
+    ldr     r6, [sp, #28]
+    ldr     r7, [sp, #32]
+    rev     r4, r4
+    rev     r5, r5
+    rev     r6, r6
+    rev     r7, r7
+    str     r4, [sp, #20]
+    str     r5, [sp, #24]
+    str     r6, [sp, #28]
+    str     r7, [sp, #32]
     ldr     r6, [sp, #36]
     ldr     r7, [sp, #40]
     ldr.w   r8, [sp, #44]
@@ -433,7 +440,6 @@ hbs_kernel_slhdsa_sha2_128_chains:
     str.w   r11, [sp, #56]
     str.w   r4, [sp, #60]
     ldr     r6, [sp, #4]
-    mov.w   r12, #1
     add     r1, sp, #8
     add     r2, sp, #200
     bl      hbs_kernel_sha256_schedule
@@ -555,8 +561,8 @@ hbs_kernel_slhdsa_sha2_128_node:
     ldr.w   r11, [sp, #56]
     ldr     r4, [sp, #60]
     ldr     r5, [sp, #64]
-    ldr     r6, [sp, #4]
     mov.w   r12, #1
+    ldr     r6, [sp, #4]
     add     r1, sp, #8
     add     r2, sp, #200
     bl      hbs_kernel_sha256_schedule

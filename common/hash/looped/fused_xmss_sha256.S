@@ -51,8 +51,8 @@ hbs_kernel_xmss_sha256_open_key:
     ldr.w   r11, [sp, #56]
     ldr.w   r4, [sp, #60]
     ldr     r5, [sp, #64]
-    ldr     r6, [sp, #4]
     mov.w   r12, #1
+    ldr     r6, [sp, #4]
     add     r1, sp, #8
     add     r2, sp, #200
     bl      hbs_kernel_sha256_schedule
@@ -549,8 +549,8 @@ hbs_kernel_xmss_sha256_steps:
     ldr.w   r11, [sp, #56]
     ldr     r4, [sp, #60]
     ldr     r5, [sp, #64]
-    ldr     r6, [sp, #4]
     mov.w   r12, #1
+    ldr     r6, [sp, #4]
     add     r1, sp, #8
     add     r2, sp, #200
     bl      hbs_kernel_sha256_schedule
@@ -834,8 +834,8 @@ hbs_kernel_xmss_sha256_parent:
     ldr.w   r11, [sp, #56]
     ldr     r4, [sp, #60]
     ldr     r5, [sp, #64]
-    ldr     r6, [sp, #4]
     mov.w   r12, #1
+    ldr     r6, [sp, #4]
     add     r1, sp, #8
     add     r2, sp, #200
     bl      hbs_kernel_sha256_schedule

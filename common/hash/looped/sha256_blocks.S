@@ -22,28 +22,39 @@ hbs_kernel_sha256_blocks:
     .balign 4
 .Lsha256_blocks_1:
     push.w  {r12}
-    push.w  {r0, r1, r2}
+    add.w   r2, r1, r2, lsl #6
+    push    {r0, r1, r2}
+    sub     sp, sp, #8
+    adr.w   lr, .Lsha256_blocks_3 + 1       /* with the Thumb bit */
+    str.w   lr, [sp, #4]
+    mov.w   r12, #1
     .balign 4
-.Lsha256_blocks_3:
-    sub.w   sp, sp, #264
+.Lsha256_blocks_4:
+    sub.w   sp, sp, #256
     ldr     r4, [r1]
     ldr     r5, [r1, #4]
     ldr     r6, [r1, #8]
     ldr     r7, [r1, #12]
-    ldr.w   r8, [r1, #16]
-    ldr.w   r9, [r1, #20]
-    ldr.w   r10, [r1, #24]
-    ldr.w   r11, [r1, #28]
     rev     r4, r4
     rev     r5, r5
     rev     r6, r6
     rev     r7, r7
-    rev.w   r8, r8
-    rev.w   r9, r9
-    rev.w   r10, r10
-    rev.w   r11, r11
-    add.w   r0, sp, #4
-    stm.w   r0, {r4, r5, r6, r7, r8, r9, r10, r11}
+    str     r4, [sp, #4]
+    str     r5, [sp, #8]
+    str     r6, [sp, #12]
+    str     r7, [sp, #16]
+    ldr     r4, [r1, #16]
+    ldr     r5, [r1, #20]
+    ldr     r6, [r1, #24]
+    ldr     r7, [r1, #28]
+    rev     r4, r4
+    rev     r5, r5
+    rev     r6, r6
+    rev     r7, r7
+    str     r4, [sp, #20]
+    str     r5, [sp, #24]
+    str     r6, [sp, #28]
+    str     r7, [sp, #32]
     ldr     r6, [r1, #32]
     ldr     r7, [r1, #36]
     ldr.w   r8, [r1, #40]
@@ -68,20 +79,17 @@ hbs_kernel_sha256_blocks:
     str.w   r11, [sp, #56]
     str.w   r4, [sp, #60]
     ldr     r6, [sp, #4]
-    mov.w   r12, #1
     add     r1, sp, #8
     add     r2, sp, #200
     bl      hbs_kernel_sha256_schedule
     ldr     r0, [sp, #264]
     ldm.w   r0, {r4, r5, r6, r7, r8, r9, r10, r11}
-    adr.w   lr, .Lsha256_blocks_4 + 1       /* with the Thumb bit */
-    str.w   lr, [sp, #260]
     ldr     r3, [sp, #276]
     subs    r3, #20
     b.w     hbs_kernel_sha256_rounds
     .balign 16
     .balign 4
-.Lsha256_blocks_4:
+.Lsha256_blocks_3:
     ldr.w   lr, [sp, #8]
     ldm.w   lr!, {r0, r1, r2, r3}
     add     r4, r0
@@ -98,14 +106,11 @@ hbs_kernel_sha256_blocks:
     ldr     r1, [sp, #12]
     ldr     r2, [sp, #16]
     adds    r1, #64
-    subs    r2, #1
     str     r1, [sp, #12]
-    str     r2, [sp, #16]
-    add     sp, sp, #8
-    cmp.w   r2, #0
-    bne.w   .Lsha256_blocks_3
-    ldr     r0, [sp, #12]
-    add     sp, sp, #16
+    cmp     r1, r2
+    bne.w   .Lsha256_blocks_4
+    ldr     r0, [sp, #20]
+    add     sp, sp, #24
     mov     r1, sp
     cmp     r0, r1
     bne.w   .Lsha256_blocks_2

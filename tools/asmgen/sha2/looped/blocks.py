@@ -3,6 +3,7 @@
 from asmgen.assembler import Assembler, R
 from asmgen.sha2.looped.dense import Dense
 from asmgen.sha2.looped.frame import Words, function
+from asmgen.sha2.looped.loops import ONE
 from asmgen.sha2.sha256 import BLOCK_BYTES
 
 BLOCKS = "hbs_kernel_sha256_blocks"
@@ -11,15 +12,18 @@ BLOCKS = "hbs_kernel_sha256_blocks"
 def kernel() -> Assembler:
     asm = Dense("SHA-256's compression of whole blocks from memory, on the loops.")
     with function(asm, BLOCKS, exported=True) as frame, frame.constants_for(R[2]) as constants:
-        state, block, _count = frame.save(R[:3])
+        block, end = R[1:3]
+        asm.add(end, block, end.lsl(BLOCK_BYTES.bit_length() - 1))
+        state, saved, _end = frame.save(R[:3])
+        frame.move_sp(frame.after_rounds)
+        back = frame.set_return()
+        asm.mov(ONE, 1)
         again = frame.label_here()
         frame.open_block()
-        frame.compress_bytes(Words(R[1]), Words(state), constants)
-        frame.load(R[1:3], block)
-        asm.add(R[1], R[1], BLOCK_BYTES)
-        asm.sub(R[2], R[2], 1)
-        frame.store(R[1:3], block)
-        frame.move_sp(state)
-        asm.cmp(R[2], 0)
+        frame.compress_bytes(Words(block), Words(state), constants, back)
+        frame.load([block, end], saved)
+        asm.add(block, block, BLOCK_BYTES)
+        frame.store([block], saved)
+        asm.cmp(block, end)
         asm.bne_w(again)
     return asm

@@ -22,7 +22,7 @@ from asmgen.sha2.looped.frame import (
     subroutine,
 )
 from asmgen.sha2.looped.loops import FIRST_WHOLE, STATE
-from asmgen.sha2.sha256 import BLOCK_BYTES, BLOCK_WORDS, ROUNDS
+from asmgen.sha2.sha256 import BLOCK_BYTES, BLOCK_WORDS
 
 UNROLLED_UNTIL = 20
 """Before W[20], only shared words go through sigma0."""
@@ -103,7 +103,7 @@ class Chains(Kernel, ABC):
             block.share(frame, self.state)
 
         with subroutine(asm, self.symbol("steps")) as frame:
-            frame.move_sp(frame.w(loops.stack_at(ROUNDS)))
+            frame.move_sp(frame.after_rounds)
             back = frame.set_return()
             asm.mov(loops.ONE, 1)
             again = frame.label_here()
@@ -238,6 +238,7 @@ class Chains(Kernel, ABC):
         frame.load(value, frame.w(BLOCK_WORDS))
         asm.stm(block, value)
         frame.open_block()
+        asm.mov(loops.ONE, 1)
         frame.compress_bytes(frame.w(0), state, constants)
         frame.move_sp(frame.lowest)
         asm.label(done)

@@ -225,10 +225,12 @@ class Frame:
         self.point(CONSTANTS, constants + loops.constants_at(first))
         self.move_sp(self.w(loops.stack_at(first)))
         self.asm.b_w(loops.rounds_entry(first))
-        self.after_rounds()
+        self.sp = self.after_rounds
 
-    def after_rounds(self) -> None:
-        self.sp = self.w(loops.stack_at(ROUNDS))
+    @property
+    def after_rounds(self) -> Words:
+        """Where they leave sp."""
+        return self.w(loops.stack_at(ROUNDS))
 
     def rounds(self, first: int, constants: Words, back: str | None = None) -> None:
         """`back` is from a set_return outside the caller's loop."""
@@ -262,24 +264,30 @@ class Frame:
     def compress(self, state: Words, constants: Words, words: int = STATE_WORDS) -> None:
         """The open block, to the first words of the next state in STATE."""
         self.load([word(t) for t in loops.RECENT], self.w(loops.RECENT[0]))
+        self.asm.mov(ONE, 1)
         self._compress_recent(state, constants, words)
 
-    def compress_bytes(self, block: Words, state: Words, constants: Words) -> None:
-        """Updates a state. The block has any alignment, and may lie in the open one."""
-        self.load_big_endian(STATE, block)
-        self.store_state(self.w(0))
+    def compress_bytes(
+        self, block: Words, state: Words, constants: Words, back: str | None = None
+    ) -> None:
+        """Updates a state, with ONE set. The block has any alignment, and may be the open one."""
+        low = R[4:8]  # whose instructions are short
+        for t in range(0, STATE_WORDS, len(low)):
+            self.load_big_endian(low, block + t)
+            self.store(low, self.w(t))
         later = [word(t) for t in range(STATE_WORDS, BLOCK_WORDS)]
         self.load_big_endian(later, block + STATE_WORDS)
         self.store(later[:-1], self.w(STATE_WORDS))  # the schedule stores the last
-        self._compress_recent(state, constants, STATE_WORDS)
+        self._compress_recent(state, constants, STATE_WORDS, back)
         self.store_state(state)
 
-    def _compress_recent(self, state: Words, constants: Words, words: int) -> None:
+    def _compress_recent(
+        self, state: Words, constants: Words, words: int, back: str | None = None
+    ) -> None:
         self.load([word(BLOCK_WORDS)], self.w(0))
-        self.asm.mov(ONE, 1)
         self.schedule(BLOCK_WORDS)
         self.load_state(state)
-        self.rounds(0, constants)
+        self.rounds(0, constants, back)
         self.add_state(state, words)
 
 

@@ -88,7 +88,7 @@ class _Xmss(Kernel):
         asm, name = self.asm, self.symbol("prf")
         frame = Frame(asm, name, self.bottom)
         frame.slot()  # their return address
-        frame.after_rounds()
+        frame.sp = frame.after_rounds
         with asm.function(name, exported=False):
             loops.start_cache_line(asm)
             frame.store([LR], frame.w(ROUNDS))
@@ -109,7 +109,7 @@ class _Xmss(Kernel):
         self.prf_block.share(frame, Words(self.prepared))
 
     def prf(self, frame: Frame, key_and_mask: int) -> None:
-        frame.move_sp(frame.w(loops.stack_at(ROUNDS)))
+        frame.move_sp(frame.after_rounds)
         self.asm.mov(R[3], key_and_mask)
         back = frame.link()
         self.asm.b_w(self.symbol("prf"))
