@@ -28,7 +28,7 @@ FILES = [
     if path.parent.name != "host"
 ]
 WHOLE_KEYS = [file for file in FILES if re.fullmatch(r".*/(lms.*|.*_128)", file)]
-L_TREES = ["m4/xmss_sha256", "m4/xmss_sha256_192", "looped/xmss_sha256"]
+L_TREES = [file for file in FILES if "/xmss_sha256" in file]
 
 
 def sha2(message, length):
@@ -89,3 +89,20 @@ def test_l_trees_of_every_shape(case):
             odd = row[len(row) // 2 * 2 :]
             row = [suites.xmss(sha2, at, height, i, *pair) for i, pair in pairs] + odd
         assert [state.content()[: case.n]] == row
+
+
+@pytest.mark.parametrize("file", [file for file in FILES if file.startswith("looped/")])
+def test_a_looped_step_leaves_the_loops_in_the_instruction_cache(file):
+    """With one line too many between two compressions, each would miss all 50 lines of the loops,
+    at a cycle or more a line."""
+    steps = []
+    for mhz in (None, 168):
+        case = open_case(file, mhz=mhz)
+        case.open()
+        cycles = []
+        for count in (4, 5):
+            case.check_chain(0, count)
+            cycles.append(case.fused.last.cycles)
+        steps.append(cycles[1] - cycles[0])
+    tables = 2 * 16 * 5 if file.endswith("xmss_sha256_192") else 0  # two, of 16 lines of data
+    assert steps[1] - steps[0] - tables < 50 * case.step_hashes

@@ -22,7 +22,7 @@ hbs_kernel_lms_sha256_share:
     rev     r5, r5
     rev     r6, r6
     rev     r7, r7
-    mov.w   r12, #0x80000000
+    mov.w   r12, #0x60000000
     sub     sp, sp, #4
     push.w  {r4, r5, r6, r7, r8, r12}
     lsr.w   r0, r5, #3
@@ -59,8 +59,8 @@ hbs_kernel_lms_sha256_share:
     ldr.w   r9, [r0, #28]
     adr.w   lr, .Llms_sha256_share_1 + 1    /* with the Thumb bit */
     str.w   lr, [sp, #24]
-    movw    r3, #:lower16:(hbs_sha256_first_constants-28)
-    movt    r3, #:upper16:(hbs_sha256_first_constants-28)
+    movw    r3, #:lower16:(hbs_sha256_first_6_constants-28)
+    movt    r3, #:upper16:(hbs_sha256_first_6_constants-28)
     sub.w   sp, sp, #12
     b.w     hbs_kernel_sha256_rounds_from_2
     .balign 16
@@ -176,7 +176,7 @@ hbs_kernel_lms_sha256_chain:
     mov.w   r12, sp
     .balign 4
 .Llms_sha256_chain_1:
-    push.w  {r12}
+    str     r12, [sp, #-4]!
     ldr.w   lr, [sp]
     add.w   lr, lr, #12
     vmov    s15, lr
@@ -447,7 +447,7 @@ hbs_kernel_lms_sha256_chains:
 hbs_kernel_lms_sha256_node:
     .balign 16
     push.w  {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    push.w  {r1}
+    str     r1, [sp, #-4]!
     sub     sp, sp, #160
     ldr     r0, [r0]
     ldr     r4, [r0]

@@ -12,14 +12,14 @@
 hbs_kernel_slhdsa_sha2_256_open_key:
     .balign 16
     push.w  {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    ldr     r1, [r0]
+    ldr.w   r1, [r0]
     ldr     r2, [r0, #4]
     push    {r2}
+    adds    r2, #32
     sub     sp, sp, #4
     movw    r12, #:lower16:(hbs_sha256_constants+256)
     movt    r12, #:upper16:(hbs_sha256_constants+256)
     bl      hbs_kernel_sha256_push_table
-    add.w   r2, r2, #32
     pop.w   {r4, r5, r6, r7, r8, r9, r10, r11}
     stm.w   r2!, {r4, r5, r6, r7, r8, r9, r10, r11}
     pop.w   {r4, r5, r6, r7, r8, r9, r10, r11}
@@ -133,7 +133,7 @@ hbs_kernel_slhdsa_sha2_256_share:
     orr     r7, r7, r2, lsr #16
     lsl.w   r8, r2, #16
     orr     r8, r8, r3, lsr #16
-    mov.w   r12, #0x80000000
+    mov.w   r12, #0x60000000
     sub.w   sp, sp, #4
     push.w  {r4, r5, r6, r7, r8, r12}
     lsr.w   r0, r5, #3
@@ -169,8 +169,8 @@ hbs_kernel_slhdsa_sha2_256_share:
     ldr     r9, [r0, #-16]
     adr.w   lr, .Lslhdsa_sha2_256_share_1 + 1 /* with the Thumb bit */
     str.w   lr, [sp, #24]
-    movw    r3, #:lower16:(hbs_sha256_first_constants-28)
-    movt    r3, #:upper16:(hbs_sha256_first_constants-28)
+    movw    r3, #:lower16:(hbs_sha256_first_6_constants-28)
+    movt    r3, #:upper16:(hbs_sha256_first_6_constants-28)
     sub.w   sp, sp, #12
     b.w     hbs_kernel_sha256_rounds_from_2
     .balign 16

@@ -220,108 +220,6 @@ hbs_kernel_xmss_sha256_node:
     pop.w   {r4, r5, r6, r7, r8, r9, r10, r11, pc}
     .size hbs_kernel_xmss_sha256_node, . - hbs_kernel_xmss_sha256_node
 
-    .section .text.hbs_kernel_xmss_sha256_chains, "ax", %progbits
-    .type hbs_kernel_xmss_sha256_chains, %function
-    .balign 4
-hbs_kernel_xmss_sha256_chains:
-    .balign 16
-    push.w  {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    push    {r1, r2, r3}
-    sub     sp, sp, #232
-    movw    r12, #:lower16:(hbs_sha256_constants+256)
-    movt    r12, #:upper16:(hbs_sha256_constants+256)
-    bl      hbs_kernel_sha256_push_table
-    ldr     r4, [r0, #4]
-    add     r5, sp, #256
-    sub     sp, sp, #40
-    push    {r0, r4, r5}
-    ldr     r0, [sp, #588]
-    str     r0, [sp, #12]
-    movs    r0, #0
-    str     r0, [sp, #536]
-    .balign 4
-.Lxmss_sha256_chains_1:
-    sub.w   sp, sp, #4
-    ldr     r3, [sp, #12]
-    ldr     r0, [sp, #544]
-    ldr     r1, [sp, #4]
-    ldr     r2, [sp, #540]
-    ldr.w   lr, [r0]
-    blx     lr
-    add.w   sp, sp, #4
-    mov     r3, r0
-    ldr     r0, [sp, #8]
-    ldm.w   r0, {r4, r5, r6, r7, r8, r9, r10, r11}
-    rev     r4, r4
-    rev     r5, r5
-    rev     r6, r6
-    rev     r7, r7
-    rev.w   r8, r8
-    rev.w   r9, r9
-    rev.w   r10, r10
-    rev.w   r11, r11
-    stm.w   r0, {r4, r5, r6, r7, r8, r9, r10, r11}
-    movs    r0, #0
-    str     r0, [sp, #532]
-    ldr     r0, [sp, #12]
-    cmp     r3, r0
-    beq.w   .Lxmss_sha256_chains_2
-    ldr     r2, [sp, #536]
-    movs    r1, #0
-    bl      hbs_kernel_xmss_sha256_steps
-    .balign 4
-.Lxmss_sha256_chains_2:
-    ldr     r0, [sp, #536]
-    ldr     r1, [sp, #548]
-    ldr     r2, [sp, #532]
-    add.w   r3, r2, #1
-    str     r3, [sp, #532]
-    lsrs.w  r3, r0, r3
-    bcs.w   .Lxmss_sha256_chains_3
-    adds    r0, #1
-    cmp     r0, r1
-    bne.w   .Lxmss_sha256_chains_4
-    cmp.w   r3, #0
-    bne.w   .Lxmss_sha256_chains_2          /* the last end rises as it is */
-    b.w     .Lxmss_sha256_chains_5
-    .balign 4
-.Lxmss_sha256_chains_3:
-    ldr     r0, [sp, #8]
-    subs    r0, #32
-    str     r0, [sp, #8]
-    movs    r1, #1
-    bl      hbs_kernel_xmss_sha256_parent
-    b.w     .Lxmss_sha256_chains_2
-    .balign 4
-.Lxmss_sha256_chains_4:
-    str     r0, [sp, #536]
-    ldr     r0, [sp, #8]
-    adds    r0, #32
-    str     r0, [sp, #8]
-    b.w     .Lxmss_sha256_chains_1
-    .balign 4
-.Lxmss_sha256_chains_5:
-    rev     r4, r4
-    rev     r5, r5
-    rev     r6, r6
-    rev     r7, r7
-    rev.w   r8, r8
-    rev.w   r9, r9
-    rev.w   r10, r10
-    rev.w   r11, r11
-    ldr.w   r0, [sp, #544]
-    str     r4, [r0]
-    str     r5, [r0, #4]
-    str     r6, [r0, #8]
-    str     r7, [r0, #12]
-    str.w   r8, [r0, #16]
-    str.w   r9, [r0, #20]
-    str.w   r10, [r0, #24]
-    str.w   r11, [r0, #28]
-    add.w   sp, sp, #552
-    pop.w   {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    .size hbs_kernel_xmss_sha256_chains, . - hbs_kernel_xmss_sha256_chains
-
     .section .text.hbs_kernel_xmss_sha256_steps, "ax", %progbits
     .type hbs_kernel_xmss_sha256_steps, %function
     .balign 4
@@ -336,7 +234,7 @@ hbs_kernel_xmss_sha256_steps:
     ldr.w   r8, [r0, #24]
     mov.w   r7, r1
     mov     r9, r2
-    sub.w   r12, r9, #0x80000000
+    sub.w   r12, r9, #0xa0000000
     sub     sp, sp, #4
     push.w  {r4, r5, r6, r7, r8, r12}
     lsr.w   r0, r5, #3
@@ -401,8 +299,8 @@ hbs_kernel_xmss_sha256_steps:
     ldr.w   r9, [r0, #28]
     adr.w   lr, .Lxmss_sha256_steps_1 + 1   /* with the Thumb bit */
     str.w   lr, [sp, #24]
-    movw    r3, #:lower16:(hbs_sha256_first_constants-28)
-    movt    r3, #:upper16:(hbs_sha256_first_constants-28)
+    movw    r3, #:lower16:(hbs_sha256_first_6_constants-28)
+    movt    r3, #:upper16:(hbs_sha256_first_6_constants-28)
     sub.w   sp, sp, #12
     b.w     hbs_kernel_sha256_rounds_from_2
     .balign 16
@@ -600,7 +498,7 @@ hbs_kernel_xmss_sha256_parent:
     ldr.w   r8, [r0, #24]
     mov.w   r7, r1
     mov     r9, r2
-    sub.w   r12, r9, #0x80000000
+    sub.w   r12, r9, #0xa0000000
     sub     sp, sp, #4
     push.w  {r4, r5, r6, r7, r8, r12}
     lsr.w   r0, r5, #3
@@ -665,8 +563,8 @@ hbs_kernel_xmss_sha256_parent:
     ldr.w   r9, [r0, #28]
     adr.w   lr, .Lxmss_sha256_parent_1 + 1  /* with the Thumb bit */
     str.w   lr, [sp, #24]
-    movw    r3, #:lower16:(hbs_sha256_first_constants-28)
-    movt    r3, #:upper16:(hbs_sha256_first_constants-28)
+    movw    r3, #:lower16:(hbs_sha256_first_6_constants-28)
+    movt    r3, #:upper16:(hbs_sha256_first_6_constants-28)
     sub.w   sp, sp, #12
     b.w     hbs_kernel_sha256_rounds_from_2
     .balign 16
@@ -862,7 +760,7 @@ hbs_kernel_xmss_sha256_parent:
     add     r0, sp, #32
     stm.w   r0, {r4, r5, r6, r7, r8, r9, r10, r11}
     .balign 4
-padding_compress:
+xmss_sha256_parent_compress:
     add.w   sp, sp, #4
     movw    r12, #:lower16:(hbs_kernel_xmss_sha256_padding+256)
     movt    r12, #:upper16:(hbs_kernel_xmss_sha256_padding+256)
@@ -947,6 +845,108 @@ hbs_kernel_xmss_sha256_prf:
     b.w     hbs_kernel_sha256_rounds_from_6
     .size hbs_kernel_xmss_sha256_prf, . - hbs_kernel_xmss_sha256_prf
 
+    .section .text.hbs_kernel_xmss_sha256_chains, "ax", %progbits
+    .type hbs_kernel_xmss_sha256_chains, %function
+    .balign 4
+hbs_kernel_xmss_sha256_chains:
+    .balign 16
+    push.w  {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    push    {r1, r2, r3}
+    sub     sp, sp, #232
+    movw    r12, #:lower16:(hbs_sha256_constants+256)
+    movt    r12, #:upper16:(hbs_sha256_constants+256)
+    bl      hbs_kernel_sha256_push_table
+    ldr     r4, [r0, #4]
+    add     r5, sp, #256
+    sub     sp, sp, #40
+    push    {r0, r4, r5}
+    ldr     r0, [sp, #588]
+    str     r0, [sp, #12]
+    movs    r0, #0
+    str     r0, [sp, #536]
+    .balign 4
+.Lxmss_sha256_chains_1:
+    sub.w   sp, sp, #4
+    ldr     r3, [sp, #12]
+    ldr     r0, [sp, #544]
+    ldr     r1, [sp, #4]
+    ldr     r2, [sp, #540]
+    ldr.w   lr, [r0]
+    blx     lr
+    add.w   sp, sp, #4
+    mov     r3, r0
+    ldr     r0, [sp, #8]
+    ldm.w   r0, {r4, r5, r6, r7, r8, r9, r10, r11}
+    rev     r4, r4
+    rev     r5, r5
+    rev     r6, r6
+    rev     r7, r7
+    rev.w   r8, r8
+    rev.w   r9, r9
+    rev.w   r10, r10
+    rev.w   r11, r11
+    stm.w   r0, {r4, r5, r6, r7, r8, r9, r10, r11}
+    movs    r0, #0
+    str     r0, [sp, #532]
+    ldr     r0, [sp, #12]
+    cmp     r3, r0
+    beq.w   .Lxmss_sha256_chains_2
+    ldr     r2, [sp, #536]
+    movs    r1, #0
+    bl      hbs_kernel_xmss_sha256_steps
+    .balign 4
+.Lxmss_sha256_chains_2:
+    ldr     r0, [sp, #536]
+    ldr     r1, [sp, #548]
+    ldr     r2, [sp, #532]
+    add.w   r3, r2, #1
+    str     r3, [sp, #532]
+    lsrs.w  r3, r0, r3
+    bcs.w   .Lxmss_sha256_chains_3
+    adds    r0, #1
+    cmp     r0, r1
+    bne.w   .Lxmss_sha256_chains_4
+    cmp.w   r3, #0
+    bne.w   .Lxmss_sha256_chains_2          /* the last end rises as it is */
+    b.w     .Lxmss_sha256_chains_5
+    .balign 4
+.Lxmss_sha256_chains_3:
+    ldr     r0, [sp, #8]
+    subs    r0, #32
+    str     r0, [sp, #8]
+    movs    r1, #1
+    bl      hbs_kernel_xmss_sha256_parent
+    b.w     .Lxmss_sha256_chains_2
+    .balign 4
+.Lxmss_sha256_chains_4:
+    str     r0, [sp, #536]
+    ldr     r0, [sp, #8]
+    adds    r0, #32
+    str     r0, [sp, #8]
+    b.w     .Lxmss_sha256_chains_1
+    .balign 4
+.Lxmss_sha256_chains_5:
+    rev     r4, r4
+    rev     r5, r5
+    rev     r6, r6
+    rev     r7, r7
+    rev.w   r8, r8
+    rev.w   r9, r9
+    rev.w   r10, r10
+    rev.w   r11, r11
+    ldr.w   r0, [sp, #544]
+    str     r4, [r0]
+    str     r5, [r0, #4]
+    str     r6, [r0, #8]
+    str     r7, [r0, #12]
+    str.w   r8, [r0, #16]
+    str.w   r9, [r0, #20]
+    str.w   r10, [r0, #24]
+    str.w   r11, [r0, #28]
+    add.w   sp, sp, #552
+    pop.w   {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .size hbs_kernel_xmss_sha256_chains, . - hbs_kernel_xmss_sha256_chains
+
 /* The states after eight rounds of F and of H. */
     .section .rodata.hbs_kernel_xmss_sha256_prefixes, "a", %progbits
     .type hbs_kernel_xmss_sha256_prefixes, %object
@@ -958,7 +958,7 @@ hbs_kernel_xmss_sha256_prefixes:
     .word 0x9426ec61, 0x79c76dda, 0x9d120f96, 0x2cab14aa
     .size hbs_kernel_xmss_sha256_prefixes, . - hbs_kernel_xmss_sha256_prefixes
 
-/* The schedule of H's last block. */
+/* The schedule of a block of padding. */
     .section .rodata.hbs_kernel_xmss_sha256_padding, "a", %progbits
     .type hbs_kernel_xmss_sha256_padding, %object
     .balign 4

@@ -21,7 +21,7 @@ hbs_kernel_sha256_blocks:
     mov.w   r12, sp
     .balign 4
 .Lsha256_blocks_1:
-    push.w  {r12}
+    str     r12, [sp, #-4]!
     add.w   r2, r1, r2, lsl #6
     push    {r0, r1, r2}
     sub     sp, sp, #8

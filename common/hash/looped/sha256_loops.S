@@ -283,12 +283,22 @@ hbs_kernel_sha256_push_table:
     bx      lr
     .size hbs_kernel_sha256_push_table, . - hbs_kernel_sha256_push_table
 
-/* For the first six rounds alone. */
-    .section .rodata.hbs_sha256_first_constants, "a", %progbits
-    .global hbs_sha256_first_constants
-    .type hbs_sha256_first_constants, %object
+    .section .rodata.hbs_sha256_first_6_constants, "a", %progbits
+    .global hbs_sha256_first_6_constants
+    .type hbs_sha256_first_6_constants, %object
     .balign 4
-hbs_sha256_first_constants:
+hbs_sha256_first_6_constants:
     .word 0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5
-    .word 0x3956c25b, 0xd9f111f1
-    .size hbs_sha256_first_constants, . - hbs_sha256_first_constants
+    .word 0x3956c25b, 0xf9f111f1
+    .size hbs_sha256_first_6_constants, . - hbs_sha256_first_6_constants
+
+    .section .rodata.hbs_sha256_first_14_constants, "a", %progbits
+    .global hbs_sha256_first_14_constants
+    .type hbs_sha256_first_14_constants, %object
+    .balign 4
+hbs_sha256_first_14_constants:
+    .word 0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5
+    .word 0x3956c25b, 0x59f111f1, 0x923f82a4, 0xab1c5ed5
+    .word 0xd807aa98, 0x12835b01, 0x243185be, 0x550c7dc3
+    .word 0x72be5d74, 0xf0deb1fe
+    .size hbs_sha256_first_14_constants, . - hbs_sha256_first_14_constants

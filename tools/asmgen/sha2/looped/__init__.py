@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 
 from asmgen.assembler import Assembler
-from asmgen.sha2.looped import blocks, lms, loops, slhdsa, xmss
+from asmgen.sha2.looped import blocks, lms, loops, slhdsa, xmss, xmss_seeded
 
 FILES: dict[str, Callable[[], Assembler]] = {
     "hash/looped/sha256_loops.S": loops.kernel,
@@ -22,5 +22,7 @@ FILES: dict[str, Callable[[], Assembler]] = {
         ("slhdsa_sha2_192", slhdsa.kernel, 24),
         ("slhdsa_sha2_256", slhdsa.kernel, 32),
         ("xmss_sha256", xmss.kernel, 32),
+        ("xmss_sha256_192", xmss_seeded.truncated, 24),
+        ("xmss_simple_sha256", xmss_seeded.simple, 32),
     ]
 }

@@ -112,10 +112,7 @@ class Chains(Kernel, ABC):
             asm.add(CARRY, CARRY, R[0] if self.chain_in_prefix else R[0].ror(16))
             frame.push([CARRY, *value], frame.w(PREFIX_WORDS))
             block.schedule(frame, FIRST_WHOLE, {})
-            folding.resume(asm)
-            # Round 5 has run without its word, which only adds to a and e.
-            for reg in loops.state_before(FIRST_WHOLE)[::4]:
-                asm.add(reg, reg, CARRY)
+            folding.resume(asm, late=CARRY)
             frame.rounds(FIRST_WHOLE, CONSTANTS, back)
             frame.add_state(self.state, self.words)
             asm.vmov(R[0], R[1], COUNTER, LAST)

@@ -7,7 +7,7 @@ a row, may stall if it is off a word boundary. So a short instruction needs a pa
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from asmgen.assembler import LR, PC, SP, Assembler, Mem, Operand, R, Reg
+from asmgen.assembler import LR, PC, SP, WORD_BYTES, Assembler, Mem, Operand, R, Reg
 
 LOW = R[:8]
 MOST_BETWEEN = 2
@@ -55,10 +55,26 @@ def _short_form(this: Instruction) -> Instruction | None:
     return None
 
 
+def _for_one_register(this: Instruction) -> Instruction:
+    """The 32-bit LDM, STM, PUSH and POP of a single register are unpredictable (ARMv7-M ARM, A7.7).
+    GNU as rewrites them, but Clang need not."""
+    match this.mnemonic, *this.operands:
+        case "push", [reg]:
+            return Instruction("str", (reg, Mem(SP, -WORD_BYTES, writeback=True)), this.note)
+        case "pop", [reg]:
+            return Instruction("ldr", (reg, Mem(SP, WORD_BYTES, post=True)), this.note)
+        case "ldm" | "stm" as name, Reg() as base, [reg]:
+            return Instruction(f"{name[:2]}r", (reg, Mem(base)), this.note)
+        case *_, [_]:
+            raise ValueError(f"{this.mnemonic} needs two registers or more")
+    return this
+
+
 def _long_form(this: Instruction) -> Instruction:
     """Clang refuses the suffix where an address has no short form."""
+    this = _for_one_register(this)
     match this.operands:
-        case _, Mem(_, int(offset), writeback) if offset < 0 or writeback:
+        case _, Mem(_, int(offset), writeback, post) if offset < 0 or writeback or post:
             return this
     return this._replace(mnemonic=this.mnemonic + ".w" * (this.mnemonic in TWO_WIDTHS))
 

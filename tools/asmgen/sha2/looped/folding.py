@@ -75,22 +75,16 @@ class Folded:
         return bool(self._terms(t, Kind.SHARED) or self._known_part(t))
 
     def share(self, frame: Frame, state: Words) -> None:
-        """From the shared words in STATE. Round 5 gets a zero if its word varies.
-
-        The loop runs the first six rounds as if they were its last.
-        """
+        """From the shared words in STATE. Round 5 gets a zero if its word varies."""
         asm, first = frame.asm, ROUNDS - FIRST_WHOLE
         *head, last = STATE[:FIRST_WHOLE]
         if self.w[FIRST_WHOLE - 1] is Kind.SHARED:
-            asm.sub(ONE, last, loops.LAST_FIRST_CONSTANT_EXCESS)
+            asm.sub(ONE, last, loops.excess(FIRST_WHOLE))
         else:
-            asm.constant(ONE, -loops.LAST_FIRST_CONSTANT_EXCESS)
+            asm.constant(ONE, -loops.excess(FIRST_WHOLE))
         frame.push([*head, ONE], frame.w(first))
         self._share_terms(asm)
-        asm.mov(ONE, 1)
-        frame.load(loops.state_before(first), state)
-        frame.rounds(first, Words(loops.FIRST_CONSTANTS, -first))
-        _move_pairs(asm, SHARED_STATE, STATE)
+        share_rounds(frame, FIRST_WHOLE, state)
 
     def _share_terms(self, asm: Assembler) -> None:
         """The shared part of W[t] replaces W[t - 16]."""
@@ -182,6 +176,20 @@ class Folded:
             asm.add(word(t), word(t), addend)
 
 
-def resume(asm: Assembler) -> None:
-    """Fetches the state that `Folded.share` left."""
-    _move_pairs(asm, loops.state_before(FIRST_WHOLE), SHARED_STATE)
+def share_rounds(frame: Frame, count: int, state: Words) -> None:
+    """Their words end the schedule, the last one less loops.excess."""
+    first = ROUNDS - count
+    frame.asm.mov(ONE, 1)
+    frame.load(loops.state_before(first), state)
+    frame.rounds(first, Words(loops.first_constants(count), -first))
+    _move_pairs(frame.asm, SHARED_STATE, STATE)
+
+
+def resume(asm: Assembler, late: Reg | None = None) -> None:
+    """Fetches the state that share_rounds left. If its last round had a zero for a word, `late`
+    brings that word, which only adds to a and e."""
+    a, _, _, _, e, *_ = state = loops.state_before(FIRST_WHOLE)
+    _move_pairs(asm, state, SHARED_STATE)
+    if late:
+        asm.add(a, a, late)
+        asm.add(e, e, late)

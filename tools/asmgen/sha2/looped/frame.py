@@ -97,6 +97,14 @@ class Frame:
         self.push_table(CONSTANTS_IN_FLASH, copy := self.slot(ROUNDS))
         return copy
 
+    def write_constants(self, pointer: Reg) -> None:
+        """Copies them to the address in one of r0 to r3, which moves past them."""
+        self.push_table(CONSTANTS_IN_FLASH, self.w(0))
+        for _ in range(ROUNDS // len(STATE)):
+            self.asm.pop(STATE)
+            self.asm.stm(f"{pointer}!", STATE)
+        self.sp = self.w(ROUNDS)
+
     @contextmanager
     def constants_for(self, compressions: Reg) -> Iterator[Words]:
         """Gives the constants, which it copies if that pays. What lies above is out of reach."""
@@ -177,14 +185,14 @@ class Frame:
                 self.asm.constant(R[0], held := number)
             self.asm.str(R[0], self.at(place + i))
 
-    def load_state(self, state: Words) -> None:
-        """Eight aligned words, in less code than `load`."""
+    def load_state(self, state: Words, words: int = STATE_WORDS) -> None:
+        """Aligned words, in less code than `load`."""
         self.point(R[0], state)
-        self.asm.ldm(R[0], STATE)
+        self.asm.ldm(R[0], STATE[:words])
 
-    def store_state(self, state: Words) -> None:
+    def store_state(self, state: Words, words: int = STATE_WORDS) -> None:
         self.point(R[0], state)
-        self.asm.stm(R[0], STATE)
+        self.asm.stm(R[0], STATE[:words])
 
     def move_value(self, value: Sequence[Reg], head_bytes: int) -> None:
         """Makes room for `head_bytes` before a message's last words, and adds the padding's 1.
@@ -261,9 +269,12 @@ class Frame:
         """Makes room for W[0] to W[15]."""
         self.move_sp(self.w(loops.stack_at(0)))
 
+    def load_recent(self) -> None:
+        self.load([word(t) for t in loops.RECENT], self.w(loops.RECENT[0]))
+
     def compress(self, state: Words, constants: Words, words: int = STATE_WORDS) -> None:
         """The open block, to the first words of the next state in STATE."""
-        self.load([word(t) for t in loops.RECENT], self.w(loops.RECENT[0]))
+        self.load_recent()
         self.asm.mov(ONE, 1)
         self._compress_recent(state, constants, words)
 

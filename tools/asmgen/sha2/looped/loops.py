@@ -28,7 +28,8 @@ RECENT = range(BLOCK_WORDS - TURN + 1, BLOCK_WORDS)
 CACHE_LINE_BYTES = 16
 
 PUSH_TABLE, TABLE = "hbs_kernel_sha256_push_table", R[12]
-FIRST_CONSTANTS = "hbs_sha256_first_constants"
+SHARED_ROUNDS = (FIRST_WHOLE, FIRST_WHOLE + TURN)
+"""So many of the first rounds can run alone, as if they were the last."""
 
 # A pointer moves on with the last load of a run, where that is free by any reading of the manual.
 STACK_MOVES_AFTER, CONSTANTS_MOVE_AFTER = (5, 7), (3,)
@@ -36,8 +37,16 @@ LAST_CONSTANT = SHA256_CONSTANTS[-1]
 ONLY_THE_LAST_REACHES = 0xC2000000
 """Of the constants that end a turn. So the rounds need no counter."""
 assert max(SHA256_CONSTANTS[TURN - 1 : -1 : TURN]) < ONLY_THE_LAST_REACHES <= LAST_CONSTANT
-LAST_FIRST_CONSTANT_EXCESS = 0x80000000
-"""Makes K[5] end the loop too. Its caller takes as much from W[5]."""
+TOP_DIGIT = 0xF0000000
+
+
+def first_constants(count: int) -> str:
+    return f"hbs_sha256_first_{count}_constants"
+
+
+def excess(count: int) -> int:
+    """Makes the last of `first_constants` end the loop. The caller takes as much from its word."""
+    return TOP_DIGIT & ~SHA256_CONSTANTS[count - 1]
 
 
 def word(t: int) -> Reg:
@@ -201,8 +210,9 @@ def kernel() -> Assembler:
             asm.ldmdb(f"{TABLE}!", STATE)
             asm.push(STATE)
         asm.bx(LR)
-    with asm.table(FIRST_CONSTANTS, "For the first six rounds alone.", exported=True):
-        *head, last = SHA256_CONSTANTS[:FIRST_WHOLE]
-        assert last + LAST_FIRST_CONSTANT_EXCESS >= ONLY_THE_LAST_REACHES
-        asm.words([*head, last + LAST_FIRST_CONSTANT_EXCESS])
+    for count in SHARED_ROUNDS:
+        with asm.table(first_constants(count), exported=True):
+            *head, last = SHA256_CONSTANTS[:count]
+            assert all(constant < ONLY_THE_LAST_REACHES for constant in head[-TURN::-TURN])
+            asm.words([*head, last + excess(count)])
     return asm

@@ -11,7 +11,6 @@ from asmgen.sha2.chains import PREFIX_ODD_BYTES, PREFIX_WORDS
 from asmgen.sha2.looped.chains import CONSTANTS, Chains
 from asmgen.sha2.looped.frame import (
     CARRY,
-    CONSTANTS_IN_FLASH,
     FIFTH_ARGUMENT,
     INITIAL,
     Frame,
@@ -58,12 +57,8 @@ class _SlhDsa(Chains):
         with self.member("open_key") as frame:
             frame.load(R[1:3], Words(R[0], Place.SEED // WORD_BYTES))
             prepared = Words(frame.save([R[2]])[0])
-            frame.push_table(CONSTANTS_IN_FLASH, frame.w(0))
             asm.add(R[2], R[2], WORD_BYTES * STATE_WORDS)
-            for _ in range(ROUNDS // len(STATE)):
-                asm.pop(STATE)
-                asm.stm(f"{R[2]}!", STATE)
-            frame.sp = frame.w(ROUNDS)
+            frame.write_constants(R[2])
 
             frame.open_block()
             frame.load_big_endian(STATE[: self.words], Words(R[1]))

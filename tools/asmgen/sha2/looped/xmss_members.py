@@ -1,0 +1,214 @@
+"""What the kernels of XMSS and its simple variant share: chains, nodes and L-trees, on any hash."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+
+from asmgen.assembler import LR, WORD_BYTES, Mem, R, Reg
+from asmgen.fused import Place
+from asmgen.sha2.looped import folding, loops
+from asmgen.sha2.looped.chains import Kernel, fetch
+from asmgen.sha2.looped.frame import (
+    CALL_ALIGNMENT,
+    END_OF_MESSAGE,
+    FIFTH_ARGUMENT,
+    Frame,
+    Words,
+    padded,
+    subroutine,
+)
+from asmgen.sha2.looped.loops import STATE
+from asmgen.sha2.sha256 import BLOCK_WORDS, STATE_WORDS
+from asmgen.sha2.xmss import CHECKSUM_CHAINS, TYPE_L_TREE, TYPE_OTS
+
+TYPE, ROW, POSITION = R[1:4]
+"""The address that `steps` and `parent` take. ROW is a chain or a height, and POSITION a step or an
+index."""
+
+
+class Xmss(Kernel, ABC):
+    """Every member ends its frame with the same slots, in which the subroutines work."""
+
+    first_block_words = 0
+    constants_prepared = False
+    """Whether `prepared` holds the round constants. Otherwise each call copies them."""
+
+    def __init__(self, name: str, summary: str, n: int) -> None:
+        super().__init__(name, summary, n)
+        self.value = STATE[: self.words]
+
+    @abstractmethod
+    def share(self, frame: Frame) -> None:
+        """Does what the hashes of a row have in common, for TYPE and ROW."""
+
+    @abstractmethod
+    def hash(self, frame: Frame, count: int) -> None:
+        """One value or two at `position`, to STATE."""
+
+    def load_address(self, frame: Frame, regs: Sequence[Reg]) -> None:
+        """RFC 8391, section 2.5: the first six words."""
+        layer, high, low, type_, leaf, row = regs
+        frame.load([layer, high, low], Words(self.place, Place.LAYER // WORD_BYTES))
+        self.asm.ldr(leaf, Mem(R[0], Place.LEAF))
+        self.asm.mov(type_, TYPE)
+        self.asm.mov(row, ROW)
+
+    def mask(self, frame: Frame, i: int) -> None:
+        """A value in place, with the mask in STATE."""
+        frame.combine("eor", self.value, Words(self.values, i * self.words))
+        self.asm.stmdb(LR, self.value)
+
+    def compress_padding(self, frame: Frame) -> None:
+        """After the state in STATE, the block whose schedule `write_padding` lists."""
+        frame.store_state(self.inner_state)
+        self.asm.label(f"{frame.name}_compress".removeprefix("hbs_kernel_"))
+        frame.push_table(Words(self.symbol("padding")), frame.w(0))
+        frame.load_state(self.inner_state)
+        self.asm.mov(loops.ONE, 1)
+        frame.rounds(0, self.constants)
+        frame.add_state(self.inner_state, self.words)
+
+    def write_padding(self, message_words: int) -> None:
+        start = [] if message_words % BLOCK_WORDS else [END_OF_MESSAGE]
+        block = [*start, *padded(len(start), WORD_BYTES * message_words)]
+        with self.asm.table(self.symbol("padding"), "The schedule of a block of padding."):
+            self.asm.words(folding.known_schedule(block))
+
+    def open_frame(self, frame: Frame, values: Words) -> None:
+        """For the place in r0. It leaves r0 to r3 alone.
+
+        `values` points to a chain's value or to two children, as words. A result replaces the
+        first, and is in STATE too.
+        """
+        copy = None if self.constants_prepared else frame.copy_constants()
+        self.inner_state = frame.slot(STATE_WORDS)
+        self.first_block = frame.slot(self.first_block_words)
+        self.position, self.end = frame.slot(), frame.slot()
+        self.asm.ldr(R[4], Mem(R[0], Place.PREPARED))
+        frame.point(R[5], values)
+        self.place, self.prepared, self.values = frame.save([R[0], R[4], R[5]])
+        self.constants, self.bottom = copy or Words(self.prepared), frame.lowest
+
+    def subroutine(self, part: str) -> AbstractContextManager[Frame]:
+        return subroutine(self.asm, self.symbol(part), self.bottom)
+
+    def write_chain_and_node(self) -> None:
+        self._write_chain()
+        self._write_node()
+        self._write_steps()
+        with self.subroutine("parent") as frame:
+            frame.store([POSITION], self.position)
+            self.share(frame)
+            self.hash(frame, 2)
+            frame.store_state(Words(self.values), self.words)
+
+    def _write_steps(self) -> None:
+        """From the step in POSITION to the one before `end`."""
+        asm = self.asm
+        with self.subroutine("steps") as frame:
+            frame.store([POSITION], self.position)
+            self.share(frame)
+            again = frame.label_here()
+            self.hash(frame, 1)
+            frame.store_state(Words(self.values), self.words)
+            frame.load([R[0]], self.position)
+            frame.load([R[1]], self.end)
+            asm.add(R[0], R[0], 1)
+            frame.store([R[0]], self.position)
+            asm.cmp(R[0], R[1])
+            asm.bne_w(again)
+
+    def _write_chain(self) -> None:
+        """The chain's number and first step arrive in ROW and POSITION."""
+        asm = self.asm
+        with self.member("chain") as frame:
+            target, value = Words(frame.save([R[1]])[0]), frame.slot(self.words)
+            self.open_frame(frame, value)
+            frame.load([R[0]], FIFTH_ARGUMENT)
+            asm.add(R[0], R[0], POSITION)
+            frame.store([R[0]], self.end)
+            frame.load_big_endian(self.value, Words(R[1]))
+            frame.store_state(value, self.words)
+            asm.mov(TYPE, TYPE_OTS)
+            asm.bl(self.symbol("steps"))
+            frame.store_big_endian(self.value, target)
+
+    def _write_node(self) -> None:
+        with self.member("node") as frame:
+            target, children = Words(frame.save([R[1]])[0]), frame.slot(2 * self.words)
+            self.open_frame(frame, children)
+            self.asm.ldr(TYPE, Mem(R[0], Place.TYPE))
+            for i, child in enumerate(R[2:4]):
+                frame.load_big_endian(self.value, Words(child))
+                frame.store_state(children + i * self.words, self.words)
+            frame.load([ROW, POSITION], FIFTH_ARGUMENT)
+            self.asm.bl(self.symbol("parent"))
+            frame.store_big_endian(self.value, target)
+
+    def _move_values(self, frame: Frame, mnemonic: str) -> None:
+        frame.load([R[0]], self.values)
+        self.asm.emit(mnemonic, R[0], R[0], self.n)
+        frame.store([R[0]], self.values)
+
+    def write_l_tree(self) -> None:
+        """`chains`: algorithm 8, in the order that hbs_xmss_l_tree in common/xmss/suite.c explains.
+
+        One node waits for each 1 in the count of chains so far, and `values` points past them.
+        """
+        asm = self.asm
+        with self.member("chains") as frame:
+            starts, root, count = frame.save(R[1:4])
+            chain, height = frame.slot(), frame.slot()
+            nodes = frame.slot((2 * self.n + CHECKSUM_CHAINS).bit_length() * self.words)
+            self.open_frame(frame, nodes)
+            frame.load([R[0]], FIFTH_ARGUMENT)
+            frame.store([R[0]], self.end)
+            frame.store_numbers([0], chain)
+
+            again = frame.label_here()
+            climb, join, wait = (frame.new_label() for _ in range(3))
+            frame.move_sp(frame.lowest + -(frame.lowest.index % CALL_ALIGNMENT))
+            frame.load([R[3]], self.values)
+            fetch(frame, starts, self.place, chain)
+            frame.move_sp(frame.lowest)
+            asm.mov(POSITION, R[0])
+            frame.load_state(Words(self.values), self.words)
+            frame.swap_bytes(self.value)
+            asm.stm(R[0], self.value)
+            frame.store_numbers([0], height)
+            frame.load([R[0]], self.end)
+            asm.cmp(POSITION, R[0])
+            asm.beq_w(climb)
+            frame.load([ROW], chain)
+            asm.mov(TYPE, TYPE_OTS)
+            asm.bl(self.symbol("steps"))
+
+            asm.label(climb)
+            frame.load([R[0]], chain)
+            frame.load([R[1]], count)
+            frame.load([ROW], height)
+            asm.add(POSITION, ROW, 1)
+            frame.store([POSITION], height)
+            asm.lsrs_w(POSITION, R[0], POSITION)
+            asm.bcs_w(join)
+            asm.add(R[0], R[0], 1)
+            asm.cmp(R[0], R[1])
+            asm.bne_w(wait)
+            asm.cmp(POSITION, 0)
+            asm.bne_w(climb, note="the last end rises as it is")
+            done = frame.new_label()
+            asm.b_w(done)
+
+            asm.label(join)
+            self._move_values(frame, "sub")
+            asm.mov(TYPE, TYPE_L_TREE)
+            asm.bl(self.symbol("parent"))
+            asm.b_w(climb)
+
+            asm.label(wait)
+            frame.store([R[0]], chain)
+            self._move_values(frame, "add")
+            asm.b_w(again)
+
+            asm.label(done)
+            frame.store_big_endian(self.value, Words(root))
