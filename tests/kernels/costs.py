@@ -12,15 +12,19 @@ BUILDS = {
     "`portable`": ("cortex-m4", "-O3", ("portable",)),
     "`small`": ("cortex-m4", "-Os", ("small", "portable")),
 }
+LOOPED = ("cortex-m4", "-O3", ("looped", "m4", "m3", "portable"))
+HIGH_MHZ = 168
 LARGEST_ARGUMENT = 512
+LENGTHS = (3, 3, 4)
+"""Of the calls that show what one more costs. The first warms the caches."""
 
 
-def image(build, fitted=True):
+def image(build, **options):
     """Every hash and kernel that the build has."""
-    cpu, flag, flavours = BUILDS[build]
+    cpu, flag, flavours = build
     folders = [COMMON / "hash", *(COMMON / "hash" / name for name in reversed(flavours))]
     files = {path.stem: path for folder in folders for path in sorted(folder.glob("*.[cS]"))}
-    return Kernel(*files.values(), cpu=cpu, flags=[flag], fitted=fitted)
+    return Kernel(*files.values(), cpu=cpu, flags=[flag], **options)
 
 
 def cycles(kernel, function, pointers, *numbers):
@@ -29,7 +33,8 @@ def cycles(kernel, function, pointers, *numbers):
 
 
 def one_more(kernel, function, pointers):
-    return cycles(kernel, function, pointers, 3) - cycles(kernel, function, pointers, 2)
+    _, shorter, longer = (cycles(kernel, function, pointers, count) for count in LENGTHS)
+    return longer - shorter
 
 
 PRIMITIVES = {
@@ -48,7 +53,7 @@ PRIMITIVES = {
 
 def builds():
     """The first build again, with the fitted timing rules off, follows it."""
-    first, *rest = BUILDS
+    first, *rest = BUILDS.values()
     return [image(first), image(first, fitted=False), *map(image, rest)]
 
 
@@ -66,10 +71,10 @@ def opened(kernel, scheme):
 def step(kernel, scheme):
     """The hash calls and the cycles that one more step adds to a chain."""
     fused, calls = opened(kernel, scheme), []
-    for steps in (2, 3):
+    for steps in LENGTHS:
         fused.chain(bytes(scheme.n), 0, 0, steps)
         calls.append(fused.last)
-    return calls[1].hash_calls - calls[0].hash_calls, calls[1].cycles - calls[0].cycles
+    return calls[2].hash_calls - calls[1].hash_calls, calls[2].cycles - calls[1].cycles
 
 
 def node(kernel, scheme):
@@ -80,16 +85,29 @@ def node(kernel, scheme):
     return fused.last.cycles
 
 
-def fused_rows():
+def kernels(*flavours):
+    """The name of each fused kernel that one of the flavours has, and a scheme that uses it."""
     names = [*catalog.directories(), "lms-sha256_192-h5-w4", "lms-shake256_192-h5-w4"]
     schemes = {scheme.binding.kernel: scheme for scheme in map(catalog.parse, names)}
-    for name in sorted(filter(None, schemes)):
-        flavours = {path.parent.name for path in COMMON.glob(f"hash/m[34]/{name}.*")}
-        if flavours:
-            scheme, (m4, by_the_manual, m3, *_) = schemes[name], builds()
-            on_m3 = step(m3, scheme)[1] if "m3" in flavours else ""
-            figures = *step(m4, scheme), step(by_the_manual, scheme)[1], on_m3, node(m4, scheme)
-            yield f"`{name.removeprefix('fused_')}`", *figures
+    stems = {path.stem for name in flavours for path in COMMON.glob(f"hash/{name}/fused_*")}
+    return {f"`{stem.removeprefix('fused_')}`": schemes[stem] for stem in sorted(stems)}
+
+
+def fused_rows():
+    for name, scheme in kernels("m4", "m3").items():
+        m4, by_the_manual, m3, *_ = builds()
+        on_m3 = step(m3, scheme)[1] if name in kernels("m3") else ""
+        yield name, *step(m4, scheme), step(by_the_manual, scheme)[1], on_m3, node(m4, scheme)
+
+
+def high_clock_rows():
+    def images():
+        for build, fitted in [(BUILDS["M4"], True), (LOOPED, True), (LOOPED, False)]:
+            yield image(build, fitted=fitted, mhz=HIGH_MHZ)
+
+    yield "SHA-256", *(one_more(each, "hbs_kernel_sha256_blocks", 2) for each in images())
+    for name, scheme in kernels("looped").items():
+        yield name, *(step(each, scheme)[1] for each in images())
 
 
 def print_table(titles, rows):
@@ -104,3 +122,5 @@ if __name__ == "__main__":
     print_table(["Function", "M4", "M4, unfitted", *list(BUILDS)[1:]], primitive_rows())
     titles = ["Kernel", "Hashes in a step", "Step", "Step, unfitted", "Step on the M3", "Node"]
     print_table(titles, fused_rows())
+    titles = [f"One more block or step at {HIGH_MHZ} MHz", "Unrolled", "Looped", "Looped, unfitted"]
+    print_table(titles, high_clock_rows())
