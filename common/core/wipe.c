@@ -9,10 +9,12 @@
  * states and the frames above it, and in the suites that cache a prefix, an L-tree's nodes and a
  * masked hash's input. The numbers are measured, with a margin: tests/leaks holds each build to
  * them. */
-#ifdef __OPTIMIZE__
-#define FRAME_BYTES 624
+#ifndef __OPTIMIZE__
+#define FRAME_BYTES 2560 /* for XMSS on SHAKE */
+#elif defined(__clang__)
+#define FRAME_BYTES 752 /* for SHA-512 in C */
 #else
-#define FRAME_BYTES 1200
+#define FRAME_BYTES 624
 #endif
 #define L_TREE_NODES (HBS_MAX_PREFIX_BYTES > 0 ? 10 : 0)
 #define SCRATCH_BYTES (FRAME_BYTES + 2 * HBS_MAX_HASH_BYTES + L_TREE_NODES * HBS_MAX_N)

@@ -96,6 +96,7 @@ static void build_tree(const uint8_t *secret_key, uint64_t index, uint32_t layer
                   leaf == signer ? out : NULL, &built->root);
         hbs_sphincs256_grow(&tree, leaf, &built->root);
     }
+    hbs_wipe(waiting, sizeof waiting);
 }
 
 static hbs_status keygen(const hbs_signer *signer, uint8_t *public_key, uint8_t *secret_key,
