@@ -66,9 +66,12 @@ ENTRY_sign := crypto_sign_signature
 ENTRY_verify := crypto_sign_verify
 OPERATIONS := keygen sign verify
 
-# $(call produce,COMMAND) runs a command that takes the name of its output last.
+# $(call replace,COMMAND) runs a command that writes $(TEMPORARY). The old product stays until then,
+# since another make may be about to link it, but does not outlive a failure.
 TEMPORARY = $(@D)/.$$$$.$(@F)
-produce = $(Q)mkdir -p $(@D) && rm -f $@ && $1 $(TEMPORARY) && mv -f $(TEMPORARY) $@
+replace = $(Q)mkdir -p $(@D) && $1 && mv -f $(TEMPORARY) $@ || { rm -f $(TEMPORARY) $@; false; }
+# The same, for a command that takes the name of its output last.
+produce = $(call replace,$1 $(TEMPORARY))
 compile = $(call produce,$(CROSS_CC) $(FIRMWARE_FLAGS) $1 $(CFLAGS_EXTRA) -c $< -o)
 link = $(call produce,$(CROSS_CC) $(CORE_FLAGS) $(LDFLAGS) $1 $(filter %.o,$^) $2 $(LDLIBS) -o)
 

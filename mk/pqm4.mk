@@ -6,7 +6,7 @@ PROGRAM_FLAGS_stack := -DMEASURE_STACK
 PROGRAM_FLAGS_hashing := -DPROFILE_HASHING
 generic_main = $(GENERIC)/$(if $(filter test testvectors,$1),$1,measure).c
 hal_without = $(filter-out $(1:%=\%/%.c.o),$(HAL_OBJECTS))
-archive = $(Q)mkdir -p $(@D) && rm -f $@ && $(CROSS_AR) qcs $(TEMPORARY) $1 && mv -f $(TEMPORARY) $@
+archive = $(call replace,$(CROSS_AR) qcs $(TEMPORARY) $1)
 
 $(BOARD_OBJ)/generic/%.o: $(GENERIC)/%.c $(HEADERS) $(OBJ)/flags $(BOARD_OBJ)/flags
 	$(call compile,$(HARNESS_FLAGS))

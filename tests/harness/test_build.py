@@ -92,6 +92,25 @@ def test_a_failed_build_shows_the_compilers_message_and_leaves_no_image(tmp_path
     assert not image.exists()
 
 
+@pytest.mark.parametrize("recipe", ["$(call produce,$(TOOL))", "$(call archive,)"])
+def test_a_product_stays_while_it_is_made_again_and_goes_if_that_fails(checkout, recipe):
+    """Another make, which has just built the same object, may be linking it."""
+    product, tool = checkout / "product", checkout / "tool"
+    tool.write_text('for last; do :; done; cat product product > "$last"; exit $(cat status)')
+    (checkout / "extra.mk").write_text(f"product: FORCE\n\t{recipe}\n")
+    words = ["-f", "Makefile", "-f", "extra.mk", "TOOL=sh tool", "CROSS_AR=sh tool", "product"]
+    product.write_text("old")
+
+    (checkout / "status").write_text("0")
+    make(checkout, *words)
+    assert product.read_text() == "oldold"
+
+    (checkout / "status").write_text("1")
+    with pytest.raises(subprocess.CalledProcessError):
+        make(checkout, *words)
+    assert list(checkout.glob("*product")) == []
+
+
 def test_builds_may_run_at_once_and_ignore_the_callers_make_variables(monkeypatch):
     config = rig(message_bytes=61).config
     monkeypatch.setenv("CPPFLAGS", "--no-such-flag")
