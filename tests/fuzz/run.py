@@ -80,7 +80,9 @@ def verifiers():
     flags = ["-O1", "-g", "-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all"]
     flags += [f"-fsanitize-coverage-ignorelist={OUT}/uncovered.txt", f"-I{OUT}", *library.INCLUDES]
     sources = [HERE / "verifiers.c", *library.sources()]
-    subprocess.run([compiler, *flags, *sources, "-o", OUT / "verifiers.bin"], check=True)
+    command = [compiler, *flags, *sources, "-o", OUT / "verifiers.bin"]
+    if subprocess.run(command, check=False).returncode:
+        sys.exit(f"{compiler} failed; if it lacks libclang_rt, Debian has that in libclang-rt-dev")
     return [OUT / "verifiers.bin", folder]
 
 
