@@ -58,7 +58,8 @@ static void node(const hbs_tree *tree, uint8_t *out, const uint8_t *left, const 
 
 /* Algorithm 8, taking each chain's end as it appears. The nodes that wait for a right sibling are
  * one for each 1 in the count of ends so far. The last end has no siblings to wait for: it rises
- * past every 0 of its index as it is, which is how the algorithm lifts an odd node. */
+ * past every 0 of its index as it is, which is how the algorithm lifts an odd node.
+ * Not inlined, so that those nodes do not sit on the stack above a kernel that has its own. */
 __attribute__((noinline)) void hbs_xmss_l_tree(hbs_tree *tree, hbs_chain_starts *starts,
                                                uint8_t *out)
 {

@@ -1,9 +1,8 @@
 """SHA-256's compression in the least flash and stack: one round, in a loop."""
 
 from asmgen.assembler import CALLEE_SAVED, LR, PC, WORD_BYTES, Assembler, Mem, R, Reg
-from asmgen.sha2.sha256 import BLOCK_BYTES, BLOCK_WORDS
+from asmgen.sha2.sha256 import BLOCK_BYTES, BLOCK_WORDS, ROUNDS
 
-ROUNDS = 64
 CONSTANTS = ".Lconstants"
 OFFSET, BLOCK, SUM, T, U, V = R[0], R[1], R[2], R[3], R[12], LR
 """OFFSET is four times the round's number. SUM gathers W, then T1, then the new a."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from asmgen import fused
-from asmgen.assembler import LR, WORD_BYTES, Assembler, Mem, R, Reg, S
+from asmgen.assembler import LR, SCRATCH_FPU, WORD_BYTES, Assembler, Mem, R, Reg, S
 from asmgen.sha2.chains import PREFIX_WORDS
 from asmgen.sha2.fused import ABSORBED_AT, BLOCK_AT
 from asmgen.sha2.looped import folding, loops
@@ -30,7 +30,6 @@ COUNTER, LAST, CONSTANTS_POINTER = S[13:16]
 """The folded block leaves these free."""
 POINTED_TO = loops.constants_at(FIRST_WHOLE)
 CONSTANTS = Words(CONSTANTS_POINTER, -POINTED_TO)
-FPU_SCRATCH = S[:16]
 
 
 class Kernel:
@@ -200,10 +199,10 @@ class Chains(Kernel, ABC):
             frame.point(LR, constants + POINTED_TO)
             asm.vmov(CONSTANTS_POINTER, LR)
         else:
-            asm.vpush(FPU_SCRATCH)
-            frame.sp += -len(FPU_SCRATCH)
+            asm.vpush(SCRATCH_FPU)
+            frame.sp += -len(SCRATCH_FPU)
             fetch(frame, starts, tree, chain)
-            asm.vpop(FPU_SCRATCH)
+            asm.vpop(SCRATCH_FPU)
             frame.sp = start
         return start
 

@@ -7,7 +7,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from asmgen.assembler import WORD_MASK, Assembler, Reg, S, ror
+from asmgen.assembler import Assembler, Reg, S
+from asmgen.dataflow.code import Tuning
+from asmgen.dataflow.words import ZERO, Word, add, constant
+from asmgen.sha2 import sha256
 from asmgen.sha2.looped import loops
 from asmgen.sha2.looped.frame import Frame, Words
 from asmgen.sha2.looped.loops import FIRST_WHOLE, ONE, SCRATCH, STATE, word
@@ -30,23 +33,20 @@ class _Term:
     """Of W[t] in FIPS 180-4, section 6.2.2: a function of the word `back` before it."""
 
     back: int
-    of_number: Callable[[int], int] = int
+    of_word: Callable[[Word], Word] = lambda w: w
     of_register: Callable[[Assembler, Reg, Reg], None] | None = None
 
 
 _TERMS = (
-    _Term(2, lambda w: ror(w, 17) ^ ror(w, 19) ^ w >> 10, loops.small_sigma1),
-    _Term(15, lambda w: ror(w, 7) ^ ror(w, 18) ^ w >> 3, loops.small_sigma0),
+    _Term(2, sha256.small_sigma1, loops.small_sigma1),
+    _Term(15, sha256.small_sigma0, loops.small_sigma0),
     _Term(7),
     _Term(BLOCK_WORDS),
 )
 
 
 def known_schedule(block: Sequence[int]) -> list[int]:
-    w = list(block)
-    while len(w) < ROUNDS:
-        w.append(sum(term.of_number(w[-term.back]) for term in _TERMS) & WORD_MASK)
-    return w
+    return [w.number for w in sha256.schedule([*map(constant, block)], Tuning().early_words)]
 
 
 def _move_pairs(asm: Assembler, out: Sequence[Reg], regs: Sequence[Reg]) -> None:
@@ -69,7 +69,8 @@ class Folded:
 
     def _known_part(self, t: int) -> int:
         words = [(term, self.w[t - term.back]) for term in _TERMS]
-        return sum(term.of_number(w) for term, w in words if isinstance(w, int)) & WORD_MASK
+        known = [term.of_word(constant(w)) for term, w in words if isinstance(w, int)]
+        return add(ZERO, *known).number
 
     def _has_shared_part(self, t: int) -> bool:
         return bool(self._terms(t, Kind.SHARED) or self._known_part(t))

@@ -5,14 +5,25 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 
-from asmgen.assembler import LR, PC, SP, WORD_BITS, WORD_BYTES, Assembler, Mem, R, Reg
+from asmgen.assembler import (
+    LR,
+    PC,
+    SP,
+    STACK_ALIGNMENT,
+    WORD_BITS,
+    WORD_BYTES,
+    Assembler,
+    Mem,
+    R,
+    Reg,
+)
+from asmgen.sha2 import sha256
 from asmgen.sha2.looped import loops
 from asmgen.sha2.looped.loops import CONSTANTS, ONE, STATE, TABLE, word
 from asmgen.sha2.sha256 import BLOCK_WORDS, ROUNDS, STATE_WORDS
 
-END_OF_MESSAGE = 1 << WORD_BITS - 1
-CALL_ALIGNMENT = 2
-"""In words: AAPCS32, section 6.2.1.2."""
+END_OF_MESSAGE = sha256.END_OF_MESSAGE.number
+CALL_ALIGNMENT = STACK_ALIGNMENT // WORD_BYTES
 CARRY = R[3]
 """With STATE after it, the words that `move_value` leaves."""
 WORTH_A_COPY = 3

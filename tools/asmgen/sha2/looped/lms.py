@@ -3,6 +3,7 @@
 from contextlib import AbstractContextManager, nullcontext
 
 from asmgen.assembler import WORD_BYTES, Assembler, Mem, R, Reg
+from asmgen.dataflow.words import constant
 from asmgen.fused import Place
 from asmgen.sha2.lms import D_INTR, DOMAIN_BYTES, IDENTIFIER_WORDS, POSITION_BYTES
 from asmgen.sha2.looped.blocks import BLOCKS
@@ -12,11 +13,6 @@ from asmgen.sha2.looped.loops import STATE
 from asmgen.sha2.sha256 import BLOCK_WORDS, STATE_WORDS
 
 NODE_BLOCKS = 2
-
-
-def _in_memory(number: int) -> int:
-    """What to store, for a word that is read as big-endian."""
-    return int.from_bytes(number.to_bytes(WORD_BYTES, "big"), "little")
 
 
 class _Lms(Chains):
@@ -56,7 +52,8 @@ class _Lms(Chains):
             zeros = [0] * (NODE_BLOCKS * BLOCK_WORDS - last - 2)
             padding = [END_OF_MESSAGE >> 8 * DOMAIN_BYTES, *zeros]
             padding += [8 * (WORD_BYTES * last + DOMAIN_BYTES)]
-            frame.store_numbers([*map(_in_memory, padding)], message + last)
+            in_memory = [constant(number).byte_swapped().number for number in padding]
+            frame.store_numbers(in_memory, message + last)
             frame.point(R[0], message + (len(prefix) - 1))
             asm.add(R[0], R[0], DOMAIN_BYTES)
             for i, child in enumerate((left, right)):

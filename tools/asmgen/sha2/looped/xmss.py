@@ -3,9 +3,11 @@
 `prepared` holds the state after the PRF's first block.
 """
 
-from asmgen.assembler import LR, WORD_BYTES, WORD_MASK, Assembler, R, ror
+from asmgen.assembler import LR, WORD_BYTES, Assembler, R
+from asmgen.dataflow.code import Tuning
+from asmgen.dataflow.words import constant
 from asmgen.fused import Place
-from asmgen.sha2.constants import SHA256_CONSTANTS, SHA256_INITIAL
+from asmgen.sha2 import sha256
 from asmgen.sha2.looped import folding, loops
 from asmgen.sha2.looped.folding import Folded, Kind
 from asmgen.sha2.looped.frame import (
@@ -38,12 +40,8 @@ def _prefix(domain: int) -> list[int]:
 
 def _after_rounds(words: list[int]) -> list[int]:
     """FIPS 180-4, section 6.2.2, step 3, for a message's first words."""
-    a, b, c, d, e, f, g, h = SHA256_INITIAL
-    for constant, w in zip(SHA256_CONSTANTS, words, strict=False):
-        t1 = h + (ror(e, 6) ^ ror(e, 11) ^ ror(e, 25)) + (e & f ^ ~e & g) + constant + w
-        t2 = (ror(a, 2) ^ ror(a, 13) ^ ror(a, 22)) + (a & b ^ a & c ^ b & c)
-        a, b, c, d, e, f, g, h = t1 + t2 & WORD_MASK, a, b, c, d + t1 & WORD_MASK, e, f, g
-    return [a, b, c, d, e, f, g, h]
+    state = sha256.rounds(sha256.INITIAL, sha256.K, [*map(constant, words)], Tuning().early_rounds)
+    return [word.number for word in state]
 
 
 class _Robust(Xmss):
