@@ -2,17 +2,19 @@
 
 import random
 
-from hbsm4 import catalog
+from hbsm4 import catalog, mk, paths
 from support.kernels import COMMON, Fused, Kernel
 
-# A column's title, processor, compiler flag, and flavours in order.
+FLAVOURS = mk.settings(paths.TREE / "mk" / "flavours.mk")
+
+# A column's title, processor, compiler flag, and the flavours that it tries before `portable`.
 BUILDS = {
-    "M4": ("cortex-m4", "-O3", ("m4", "m3", "portable")),
-    "M3": ("cortex-m3", "-O3", ("m3", "portable")),
-    "`portable`": ("cortex-m4", "-O3", ("portable",)),
-    "`small`": ("cortex-m4", "-Os", ("small", "portable")),
+    "M4": ("cortex-m4", "-O3", FLAVOURS["FLAVOURS_m4_speed"]),
+    "M3": ("cortex-m3", "-O3", FLAVOURS["FLAVOURS_m3_speed"]),
+    "`portable`": ("cortex-m4", "-O3", ""),
+    "`small`": ("cortex-m4", "-Os", FLAVOURS["FLAVOURS_m4_size"]),
 }
-LOOPED = ("cortex-m4", "-O3", ("looped", "m4", "m3", "portable"))
+LOOPED = ("cortex-m4", "-O3", FLAVOURS["FLAVOURS_m4_looped"])
 HIGH_MHZ = 168
 LARGEST_ARGUMENT = 512
 LENGTHS = (3, 3, 4)
@@ -22,9 +24,8 @@ LENGTHS = (3, 3, 4)
 def image(build, **options):
     """Every hash and kernel that the build has."""
     cpu, flag, flavours = build
-    folders = [COMMON / "hash", *(COMMON / "hash" / name for name in reversed(flavours))]
-    files = {path.stem: path for folder in folders for path in sorted(folder.glob("*.[cS]"))}
-    return Kernel(*files.values(), cpu=cpu, flags=[flag], **options)
+    patterns = [f"{name}/*.[cS]" for name in [*flavours.split(), "portable"]]
+    return Kernel(*paths.sources_in([COMMON / "hash"], patterns), cpu=cpu, flags=[flag], **options)
 
 
 def cycles(kernel, function, pointers, *numbers):
@@ -95,8 +96,8 @@ def kernels(*flavours):
 
 def fused_rows():
     for name, scheme in kernels("m4", "m3").items():
-        m4, by_the_manual, m3, *_ = builds()
-        on_m3 = step(m3, scheme)[1] if name in kernels("m3") else ""
+        m4, by_the_manual = image(BUILDS["M4"]), image(BUILDS["M4"], fitted=False)
+        on_m3 = step(image(BUILDS["M3"]), scheme)[1] if name in kernels("m3") else ""
         yield name, *step(m4, scheme), step(by_the_manual, scheme)[1], on_m3, node(m4, scheme)
 
 
