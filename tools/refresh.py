@@ -14,15 +14,17 @@ from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
 from pathlib import Path
 
-from hbsm4 import catalog, cli, paths, rates, results, shipped
-from hbsm4.cores import available_cores
+from hbsm4 import catalog, cli, paths, results
 from hbsm4.errors import Error
+from hbsm4.estimate import rates
 from hbsm4.files import replace_file
 from hbsm4.measure.jobs import run_jobs
 from hbsm4.measure.rates import PLANS
 from hbsm4.measure.rates import measure as measure_plan
 from hbsm4.report import publications, regions, tradeoffs
 from hbsm4.report.publications.peers import PEERS
+from hbsm4.results import shipped
+from hbsm4.toolchain.processors import available_processors
 
 
 def bench(folder: Path, *words: str) -> None:
@@ -48,7 +50,7 @@ def smallest_verifiers(folder: Path) -> None:
 
 def measure_rates(folder: Path) -> None:
     measured = {}
-    for plan, outcome in run_jobs(measure_plan, PLANS, available_cores(), "Measuring rates"):
+    for plan, outcome in run_jobs(measure_plan, PLANS, available_processors(), "Measuring rates"):
         if isinstance(outcome, Error):
             raise outcome
         measured[plan] = outcome

@@ -5,12 +5,12 @@ import shutil
 
 import pytest
 
-from hbsm4 import build, elf, paths, results, targets
+from hbsm4 import build, paths, results, targets
 from hbsm4.cli import main
 from hbsm4.errors import UsageError
 from hbsm4.targets import hardware
 from hbsm4.targets.board import open_board
-from hbsm4.toolchain import find_compiler
+from hbsm4.toolchain import elf, find_compiler
 from support import manuals
 from support.boards import QUICK, SCHEME
 

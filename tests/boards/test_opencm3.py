@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from hbsm4 import build, elf
+from hbsm4 import build
 from hbsm4.cli import main
 from hbsm4.measure.benchmark import benchmark
 from hbsm4.measure.programs import Rig
 from hbsm4.targets.hardware import BOARDS
 from hbsm4.targets.simulated import Twin
-from hbsm4.toolchain import find_compiler
+from hbsm4.toolchain import elf, find_compiler
 from support import manuals
 from support.boards import QUICK, SCHEME
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from hbsm4 import elf
 from hbsm4.paths import TREE
 from hbsm4.simulator import Fault, Machine
 from hbsm4.targets import hardware
+from hbsm4.toolchain import elf
 from support import manuals
 from support.assembly import assemble
 from support.boards import image

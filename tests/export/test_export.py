@@ -7,12 +7,13 @@ from pathlib import Path
 import pytest
 from elftools.elf.elffile import ELFFile
 
-from hbsm4 import catalog, export, hostcc, native
+from hbsm4 import catalog, export, native
 from hbsm4.catalog.named import c_name
 from hbsm4.cli import main
 from hbsm4.export import kernels, linkage
 from hbsm4.native import library
 from hbsm4.simulator import Machine
+from hbsm4.toolchain import hostcc
 from support import cross
 
 MESSAGE = b"an application"

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from hbsm4 import catalog, export, hostcc, native
+from hbsm4 import catalog, export, native
 from hbsm4.cli import main
+from hbsm4.toolchain import hostcc
 
 MESSAGE = b"an application that takes several pieces"
 OK, INVALID, BAD_ARGUMENT, IO_FAILED = 0, 1, 2, 5

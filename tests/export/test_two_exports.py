@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
-from hbsm4 import catalog, hostcc, native
+from hbsm4 import catalog, native
 from hbsm4.cli import main
+from hbsm4.toolchain import hostcc
 
 MESSAGE = b"m"
 SETS = {"a": "lms-sha256-h5-w4", "b": "xmssmt-sha256-h4-d2", "c": "lms-sha256-h5-w4"}

@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hbsm4 import build, catalog, elf, paths, simulator
+from hbsm4 import build, catalog, paths, simulator
 from hbsm4.errors import Error, UsageError
+from hbsm4.toolchain import elf
 from support.rigs import rig
 
 LMS = catalog.parse("lms-sha256-h5-w4")

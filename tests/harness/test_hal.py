@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from hbsm4 import build, catalog, elf
+from hbsm4 import build, catalog
 from hbsm4.errors import Error
+from hbsm4.toolchain import elf
 from support.rigs import rig
 
 FIRMWARE = Path(__file__).parent / "firmware"

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from hbsm4 import files, raw, results
+from hbsm4 import files, results
 from hbsm4.cli import main
 from hbsm4.errors import UsageError
 from hbsm4.report import pqm4
+from hbsm4.results import raw
 from support.rigs import row
 
 ROWS = [row(message_bytes=size) for size in (100, 101)]

@@ -2,8 +2,8 @@
 
 import random
 
-from hbsm4 import catalog, mk, paths
-from hbsm4.toolchain import find_compiler
+from hbsm4 import catalog, paths
+from hbsm4.toolchain import find_compiler, mk
 from support.kernels import COMMON, Fused, Kernel
 
 FLAVOURS = mk.settings(paths.TREE / "mk" / "flavours.mk")

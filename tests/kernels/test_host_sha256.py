@@ -11,8 +11,8 @@ import unicorn
 from elftools.elf.elffile import ELFFile
 from unicorn import arm64_const
 
-from hbsm4 import hostcc
 from hbsm4.native.library import COMMON, INCLUDES
+from hbsm4.toolchain import hostcc
 
 SOURCES = [*COMMON.glob("hash/host/*.c"), COMMON / "hash/sha256.c", COMMON / "hash/bytes.c"]
 CALLS = """

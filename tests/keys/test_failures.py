@@ -15,11 +15,12 @@ from pathlib import Path
 
 import pytest
 
-from hbsm4 import catalog, cli, hostcc, native, paths
+from hbsm4 import catalog, cli, native, paths
 from hbsm4.keys import ledger, private
 from hbsm4.keys.key import Key
 from hbsm4.keys.nodes import Nodes
 from hbsm4.keys.problems import Malformed
+from hbsm4.toolchain import hostcc
 from support.keys import index_of
 
 SCHEME = catalog.parse("hss-sha256_192-h5-w2-h5-w2-h5-w2-h5-w2")

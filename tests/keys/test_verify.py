@@ -10,9 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from hbsm4 import catalog, hostcc, native
+from hbsm4 import catalog, native
 from hbsm4.keys import prehash
 from hbsm4.native import library
+from hbsm4.toolchain import hostcc
 from support import saved
 from support.keys import fresh_key
 from support.vectors import cases

@@ -6,10 +6,11 @@ from functools import cache
 
 import pytest
 
-from hbsm4 import catalog, hostcc, native
+from hbsm4 import catalog, native
 from hbsm4.catalog.header import symbols
 from hbsm4.native import Status, library, types
 from hbsm4.native.callbacks import Node
+from hbsm4.toolchain import hostcc
 from support.keys import fresh_key, seed_for
 
 TIGHT = {"N": 32, "HEIGHT": 6, "SEED_BYTES": 72, "HASH_BYTES": 208}

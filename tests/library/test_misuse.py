@@ -7,11 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from hbsm4 import catalog, hostcc, native
+from hbsm4 import catalog, native
 from hbsm4.catalog import named
 from hbsm4.catalog.header import symbols
 from hbsm4.catalog.names import standard_schemes
 from hbsm4.native import library, types
+from hbsm4.toolchain import hostcc
 from support import sanitizers
 
 PRIVATE = 0xE000_0001

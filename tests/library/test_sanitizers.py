@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from hbsm4 import catalog, hostcc
+from hbsm4 import catalog
+from hbsm4.toolchain import hostcc
 from support.sanitizers import FLAGS, hash_objects, sources_in
 
 TOY_SETS = {"xmssmt-chacha12-h14-d2": catalog.fixed.xmssmt_chacha12(14)}

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from hbsm4 import build, catalog, elf, results
+from hbsm4 import build, catalog, results
 from hbsm4.cli import main
 from hbsm4.link import Device, Refusal
 from hbsm4.link.frames import Frame
@@ -16,6 +16,7 @@ from hbsm4.report.publications import armed
 from hbsm4.simulator import CycleLimit, Machine
 from hbsm4.simulator.peripherals.stm32 import Usart
 from hbsm4.simulator.port import SerialPort
+from hbsm4.toolchain import elf
 from support.keys import seed_for
 from support.rigs import rig, row
 

@@ -5,9 +5,10 @@ import subprocess
 
 import pytest
 
-from hbsm4 import build, elf, paths
+from hbsm4 import build, paths
 from hbsm4.build.listing import objects_of
 from hbsm4.catalog import handwritten
+from hbsm4.toolchain import elf
 from support.rigs import rig
 from support.toys import keygen_row, spin, toy
 

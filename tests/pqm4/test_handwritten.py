@@ -9,10 +9,11 @@ from pathlib import Path
 import pytest
 from Crypto.Hash import cSHAKE128, cSHAKE256
 
-from hbsm4 import build, catalog, elf, paths, results, simulator
+from hbsm4 import build, catalog, paths, results, simulator
 from hbsm4.catalog import handwritten
 from hbsm4.cli import main
 from hbsm4.measure.vectors import surf
+from hbsm4.toolchain import elf
 from support.rigs import rig
 
 SCHEMES = Path(__file__).with_name("schemes")

@@ -4,12 +4,13 @@ from itertools import islice
 
 import pytest
 
-from hbsm4 import catalog, native, raw, simulator
+from hbsm4 import catalog, native, simulator
 from hbsm4.cli import main
 from hbsm4.measure.benchmark import benchmark
 from hbsm4.measure.programs import METER_CYCLES
 from hbsm4.measure.transcript import Transcript
 from hbsm4.measure.vectors import surf
+from hbsm4.results import raw
 from support.rigs import rig
 
 TOY = "xmss-sha256-h2-simplepre"

@@ -11,9 +11,10 @@ from itertools import pairwise
 
 import pytest
 
-from hbsm4 import catalog, rates, shipped, work
+from hbsm4 import catalog
 from hbsm4.cli import main
-from hbsm4.report import budget
+from hbsm4.estimate import budget, rates, work
+from hbsm4.results import shipped
 from hbsm4.simulator import parts
 
 

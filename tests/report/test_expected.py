@@ -8,8 +8,9 @@ import statistics
 import numpy
 import pytest
 
-from hbsm4 import catalog, native, work
+from hbsm4 import catalog, native
 from hbsm4.catalog.stateful import LMS_HEIGHTS
+from hbsm4.estimate import work
 from hbsm4.measure import expected, verifier
 from support.rigs import rig
 

@@ -7,13 +7,14 @@ import subprocess
 
 import pytest
 
-from hbsm4 import catalog, paths, shipped
+from hbsm4 import catalog, paths
 from hbsm4.cli import main
 from hbsm4.outputs import Folder
 from hbsm4.report import documents, publications
 from hbsm4.report.publications import armed, lms_vs_xmss, peers, standards
 from hbsm4.report.publications.lms_vs_xmss import published
 from hbsm4.report.section import core_of
+from hbsm4.results import shipped
 from hbsm4.targets.hardware import BOARDS
 
 

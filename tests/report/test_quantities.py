@@ -2,7 +2,7 @@
 
 import pytest
 
-from hbsm4.quantities import count, megahertz, seconds, size
+from hbsm4.cli.quantities import count, megahertz, seconds, size
 
 RIGHT = {
     count: {

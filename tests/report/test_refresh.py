@@ -3,9 +3,10 @@
 import pytest
 
 import refresh
-from hbsm4 import catalog, results, shipped
+from hbsm4 import catalog, results
 from hbsm4.catalog.names import standard_schemes
 from hbsm4.errors import Error
+from hbsm4.results import shipped
 
 
 @pytest.fixture

@@ -10,12 +10,14 @@ from itertools import pairwise
 
 import pytest
 
-from hbsm4 import build, catalog, rates, results, shipped, work
+from hbsm4 import build, catalog, results
+from hbsm4.estimate import budget, rates, work
 from hbsm4.measure import verifier
 from hbsm4.measure.benchmark import benchmark
 from hbsm4.measure.programs import Rig
 from hbsm4.measure.rates import PLANS, count_parts, measure
-from hbsm4.report import budget, tradeoffs
+from hbsm4.report import tradeoffs
+from hbsm4.results import shipped
 from hbsm4.targets import open_target
 from hbsm4.toolchain import find_compiler
 

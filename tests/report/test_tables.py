@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from hbsm4 import raw, results
+from hbsm4 import results
 from hbsm4.cli import main
 from hbsm4.report import summary
+from hbsm4.results import raw
 from support.rigs import row
 
 RELEASED = Path(__file__).parents[1] / "harness" / "format1"

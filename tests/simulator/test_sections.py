@@ -4,10 +4,10 @@ import subprocess
 
 import pytest
 
-from hbsm4 import elf
 from hbsm4.paths import TREE
 from hbsm4.simulator import Machine
 from hbsm4.simulator.image import Image
+from hbsm4.toolchain import elf
 from support import cross
 
 PROGRAM = r"""

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from hbsm4 import hostcc
 from hbsm4.native import library
+from hbsm4.toolchain import hostcc
 
 HERE = Path(__file__).parent
 ROUNDS = int(os.environ.get("HBSM4_STORE_ROUNDS", "1"))

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from hbsm4 import hostcc
 from hbsm4.native import library
+from hbsm4.toolchain import hostcc
 
 FLAGS = ["-std=c99", "-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 FLAGS += ["-Wall", "-Wextra", "-Werror", *library.INCLUDES]

@@ -3,12 +3,12 @@
 import shlex
 from pathlib import Path
 
-from hbsm4 import elf, hostcc
 from hbsm4.build import make, objects
 from hbsm4.build.config import DEFAULT_MESSAGE_BYTES, OPTIMISATIONS, Config, Entry, implementation
 from hbsm4.build.failures import DoesNotFit, NoEffect
 from hbsm4.build.objects import kernels
 from hbsm4.catalog.handwritten import Directory
+from hbsm4.toolchain import elf, hostcc
 
 __all__ = [
     "DEFAULT_MESSAGE_BYTES",

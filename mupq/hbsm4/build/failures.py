@@ -3,11 +3,12 @@
 import re
 from pathlib import Path
 
-from hbsm4 import elf, paths
+from hbsm4 import paths
 from hbsm4.build.config import Config, Entry
 from hbsm4.build.listing import objects_of
 from hbsm4.catalog.handwritten import Directory
 from hbsm4.errors import Error, Refused, UsageError
+from hbsm4.toolchain import elf
 
 # What GNU ld, LLVM's lld and ldscripts/sections.ld say when an image is too large.
 _OVERFLOW = re.compile(r"region .(FLASH|RAM).(?::)? overflowed|no room in (RAM)")

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from hbsm4 import catalog, mk, paths
+from hbsm4 import catalog, paths
 from hbsm4.build import failures
 from hbsm4.build.config import Config, Entry
 from hbsm4.catalog.handwritten import Directory
 from hbsm4.errors import UsageError
-from hbsm4.toolchain import for_make
+from hbsm4.toolchain import for_make, mk
 
 # Make cannot take a path with a space in it, so it sees the sources through links.
 _TREE_LINK = "tree"

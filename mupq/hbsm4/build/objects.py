@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from hbsm4 import elf, paths
+from hbsm4 import paths
 from hbsm4.build.config import Config, Entry
 from hbsm4.build.failures import NoEffect
 from hbsm4.build.listing import objects_of
@@ -10,6 +10,7 @@ from hbsm4.catalog import Scheme, stateful
 from hbsm4.catalog.fixed import FIXED
 from hbsm4.catalog.hashes import HASHES
 from hbsm4.errors import UsageError
+from hbsm4.toolchain import elf
 
 _FUSED = "fused_"
 

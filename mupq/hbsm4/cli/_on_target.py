@@ -2,7 +2,7 @@
 
 import argparse
 
-from hbsm4 import build, elf, targets
+from hbsm4 import build, targets
 from hbsm4.catalog import Scheme
 from hbsm4.errors import UsageError
 from hbsm4.keys import files
@@ -10,7 +10,7 @@ from hbsm4.keys.problems import Malformed
 from hbsm4.measure import effort, verifier
 from hbsm4.measure.programs import Rig, encode
 from hbsm4.native.callbacks import Data, pieces_of
-from hbsm4.toolchain import find_compiler
+from hbsm4.toolchain import elf, find_compiler
 
 
 def _within(message: Data, room: int, platform: str) -> bytes:

@@ -8,7 +8,7 @@ signature, and one that is used twice lets anyone forge. Adopt once and by hand,
 import argparse
 from pathlib import Path
 
-from hbsm4 import quantities
+from hbsm4.cli import quantities
 from hbsm4.cli._terminal import Terminal
 from hbsm4.cli.arguments import typed
 from hbsm4.errors import UsageError

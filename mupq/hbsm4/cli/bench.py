@@ -9,15 +9,16 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from hbsm4 import build, paths, rates, raw, results
+from hbsm4 import build, paths, results
 from hbsm4.cli import arguments, selection
 from hbsm4.errors import Error, UsageError
+from hbsm4.estimate import rates
 from hbsm4.measure.benchmark import DEFAULT_MESSAGES, benchmark
 from hbsm4.measure.jobs import run_jobs
 from hbsm4.measure.programs import Rig
 from hbsm4.report import summary
 from hbsm4.report.tables import as_text
-from hbsm4.results import NO_KERNELS, OPERATIONS, Row
+from hbsm4.results import NO_KERNELS, OPERATIONS, Row, raw
 
 HEADLINE = ("lms-sha256-h5-w4", "lms-sha256-h10-w4", "xmss-sha256-h5", "xmss-sha256-h10")
 _PHASE_OF_TABLE = {"speed": "speed", "time": "speed", "memory": "stack", "code": "size"}

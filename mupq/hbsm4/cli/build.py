@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from hbsm4 import build, elf, paths, targets
+from hbsm4 import build, paths, targets
 from hbsm4.build.make import name_of
 from hbsm4.catalog.handwritten import Directory
 from hbsm4.cli import selection, test
@@ -20,6 +20,7 @@ from hbsm4.measure.selftest import Passed
 from hbsm4.outputs import Folder
 from hbsm4.targets.hardware import BOARDS
 from hbsm4.targets.simulated import Twin
+from hbsm4.toolchain import elf
 
 _PROGRAMS = ("test", "speed", "stack", "hashing", "testvectors")
 _MANIFEST = "obj/.hbsm4-build"

@@ -6,12 +6,14 @@ import math
 from collections.abc import Sequence
 from decimal import ROUND_CEILING, Context
 
-from hbsm4 import quantities, rates, shipped
+from hbsm4.cli import quantities
 from hbsm4.cli.arguments import typed
 from hbsm4.errors import Error, UsageError
-from hbsm4.report import budget as budgets
-from hbsm4.report.budget import Budget, Option
+from hbsm4.estimate import budget as budgets
+from hbsm4.estimate import rates
+from hbsm4.estimate.budget import Budget, Option
 from hbsm4.report.tables import FORMATS, Cell, Table
+from hbsm4.results import shipped
 
 _MOST_WAIT_STATES = rates.wait_states(rates.TOP_MHZ)
 _SPANS = {"years": 365.25 * 86400, "days": 86400, "h": 3600, "min": 60, "s": 1}

@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 from serial.tools import list_ports
 
-from hbsm4 import hostcc, paths
+from hbsm4 import paths
 from hbsm4.errors import Error, UsageError
 from hbsm4.report.tables import show
 from hbsm4.targets import flashers, ports
 from hbsm4.targets.hardware import BOARDS
 from hbsm4.targets.probes import find_probes
-from hbsm4.toolchain import find_compiler
+from hbsm4.toolchain import find_compiler, hostcc
 
 _DEADLINE_SECONDS = 30
 

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from hbsm4 import build, catalog, elf, paths, targets
+from hbsm4 import build, catalog, paths, targets
 from hbsm4.catalog import Scheme
 from hbsm4.cli.arguments import (
     add_force,
@@ -29,7 +29,7 @@ from hbsm4.simulator.flamegraph import flame_graph
 from hbsm4.simulator.profile import Enough, InstructionCost, Profiler
 from hbsm4.targets.hardware import BOARDS
 from hbsm4.targets.simulated import NO_CYCLE_LIMIT, Hung, SimulatedF407, SimulatedL100
-from hbsm4.toolchain import find_compiler
+from hbsm4.toolchain import elf, find_compiler
 
 _PARTS = {"sim": SimulatedF407.part, "sim-stm32l100c": SimulatedL100.part}
 _FUNCTIONS = {"keygen": "crypto_sign_keypair", "sign": "crypto_sign", "verify": "crypto_sign_open"}

@@ -10,11 +10,11 @@ from hbsm4.catalog import handwritten
 from hbsm4.catalog.handwritten import Directory
 from hbsm4.catalog.names import no_match
 from hbsm4.cli.arguments import timeout_seconds, whole_number
-from hbsm4.cores import available_cores
 from hbsm4.errors import UsageError
 from hbsm4.measure.programs import DEFAULT_TIMEOUT_SECONDS, Rig
 from hbsm4.results import is_like_ours
 from hbsm4.toolchain import find_compiler
+from hbsm4.toolchain.processors import available_processors
 
 _MAX_JOBS = 256
 
@@ -209,4 +209,4 @@ def chosen_config(
 
 
 def chosen_jobs(args: argparse.Namespace, rig: Rig) -> int:
-    return (args.jobs or available_cores()) if rig.target.parallel else 1
+    return (args.jobs or available_processors()) if rig.target.parallel else 1

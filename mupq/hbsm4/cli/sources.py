@@ -3,11 +3,11 @@
 import argparse
 from collections.abc import Sequence
 
-from hbsm4 import paths, results, shipped
+from hbsm4 import paths, results
 from hbsm4.cli.arguments import add_force
 from hbsm4.errors import UsageError
 from hbsm4.report.section import Section
-from hbsm4.results import Row
+from hbsm4.results import Row, shipped
 
 _SHIPPED = "the results that ship with hbsm4"
 

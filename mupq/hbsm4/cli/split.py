@@ -6,7 +6,7 @@ Both files sign for the same public key, and no index is in both.
 import argparse
 from pathlib import Path
 
-from hbsm4 import quantities
+from hbsm4.cli import quantities
 from hbsm4.cli._terminal import Terminal
 from hbsm4.cli.arguments import new_key_file, typed
 from hbsm4.errors import UsageError

@@ -7,11 +7,12 @@ choice, and a guard in each file lets the preprocessor pick.
 from dataclasses import dataclass
 from pathlib import Path
 
-from hbsm4 import mk, paths
+from hbsm4 import paths
 from hbsm4.catalog import Scheme
 from hbsm4.catalog.header import symbols
 from hbsm4.export import linkage
 from hbsm4.export.request import Request
+from hbsm4.toolchain import mk
 
 
 @dataclass(frozen=True)

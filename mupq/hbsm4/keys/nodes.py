@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from hbsm4.catalog import Scheme, stateful
-from hbsm4.cores import available_cores as cores
 from hbsm4.native import Signer
 from hbsm4.native.callbacks import Node
+from hbsm4.toolchain.processors import available_processors as cores
 
 Rows = dict[tuple[int, int], bytes]
 """By level and tree, the leftmost nodes of the tree's row."""

@@ -3,10 +3,9 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
-from hbsm4 import __version__, build, elf
+from hbsm4 import __version__, build
 from hbsm4.measure.programs import Rig
 from hbsm4.measure.subjects import Calls, Runs, Subject, subject_of
-from hbsm4.raw import PHASES, Record
 from hbsm4.results import (
     BUFFERED,
     FIXED_SEED,
@@ -17,6 +16,8 @@ from hbsm4.results import (
     Row,
     milliseconds_of,
 )
+from hbsm4.results.raw import PHASES, Record
+from hbsm4.toolchain import elf
 
 DEFAULT_MESSAGES = 32
 

@@ -13,8 +13,9 @@ from collections.abc import Sequence
 
 import numpy
 
-from hbsm4 import native, work
+from hbsm4 import native
 from hbsm4.catalog import Scheme
+from hbsm4.estimate import work
 from hbsm4.measure import verifier
 from hbsm4.measure.verifier import Case
 

@@ -13,10 +13,10 @@ from typing import TypeVar
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-from hbsm4.cores import available_cores
 from hbsm4.errors import Error, Refused, UsageError
+from hbsm4.toolchain.processors import available_processors
 
-__all__ = ["available_cores", "run_jobs"]
+__all__ = ["available_processors", "run_jobs"]
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

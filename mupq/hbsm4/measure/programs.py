@@ -5,13 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from hbsm4 import build, elf, simulator
+from hbsm4 import build, simulator
 from hbsm4.errors import Error, Refused
 from hbsm4.measure.transcript import Transcript
-from hbsm4.raw import LABELS
+from hbsm4.results.raw import LABELS
 from hbsm4.simulator.hashing import Counts
 from hbsm4.simulator.image import Image
 from hbsm4.targets import Limit, Outcome, Target
+from hbsm4.toolchain import elf
 
 Input = int | bytes
 """A word or a string of mupq/crypto_sign/inputs.h."""

@@ -11,17 +11,18 @@ from dataclasses import dataclass, replace
 
 import numpy
 
-from hbsm4 import build, catalog, native, rates, work
+from hbsm4 import build, catalog, native
 from hbsm4.catalog import Scheme
 from hbsm4.catalog.stateful import LMS_HASHES, XMSS_HASHES
 from hbsm4.errors import Error
+from hbsm4.estimate import rates, work
+from hbsm4.estimate.rates import Rates
+from hbsm4.estimate.work import Work
 from hbsm4.measure import verifier
 from hbsm4.measure.programs import Cost, Rig
 from hbsm4.measure.verifier import Case
-from hbsm4.rates import Rates
 from hbsm4.targets import open_target
 from hbsm4.toolchain import find_compiler
-from hbsm4.work import Work
 
 BUILDS = ("speed", "looped", "size")
 

@@ -6,15 +6,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from hbsm4 import build, elf
+from hbsm4 import build
 from hbsm4.catalog import Scheme
 from hbsm4.catalog.handwritten import KEM, SIGN, Directory
 from hbsm4.errors import Error
 from hbsm4.measure import effort, expected, projection, streamed, verifier
 from hbsm4.measure.programs import METER_STACK, Cost, Input, Readings, Rig
 from hbsm4.measure.transcript import Transcript
-from hbsm4.raw import LABELS, Record
 from hbsm4.results import DIRECTORY, KEM_OPERATIONS, LIBRARY, OPERATIONS
+from hbsm4.results.raw import LABELS, Record
+from hbsm4.toolchain import elf
 
 # A stateless scheme stops making keys, and then stops altogether, once it has spent so many million
 # cycles for each message that was asked for.

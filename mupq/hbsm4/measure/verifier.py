@@ -4,11 +4,12 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from hbsm4 import build, elf, native
+from hbsm4 import build, native
 from hbsm4.catalog import Scheme
 from hbsm4.errors import Error
 from hbsm4.measure import effort
 from hbsm4.measure.programs import Cost, Rig, encode
+from hbsm4.toolchain import elf
 
 
 class Case(NamedTuple):

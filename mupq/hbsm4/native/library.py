@@ -4,12 +4,13 @@ import ctypes as c
 from functools import cache
 from pathlib import Path
 
-from hbsm4 import hostcc, paths
+from hbsm4 import paths
 from hbsm4.catalog import Scheme
 from hbsm4.catalog.header import symbols
 from hbsm4.errors import Error, UsageError
 from hbsm4.native import types
 from hbsm4.native.types import Status
+from hbsm4.toolchain import hostcc
 
 COMMON = paths.TREE / "common"
 INCLUDES = (f"-I{COMMON / 'include'}", f"-I{COMMON}")

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
-from hbsm4 import raw
 from hbsm4.catalog.handwritten import KEM, SIGN
 from hbsm4.report.tables import escape_markdown
-from hbsm4.spreadsheet import as_text_cell
+from hbsm4.results import raw
+from hbsm4.results.spreadsheet import as_text_cell
 
 _SECTIONS = {"speed": "Speed", "stack": "Memory", "hashing": "Hashing", "size": "Size"}
 _KINDS = {KEM: "Key Encapsulation Schemes", SIGN: "Signature Schemes"}

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from hbsm4 import rates
 from hbsm4.catalog import names
+from hbsm4.estimate import rates
 from hbsm4.report.tables import Cell, Table, show
 from hbsm4.results import DIRECTORY, KEM_OPERATIONS, LIBRARY, NO_KERNELS, OPERATIONS, WITH_LINE, Row
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from hbsm4.spreadsheet import as_text_cell
+from hbsm4.results.spreadsheet import as_text_cell
 
 Cell = str | int | float | None
 """Numbers get thousands separators, except in CSV. None is an empty cell."""

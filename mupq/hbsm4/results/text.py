@@ -7,8 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from hbsm4 import spreadsheet
-from hbsm4.results import consistency, inference
+from hbsm4.results import consistency, inference, spreadsheet
 from hbsm4.results.row import (
     ALL_OPERATIONS,
     COLUMNS,
@@ -23,7 +22,7 @@ from hbsm4.results.row import (
     TYPES,
     Row,
 )
-from hbsm4.spreadsheet import Sheet
+from hbsm4.results.spreadsheet import Sheet
 
 DIGEST = re.compile(r"[0-9a-f]{64}")
 _WHOLE = [column for column, kind in TYPES.items() if kind in (int, int | None)]

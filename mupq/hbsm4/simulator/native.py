@@ -9,9 +9,9 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Any
 
-from hbsm4 import hostcc
 from hbsm4.errors import Error, UsageError
 from hbsm4.paths import cache_dir
+from hbsm4.toolchain import hostcc
 
 RUNTIME = Path(__file__).parent / "runtime"
 SP, LR, PC, NO_REGISTER = 13, 14, 15, 16

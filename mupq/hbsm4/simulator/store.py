@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hbsm4 import hostcc
-from hbsm4.hostcc import DIGEST_LENGTH, digest
 from hbsm4.simulator.native import RUNTIME, cache
 from hbsm4.simulator.translator import functions
 from hbsm4.simulator.units import Unit
+from hbsm4.toolchain import hostcc
+from hbsm4.toolchain.hostcc import DIGEST_LENGTH, digest
 
 _PACKAGE = Path(__file__).parent
 

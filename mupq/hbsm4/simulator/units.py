@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntFlag
 
-from hbsm4.hostcc import digest
 from hbsm4.simulator import decode
 from hbsm4.simulator.decode import Instruction
 from hbsm4.simulator.image import Data, Image, plain_name
 from hbsm4.simulator.native import NO_REGISTER
 from hbsm4.simulator.parts import Part
 from hbsm4.simulator.timing import HISTORY, Stall, Timing
+from hbsm4.toolchain.hostcc import digest
 
 HASHING_PREFIX = "hbs_kernel_"
 _HASH_CALL_SUFFIXES = ("_compress", "_permute")

@@ -9,7 +9,6 @@ from pathlib import Path
 import serial
 
 from hbsm4 import simulator
-from hbsm4.elf import flash_image
 from hbsm4.errors import UsageError
 from hbsm4.link import Device
 from hbsm4.link.frames import LinkError
@@ -22,6 +21,7 @@ from hbsm4.targets.hardware import BOARDS
 from hbsm4.targets.listener import Listener, Patience
 from hbsm4.targets.ports import PQM4_BAUD, default_port, open_port
 from hbsm4.targets.simulated import simulate
+from hbsm4.toolchain.elf import flash_image
 
 VIRTUAL = "virtual"
 """In place of a flasher: there is no board, but the simulator behind a pseudo-terminal."""

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hbsm4 import mk, paths
+from hbsm4 import paths
 from hbsm4.errors import UsageError
 from hbsm4.simulator import Machine
+from hbsm4.toolchain import mk
 
 FLASH_START = 0x08000000
 """On every STM32."""

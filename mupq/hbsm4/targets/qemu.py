@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from hbsm4 import simulator
-from hbsm4.elf import flash_image
 from hbsm4.errors import Error, UsageError
 from hbsm4.targets.base import Connection, Limit, Outcome, Request, Target
 from hbsm4.targets.pipes import PipePort
 from hbsm4.targets.simulated import simulate
+from hbsm4.toolchain.elf import flash_image
 
 _PROGRAM = "qemu-system-arm"
 _PART = "mps2"

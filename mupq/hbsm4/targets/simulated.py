@@ -7,7 +7,6 @@ from pathlib import Path
 
 from hbsm4 import simulator
 from hbsm4.build import DoesNotFit
-from hbsm4.elf import INPUTS_SYMBOL
 from hbsm4.errors import Error, UsageError
 from hbsm4.simulator import parts
 from hbsm4.simulator.peripherals.wire import BITS_PER_BYTE
@@ -23,6 +22,7 @@ from hbsm4.targets.base import (
     Target,
 )
 from hbsm4.targets.hardware import BOARDS, Hardware
+from hbsm4.toolchain.elf import INPUTS_SYMBOL
 
 NO_CYCLE_LIMIT = 1 << 62
 

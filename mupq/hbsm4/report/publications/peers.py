@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hbsm4 import shipped
 from hbsm4.report.charts import Bars, Panel
 from hbsm4.report.publications.lms_vs_xmss import published as paper
 from hbsm4.report.section import MILLION, Measured, Section, millions, quotient, ratio
 from hbsm4.report.tables import Cell, Table
-from hbsm4.results import Row
+from hbsm4.results import Row, shipped
 
 
 class Peer(NamedTuple):

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from hbsm4 import catalog, shipped
+from hbsm4 import catalog
 from hbsm4.report.publications import peers
 from hbsm4.report.section import Measured, Section, millions, ratio
 from hbsm4.report.tables import Cell, Table
-from hbsm4.results import Row
+from hbsm4.results import Row, shipped
 
 PUBLISHED = {record["scheme"]: record for record in shipped.records("shbs-benchmark-data")}
 _BASELINE = "ecdsa-p256"

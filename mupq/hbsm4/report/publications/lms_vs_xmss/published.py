@@ -1,7 +1,6 @@
 """The paper's figures, under our names."""
 
-from hbsm4 import shipped
-from hbsm4.results import OPERATIONS
+from hbsm4.results import OPERATIONS, shipped
 
 ROWS = {record["scheme"]: record for record in shipped.records("lms-vs-xmss-2020")}
 """Tables 9 to 12."""

@@ -3,7 +3,7 @@
 import os
 
 
-def available_cores() -> int:
+def available_processors() -> int:
     """Those that this process may use, where the system tells."""
     affinity = getattr(os, "sched_getaffinity", None)
     return len(affinity(0)) if affinity else os.cpu_count() or 1

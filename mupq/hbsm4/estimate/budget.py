@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import NamedTuple
 
-from hbsm4 import rates, work
 from hbsm4.catalog import Scheme, stateful
 from hbsm4.catalog.hashes import HASHES
 from hbsm4.catalog.names import standard_schemes
 from hbsm4.catalog.scheme import MAX_SIGNATURES
-from hbsm4.rates import Rates
+from hbsm4.estimate import rates, work
+from hbsm4.estimate.rates import Rates
 
 BOUND_MARGIN = 1.02
 """For what the rates leave out, such as alignment and the last block of a message."""

@@ -18,10 +18,10 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
-from hbsm4.elf import SectionSizes
 from hbsm4.errors import UsageError
 from hbsm4.files import real
 from hbsm4.results import CORES, DIRECTORY, LIBRARY, is_like_ours
+from hbsm4.toolchain.elf import SectionSizes
 
 PHASES = ("speed", "stack", "hashing", "size")
 LABELS = {"keygen": "keypair", **{name: name for name in ("sign", "verify", "encaps", "decaps")}}

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hbsm4.catalog import Scheme
-from hbsm4.work import Work
+from hbsm4.estimate.work import Work
 
 MHZ_PER_WAIT_STATE = 30  # the STM32F407 at 2.7 to 3.6 V: RM0090, section 3.5.1
 TOP_MHZ = 168

@@ -4,7 +4,7 @@ import csv
 from functools import cache
 from pathlib import Path
 
-DATA = Path(__file__).with_name("data")
+DATA = Path(__file__).parent.with_name("data")
 RESULTS = DATA / "results.csv"
 RATES = DATA / "rates.csv"
 
