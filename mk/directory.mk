@@ -1,4 +1,4 @@
-# Hand-written directories, which follow pqm4's contract: docs/pqm4.md. See firmware.mk.
+# Hand-written directories, which follow pqm4's contract: docs/reference/pqm4.md. See firmware.mk.
 
 HOST_CC ?= cc
 directory_PROGRAMS := $(PQM4_PROGRAMS)

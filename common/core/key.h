@@ -1,5 +1,6 @@
-/* The secret key of a stateful family, and the rule that guards its index. docs/library.md gives
- * the format: a core that cannot be computed again, then traversal state that can. */
+/* The secret key of a stateful family, and the rule that guards its index.
+ * docs/reference/library.md gives the format: a core that cannot be computed again, then traversal
+ * state that can. */
 #ifndef HBS_KEY_H
 #define HBS_KEY_H
 

@@ -13,7 +13,7 @@ enum {
     HBS_KECCAK800_RATE_512 = 64 /* for XMSS simplepre, whose prefix then fills a block */
 };
 
-/* Research hashes: docs/variants.md defines them. */
+/* Research hashes: docs/reference/variants.md defines them. */
 HBS_DECLARE_HASH(hbs_keccak800r22);
 HBS_DECLARE_HASH(hbs_keccak800r12);
 HBS_DECLARE_HASH(hbs_keccak800r22_rate512);

@@ -1,4 +1,4 @@
-/* Research hashes on Keccak-p[800], padded as SHAKE is. docs/variants.md defines them. */
+/* Research hashes on Keccak-p[800], padded as SHAKE is. docs/reference/variants.md defines them. */
 #include "hash/keccak.h"
 
 #define DEFINE_HASH(name, permute, rate)                                                         \

@@ -20,7 +20,7 @@ static void start_derivation(const hbs_set *set, void *state, const uint8_t *see
     set->hash->absorb(state, seed, set->n);
 }
 
-/* The SEED or the I of a level's number-th tree: docs/library.md, "Derived secrets". */
+/* The SEED or the I of a level's number-th tree: docs/reference/library.md, "Derived secrets". */
 static void derive_child(const hbs_set *set, const uint8_t *seed, uint32_t level, uint64_t number,
                          uint32_t domain, uint8_t *out, size_t length)
 {

@@ -1,5 +1,5 @@
 /* SPHINCS-256 (Bernstein and others, Eurocrypt 2015), with the bytes of its SUPERCOP code.
- * docs/armed.md has the layouts. This is what verification and signing share. */
+ * docs/design/armed.md has the layouts. This is what verification and signing share. */
 #ifndef HBS_SPHINCS256_H
 #define HBS_SPHINCS256_H
 

@@ -1,4 +1,4 @@
-/* What a sector of the log holds, and where. docs/flash-store.md has the format. */
+/* What a sector of the log holds, and where. docs/reference/flash-store.md has the format. */
 #ifndef HBS_STORE_SLOTS_H
 #define HBS_STORE_SLOTS_H
 

@@ -1,5 +1,5 @@
 /* The hashing of XMSS^MT in ARMed SPHINCS, section 5.2: RFC 8391's keys, bitmasks and L-trees, on
- * ChaCha12. docs/armed.md defines what the paper leaves open. */
+ * ChaCha12. docs/design/armed.md defines what the paper leaves open. */
 #include "hash/bytes.h"
 #include "hash/chacha12.h"
 #include "xmss/xmss.h"

@@ -1,5 +1,5 @@
 /* The research variant "simple": Hash(SEED || ADRS || input), with no bitmasks and no L-tree.
- * docs/variants.md defines it. */
+ * docs/reference/variants.md defines it. */
 #include "hash/bytes.h"
 #include "xmss/xmss.h"
 

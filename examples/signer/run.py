@@ -28,7 +28,7 @@ except ModuleNotFoundError:  # set up the checkout's .venv, and start again insi
     bootstrap["set_up"]()
     os.execv(bootstrap["PYTHON"], [str(bootstrap["PYTHON"]), __file__, *sys.argv[1:]])
 
-WRITES_PER_RECORD = 12  # a slot of 48 bytes, a word at a time: docs/flash-store.md
+WRITES_PER_RECORD = 12  # a slot of 48 bytes, a word at a time: docs/reference/flash-store.md
 
 
 def power_on(image: Path, flash: Cells, cut_at: int | None = None) -> SerialPort:

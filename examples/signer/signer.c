@@ -1,7 +1,8 @@
 /* A device that signs what it receives on its UART, and survives resets and power cuts.
  *
  * At its first start it makes a key, which never leaves it. Build it for any stateful scheme.
- * run.py tries it in the simulator, and docs/flash-store.md says how to build it for a board. */
+ * run.py tries it in the simulator, and docs/reference/flash-store.md says how to build it for a
+ * board. */
 #include "board.h"
 #include "crypto_sign.h"
 #include "flash.h"

@@ -1,4 +1,4 @@
-/* Makes keys, signs and verifies for a host, over the serial line: docs/streaming.md.
+/* Makes keys, signs and verifies for a host, over the serial line: docs/reference/streaming.md.
  *
  * It is for tests and measurements. The key comes from the host and lives in RAM, so a reset
  * forgets its index. examples/signer keeps one safely. */

@@ -43,7 +43,7 @@ def ledger_dir() -> Path:
 def sources_in(folders: Iterable[Path], flavours: Sequence[str]) -> list[Path]:
     """The Makefile's rule: a folder's own sources, and each stem from the first flavour with it.
 
-    A flavour is a pattern below the folder, such as "m4/*.[cS]".
+    A flavour is a pattern below the folder, such as "armv7em/*.[cS]".
     """
     found: list[Path] = []
     for folder in folders:

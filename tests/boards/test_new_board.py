@@ -1,4 +1,5 @@
-"""Boards are added to a copy of the tree, as docs/boards.md says, and nothing else is changed."""
+"""Boards are added to a copy of the tree, as docs/reference/boards.md says, and nothing else is
+changed."""
 
 import re
 import shutil
@@ -16,7 +17,7 @@ from support.boards import QUICK, SCHEME
 
 EXAMPLES = re.findall(
     r"```\w+\n((?:#|/\*) (common/hal/boards/\S+).*?)```",
-    (paths.TREE / "docs/boards.md").read_text(),
+    (paths.TREE / "docs/reference/boards.md").read_text(),
     re.DOTALL,
 )
 BENCH = ["bench", *QUICK, "-o", "size"]  # which compiles least

@@ -13,7 +13,7 @@ from support import p256
 from support.kernels import COMMON, Buffer, Kernel
 from support.vectors import as_hss, cases
 
-FIELDS = {"m4": "ecdsa/m4/field.S", "portable": "ecdsa/portable/field.c"}
+FIELDS = {"armv7em": "ecdsa/armv7em/field.S", "portable": "ecdsa/portable/field.c"}
 LIBRARY = (
     Path(__file__).with_name("calls.c"),
     *sorted(COMMON.glob("ecdsa/*.c")),
@@ -66,7 +66,7 @@ class Ecdsa:
 build = functools.cache(Ecdsa)
 
 
-@pytest.fixture(params=[("m4", "-O3"), ("portable", "-Os")], ids="".join)
+@pytest.fixture(params=[("armv7em", "-O3"), ("portable", "-Os")], ids="".join)
 def ecdsa(request):
     return build(*request.param)
 
@@ -102,11 +102,11 @@ def test_field_arithmetic(ecdsa, name):
 def test_every_verdict():
     for case in cases("verify-ecdsa-p256"):
         if case["params"] == "P-256/SHA-256":
-            assert build("m4", "-O3").verify(*as_hss(case)) == case["valid"], case["id"]
+            assert build("armv7em", "-O3").verify(*as_hss(case)) == case["valid"], case["id"]
 
 
 def test_the_rare_cases_of_verification():
-    ecdsa = build("m4", "-O3")
+    ecdsa = build("armv7em", "-O3")
     for name, (key, digest, signature, valid) in p256.edge_cases().items():
         assert p256.verifies_digest(key, digest, signature) == valid, name
         assert ecdsa.verify(key, digest, signature, "verify_digest") == valid, name

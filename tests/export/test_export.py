@@ -20,11 +20,11 @@ MESSAGE = b"an application"
 WARNINGS = ["-std=c99", "-Wall", "-Wextra", "-Wshadow", "-Wvla", "-Wundef", "-pedantic", "-Werror"]
 SHA256_KERNELS = {  # those of the M4 need the FPU
     "m0": "portable",
-    "m3": "m3",
-    "m4-soft": "m3",
-    "m4": "m4",
-    "m33-soft": "m3",
-    "m33": "m4",
+    "m3": "armv7m",
+    "m4-soft": "armv7m",
+    "m4": "armv7em",
+    "m33-soft": "armv7m",
+    "m33": "armv7em",
 }
 LINKER_SCRIPT = """
 SECTIONS {

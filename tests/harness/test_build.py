@@ -50,10 +50,10 @@ def test_plain_images_need_no_input_and_print_pqm4s_lines(checkout):
 @pytest.mark.parametrize(
     ("words", "flavours"),
     [
-        ([], {"m4", "m3", "portable"}),
-        (["PLATFORM=stm32l100c-discovery"], {"m3", "portable"}),
+        ([], {"armv7em", "armv7m", "portable"}),
+        (["PLATFORM=stm32l100c-discovery"], {"armv7m", "portable"}),
         (["OPT_SIZE=1"], {"small", "portable"}),
-        (["OPT_LOOPED=1"], {"looped", "m4", "m3", "portable"}),
+        (["OPT_LOOPED=1"], {"looped", "armv7em", "armv7m", "portable"}),
         (["PORTABLE=1"], {"portable"}),
     ],
 )

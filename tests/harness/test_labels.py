@@ -23,8 +23,8 @@ def rows_of(folder, *words):
 @pytest.mark.parametrize(
     ("words", "core", "kernels"),
     [
-        ([], "m4", "m4/fused_lms_sha256 m4/sha256_blocks"),
-        (["-p", "sim-stm32l100c"], "m3", "m3/fused_lms_sha256 m3/sha256_blocks"),
+        ([], "m4", "armv7em/fused_lms_sha256 armv7em/sha256_blocks"),
+        (["-p", "sim-stm32l100c"], "m3", "armv7m/fused_lms_sha256 armv7m/sha256_blocks"),
         (["-o", "size"], "m4", "small/sha256_own_block"),
         (["--portable"], "m4", "none"),
     ],
@@ -140,7 +140,7 @@ def test_a_new_hash_is_shown_as_plain_c_with_whole_counts_or_none(
 
 
 def test_what_the_build_would_pass_over_is_refused(clone):
-    kernel = clone / "common/hash/m3/fused_lms_shake256.c"
+    kernel = clone / "common/hash/armv7m/fused_lms_shake256.c"
     for name in ("fused_lms_shake265.c", "lms_shake256.c"):
         kernel = kernel.rename(kernel.with_name(name))
         run = bench_in(clone, "lms-shake256-h5-w4")

@@ -15,7 +15,7 @@ from support.rigs import row
 
 RELEASED = Path(__file__).with_name("format1") / "results.csv"
 """Written by version 0.1.0, with the 23 required columns and rng."""
-BUILT = {"kernels": "m4/fused_lms_sha256 m4/sha256_blocks", "image_sha256": "1e" * 32}
+BUILT = {"kernels": "armv7em/fused_lms_sha256 armv7em/sha256_blocks", "image_sha256": "1e" * 32}
 ROWS = [
     row(operation="keygen", cycles_mean=123_000_000_000, **BUILT),
     row(cycles_expected=1_200_000, **BUILT),

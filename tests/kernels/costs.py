@@ -1,4 +1,4 @@
-"""Prints the tables of cycles in docs/kernels.md. It measures, and so is no test."""
+"""Prints the tables of cycles in docs/design/kernels.md. It measures, and so is no test."""
 
 import random
 
@@ -96,9 +96,9 @@ def kernels(*flavours):
 
 
 def fused_rows():
-    for name, scheme in kernels("m4", "m3").items():
+    for name, scheme in kernels("armv7em", "armv7m").items():
         m4, by_the_manual = image(BUILDS["M4"]), image(BUILDS["M4"], fitted=False)
-        on_m3 = step(image(BUILDS["M3"]), scheme)[1] if name in kernels("m3") else ""
+        on_m3 = step(image(BUILDS["M3"]), scheme)[1] if name in kernels("armv7m") else ""
         yield name, *step(m4, scheme), step(by_the_manual, scheme)[1], on_m3, node(m4, scheme)
 
 

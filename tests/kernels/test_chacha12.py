@@ -31,7 +31,7 @@ class Flavour:
         return self.buffers[out].content()
 
 
-@pytest.fixture(scope="module", params=["portable/chacha12.c", "m3/chacha12.S"])
+@pytest.fixture(scope="module", params=["portable/chacha12.c", "armv7m/chacha12.S"])
 def flavour(request):
     return Flavour(f"hash/{request.param}")
 
@@ -90,7 +90,7 @@ def xmss_step(call, at, chain, step, value):
 
 
 def test_the_fused_xmss_chain():
-    kernel = Kernel("hash/m3/fused_xmss_chacha12.S", "hash/m3/chacha12.S", cpu="cortex-m3")
+    kernel = Kernel("hash/armv7m/fused_xmss_chacha12.S", "hash/armv7m/chacha12.S", cpu="cortex-m3")
     case = suites.FusedCase(
         kernel, "xmssmt-chacha12-h20-d2", xmss_step, host_hashes.kernel, 4, None
     )

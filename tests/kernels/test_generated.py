@@ -11,9 +11,9 @@ def test_every_generated_file_is_current():
 
 
 def test_a_stale_file_fails_the_check_and_is_left_alone(tmp_path):
-    part = "m3/sha256_blocks"
+    part = "armv7m/sha256_blocks"
     assert main([part], tmp_path) == 0
-    path = tmp_path / "common/hash/m3/sha256_blocks.S"
+    path = tmp_path / "common/hash/armv7m/sha256_blocks.S"
     path.write_text("edited")
     assert main([part, "--check"], tmp_path) == 1
     assert path.read_text() == "edited"

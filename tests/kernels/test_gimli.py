@@ -11,15 +11,22 @@ from support.vectors import primitives
 
 PERMUTE = "hbs_kernel_gimli_permute"
 FRONT_END = ("hash/gimli_hash.c", "hash/sponge.c", "hash/bytes.c")
-XMSS_CHAINS = "hash/m3/gimli_xmss_chains.S"
+CPUS = {"armv7em": "cortex-m4", "armv7m": "cortex-m3"}
+XMSS_CHAINS = "hash/armv7m/gimli_xmss_chains.S"
 
 # The sources, a scheme that uses them, its formula, and permutations for a step and for a node.
 FUSED = {
-    "m4/lms": (["hash/m4/fused_lms_gimli.S"], "lms-gimli-h5-w4", suites.lms, 4, None),
-    "m3/lms": (["hash/m3/fused_lms_gimli.S"], "lms-gimli-h5-w4", suites.lms, 4, None),
-    "m3/xmss": (["hash/m3/fused_xmss_gimli.c", XMSS_CHAINS], "xmss-gimli-h5", suites.xmss, 12, 18),
-    "m3/xmss_simple": (
-        ["hash/m3/fused_xmss_simple_gimli.c", XMSS_CHAINS],
+    "armv7em/lms": (["hash/armv7em/fused_lms_gimli.S"], "lms-gimli-h5-w4", suites.lms, 4, None),
+    "armv7m/lms": (["hash/armv7m/fused_lms_gimli.S"], "lms-gimli-h5-w4", suites.lms, 4, None),
+    "armv7m/xmss": (
+        ["hash/armv7m/fused_xmss_gimli.c", XMSS_CHAINS],
+        "xmss-gimli-h5",
+        suites.xmss,
+        12,
+        18,
+    ),
+    "armv7m/xmss_simple": (
+        ["hash/armv7m/fused_xmss_simple_gimli.c", XMSS_CHAINS],
         "xmss-gimli-h5-simple",
         suites.xmss_simple,
         5,
@@ -32,9 +39,9 @@ def gimli_hash(message, length):
     return host_hashes.digest("gimli", length, message)
 
 
-@pytest.fixture(scope="module", params=["portable/gimli.c", "m3/gimli.S", "small/gimli.S"])
+@pytest.fixture(scope="module", params=["portable/gimli.c", "armv7m/gimli.S", "small/gimli.S"])
 def flavour(request):
-    absorb = f"hash/{'m3' if request.param.startswith('m3') else 'portable'}/gimli_absorb.c"
+    absorb = f"hash/{'armv7m' if request.param.startswith('armv7m') else 'portable'}/gimli_absorb.c"
     return Kernel(f"hash/{request.param}", absorb, *FRONT_END, cpu="cortex-m3")
 
 
@@ -66,18 +73,20 @@ def test_every_cut_of_three_blocks_gives_the_same_digest(flavour):
 @pytest.mark.parametrize("name", FUSED)
 def test_fused_kernels(name):
     sources, scheme, formula, step_calls, node_calls = FUSED[name]
-    kernel = Kernel(*sources, "hash/m3/gimli.S", "hash/bytes.c", cpu=f"cortex-{name[:2]}")
+    kernel = Kernel(
+        *sources, "hash/armv7m/gimli.S", "hash/bytes.c", cpu=CPUS[name.partition("/")[0]]
+    )
     case = suites.FusedCase(kernel, scheme, formula, gimli_hash, step_calls, node_calls)
     case.check_chains()
     case.check_other_hashes_between_chains()
     case.check_no_branch_or_address_depends_on_a_value()
 
 
-@pytest.mark.parametrize("flavour", ["m4", "m3"])
+@pytest.mark.parametrize("flavour", ["armv7em", "armv7m"])
 def test_whole_lms_keys(flavour):
     sources, scheme, formula, *calls = FUSED[f"{flavour}/lms"]
-    sources = [*sources, *FRONT_END, "hash/m3/gimli.S", "hash/m3/gimli_absorb.c"]
-    kernel = Kernel(*sources, suites.LISTED_STARTS, cpu=f"cortex-{flavour}")
+    sources = [*sources, *FRONT_END, "hash/armv7m/gimli.S", "hash/armv7m/gimli_absorb.c"]
+    kernel = Kernel(*sources, suites.LISTED_STARTS, cpu=CPUS[flavour])
     case = suites.FusedCase(kernel, scheme, formula, gimli_hash, *calls)
     case.check_whole_keys("hbs_gimli", prefix_bytes=22, counts=[1, 2, 265], end=1)
     case.check_whole_keys("hbs_gimli", prefix_bytes=22, counts=[3], end=255)

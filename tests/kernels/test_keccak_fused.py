@@ -8,7 +8,7 @@ from hbsm4.catalog import parse
 from support.keccak import flavour_files, keccak_kernel, reference
 from support.suites import FusedCase, lms, slhdsa_shake, xmss, xmss_simple
 
-SOURCES = flavour_files("m3", "fused_*shake*.c", "fused_*keccak*.c")
+SOURCES = flavour_files("armv7m", "fused_*shake*.c", "fused_*keccak*.c")
 
 # A scheme for each kernel: its formula, and permutations for a step and for a node.
 SCHEMES = {
@@ -37,11 +37,11 @@ SCHEMES = {
 def case(request):
     formula, *hashes = SCHEMES[request.param]
     digest = partial(reference, parse(request.param).binding.hash)
-    return FusedCase(keccak_kernel("m3", *SOURCES), request.param, formula, digest, *hashes)
+    return FusedCase(keccak_kernel("armv7m", *SOURCES), request.param, formula, digest, *hashes)
 
 
 def test_every_kernel_is_tested():
-    assert sorted(f"hash/m3/{parse(name).binding.kernel}.c" for name in SCHEMES) == SOURCES
+    assert sorted(f"hash/armv7m/{parse(name).binding.kernel}.c" for name in SCHEMES) == SOURCES
 
 
 def test_chains_of_every_length_to_17_and_the_longest(case):

@@ -81,7 +81,7 @@ def test_no_branch_or_address_depends_on_the_state(kernel, name):
 @pytest.mark.parametrize("width", [800, 1600])
 def test_long_instructions_of_the_loop_lie_on_word_boundaries(width):
     """Off them, a board stalls where the simulator does not."""
-    lines = listing(keccak_kernel("m3").elf, f"hbs_kernel_keccak{width}_rounds", "stm32l100")
+    lines = listing(keccak_kernel("armv7m").elf, f"hbs_kernel_keccak{width}_rounds", "stm32l100")
     long_ones = [a.address for a, b in pairwise(lines) if b.address - a.address == 4]
     assert len(long_ones) > 200
     assert all(address % 4 == 0 for address in long_ones)

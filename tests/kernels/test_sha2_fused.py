@@ -42,7 +42,7 @@ def open_case(file, **options):
     folder = COMMON / "hash" / flavour
     sources = [*folder.glob(f"fused_{name}.*"), *folder.glob(f"{hash_}_*.[cS]"), f"hash/{hash_}.c"]
     sources += ["hash/bytes.c", suites.LISTED_STARTS]
-    kernel = Kernel(*sources, cpu="cortex-m3" if flavour == "m3" else "cortex-m4", **options)
+    kernel = Kernel(*sources, cpu="cortex-m3" if flavour == "armv7m" else "cortex-m4", **options)
     return suites.FusedCase(kernel, scheme, formula, sha2, step_hashes, node_hashes)
 
 
@@ -56,7 +56,7 @@ def case(request):
 @pytest.mark.parametrize("case", FILES, indirect=True)
 def test_chains_of_every_length(case):
     """LMS's long chains: every length on the default kernel, a sample on the others."""
-    case.check_chains(range(16, 257, 1 if case.file == "m4/lms_sha256" else 48))
+    case.check_chains(range(16, 257, 1 if case.file == "armv7em/lms_sha256" else 48))
 
 
 @pytest.mark.parametrize("case", FILES, indirect=True)

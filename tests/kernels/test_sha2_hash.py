@@ -20,7 +20,7 @@ def hashes(request):
         *(["hash/looped/sha256_loops.S"] if flavour == "looped" else []),
         f"hash/{name}.c",
         "hash/bytes.c",
-        cpu="cortex-m3" if flavour in ("m3", "small") else "cortex-m4",
+        cpu="cortex-m3" if flavour in ("armv7m", "small") else "cortex-m4",
         flags=["-Os"] if flavour == "small" else [],
     )
     return Hash(kernel, f"hbs_{name}"), getattr(hashlib, name)

@@ -1,4 +1,5 @@
-"""The Arm build shows nothing of its secrets in the simulator: docs/library.md, "Checks for leaks".
+"""The Arm build shows nothing of its secrets in the simulator: docs/reference/library.md, "Checks
+for leaks".
 
 With HBSM4_LEAK_SWEEP=1, every call is checked for every set below in every build.
 """
@@ -44,7 +45,7 @@ def one_set_for_each(kernels):
 
 WITHOUT_OWN_KERNEL = ["xmss-shake128-h2-simple", "xmss-sha256-h2-simplepre"]
 WITHOUT_OWN_KERNEL += ["ecdsa-p256", "sphincs256"]
-SETS = one_set_for_each(kernels_in("m4", "m3")) + WITHOUT_OWN_KERNEL
+SETS = one_set_for_each(kernels_in("armv7em", "armv7m")) + WITHOUT_OWN_KERNEL
 LOOPED = one_set_for_each(kernels_in("looped"))
 FAMILIES = ["lms-sha256-h5-w2", "xmss-sha256-h2", "slh-dsa-sha2-128f"]
 

@@ -28,7 +28,7 @@ def verifier_sources(folders, flavours):
 def everything():
     """Every verifier with every kernel. It links with nothing left out, and with no signer."""
     folders = ("core", "hash", "lms", "xmss", "slhdsa")
-    return Kernel(*verifier_sources(folders, ("m4", "m3", "portable")), flags=["-O1"])
+    return Kernel(*verifier_sources(folders, ("armv7em", "armv7m", "portable")), flags=["-O1"])
 
 
 def test_on_the_host_every_name_is_the_catalogs_set():

@@ -238,6 +238,6 @@ def test_a_directory_with_one_of_our_names_is_not_ours(tmp_path, capsys):
     assert bench(folder, name, "--operations", "verify") == 0
     rows = {row.origin: row for row in results.load(out_of(folder))}
     assert (rows["directory"].signature_bytes, rows["directory"].kernels) == (4, "none")
-    assert "m4/fused_xmss_sha256" in rows["library"].kernels.split()
+    assert "armv7em/fused_xmss_sha256" in rows["library"].kernels.split()
     assert main(["test", "--scheme-dir", str(folder)]) == 0
     assert f"{name} - m4 (hand-written) SUCCESSFUL" in capsys.readouterr().out

@@ -20,7 +20,10 @@ from hbsm4 import catalog, cli
 from hbsm4.errors import UsageError
 from hbsm4.paths import TREE
 
-PAGES = [TREE / "README.md", *sorted([*TREE.glob("docs/*.md"), *TREE.glob("examples/*/README.md")])]
+PAGES = [
+    TREE / "README.md",
+    *sorted([*TREE.glob("docs/**/*.md"), *TREE.glob("examples/*/README.md")]),
+]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(TREE)))
 
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
@@ -169,7 +172,9 @@ def test_links_lead_to_a_file_and_a_heading(page):
 
 def test_the_readme_lists_every_page():
     readme = (TREE / "README.md").read_text()
-    assert [page.name for page in TREE.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []
+    assert [
+        page.name for page in TREE.glob("docs/**/*.md") if str(page.relative_to(TREE)) not in readme
+    ] == []
 
 
 @each_page
@@ -239,7 +244,7 @@ def test_python_examples_import_what_exists(page):
 
 
 def test_the_python_example(tmp_path, monkeypatch, capsys):
-    (example,) = blocks(TREE / "docs/python.md", "python")
+    (example,) = blocks(TREE / "docs/reference/python.md", "python")
     monkeypatch.chdir(tmp_path)
     exec(example, {})
     assert re.search(

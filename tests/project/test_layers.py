@@ -1,4 +1,4 @@
-"""The layers of docs/architecture.md depend one way. Its two tables are the rule."""
+"""The layers of docs/design/architecture.md depend one way. Its two tables are the rule."""
 
 import ast
 import re
@@ -15,7 +15,7 @@ INCLUDE = re.compile(r'^\s*[#.]\s*include\s*["<]([^">]+)', re.MULTILINE)
 
 def ranks(language):
     """The height of each part in the table whose first heading is the language."""
-    page = (TREE / "docs" / "architecture.md").read_text()
+    page = (TREE / "docs/design/architecture.md").read_text()
     (table,) = re.findall(rf"^\| {language} \|.*\n.*\n((?:\|.*\n)+)", page, re.MULTILINE)
     rows = [re.findall(r"`(\w+)`", line.split("|")[1]) for line in table.splitlines()]
     return {part: rank for rank, row in enumerate(reversed(rows)) for part in row}
@@ -64,7 +64,7 @@ def c_breaches(path, source):
 
 def breaches(user, used, rank):
     """The parts that are used from beside or from below."""
-    assert {user, *used} <= rank.keys(), "give each part a row in docs/architecture.md"
+    assert {user, *used} <= rank.keys(), "give each part a row in docs/design/architecture.md"
     return {part for part in used - {user} if rank[part] >= rank[user]}
 
 
@@ -119,7 +119,7 @@ def test_what_cannot_be_judged_fails(file, source):
     ("file", "source", "part"),
     [
         ("hash/new.c", '#include "core/tree.h"', "core"),
-        ("hash/m4/new.S", "  #  include <core/tree.h>", "core"),
+        ("hash/armv7em/new.S", "  #  include <core/tree.h>", "core"),
         ("lms/new.c", '#include "../xmss/xmss.h"', "xmss"),
         ("store/new.c", '#include "hal.h"', "hal"),
         ("core/new.c", '#include "api.h"', FIRMWARE),

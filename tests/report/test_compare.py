@@ -125,10 +125,10 @@ def test_rows_pair_with_their_own_mode_and_origin(compare, row):
 
 
 def test_other_kernels_and_another_image_are_reported(compare, row):
-    old = [row(LMS, "verify", kernels="m4/sha256_blocks", image_sha256="a" * 64)]
+    old = [row(LMS, "verify", kernels="armv7em/sha256_blocks", image_sha256="a" * 64)]
     new = [row(LMS, "verify", kernels="none", image_sha256="b" * 64)]
     assert compare(old, new, "--format", "csv") == [
-        [LMS, "verify", "kernels", "m4/sha256_blocks", "none", ""]
+        [LMS, "verify", "kernels", "armv7em/sha256_blocks", "none", ""]
     ]
     assert "The image differs in 1 " in compare(old, new)
     mangled = [replace(old[0], image_sha256="1.23E+63")]

@@ -15,7 +15,7 @@ from hbsm4.results import raw
 from support.rigs import row
 
 RELEASED = Path(__file__).parents[1] / "harness" / "format1"
-LMS, TUNED = "lms-sha256-h5-w4", "m4/fused_lms_sha256 m3/sha256_blocks"
+LMS, TUNED = "lms-sha256-h5-w4", "armv7em/fused_lms_sha256 armv7m/sha256_blocks"
 
 
 @pytest.fixture
@@ -29,7 +29,10 @@ def table(saved, capsys):
 
 def test_what_all_rows_share_is_said_once(table):
     text = table([row(kernels=TUNED), row(kernels=TUNED, operation="sign")])
-    assert "Cortex-M4, buffered; gcc 12.2.1, -o speed, m3 and m4 kernels; from the library." in text
+    assert (
+        "Cortex-M4, buffered; gcc 12.2.1, -o speed, armv7em and armv7m kernels; from the library."
+        in text
+    )
     assert f"Kernels: {TUNED}." in text
     assert "verify max\n" in text
 
@@ -61,13 +64,13 @@ def test_origins_and_kernels_that_differ_get_columns(table):
     rows = [
         row(kernels=TUNED),
         row(kernels="none", origin="directory"),
-        row(kernels="m4/sha256_blocks", scheme="xmss-sha256-h5", operation="sign"),
+        row(kernels="armv7em/sha256_blocks", scheme="xmss-sha256-h5", operation="sign"),
         row(kernels="none", scheme="xmss-sha256-h5"),
     ]
     text = table(rows)
-    assert re.search(rf"^{LMS} .* library \| m3\+m4 \[1\]$", text, re.MULTILINE)
+    assert re.search(rf"^{LMS} .* library \| armv7em\+armv7m \[1\]$", text, re.MULTILINE)
     assert re.search(rf"^{LMS}/m4 .* directory \| none$", text, re.MULTILINE)
-    assert text.endswith(f"[1] {TUNED}.\n[2] sign: m4/sha256_blocks; verify: none.\n")
+    assert text.endswith(f"[1] {TUNED}.\n[2] sign: armv7em/sha256_blocks; verify: none.\n")
 
 
 @pytest.mark.parametrize(("kernels", "words"), [("none", "plain C"), ("", "kernels not recorded")])

@@ -58,7 +58,7 @@ def test_its_command_measures_in_the_same_configuration(flags, monkeypatch, tmp_
 
 def test_a_directory_with_our_name_and_plain_c_are_told_apart(row):
     rows = [
-        row(LOW, "verify", origin="library", kernels="m4/sha256"),
+        row(LOW, "verify", origin="library", kernels="armv7em/sha256"),
         row(LOW, "verify", origin="directory", kernels="none"),
         row(TALL, "verify", origin="library", kernels="none"),
     ]

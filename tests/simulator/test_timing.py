@@ -1,4 +1,5 @@
-"""Each timing rule, on both engines. The expected counts are worked out from docs/simulator.md."""
+"""Each timing rule, on both engines. The expected counts are worked out from
+docs/design/simulator.md."""
 
 import pytest
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from support.kernels import COMMON, Kernel
 
-FLAVOURS = ("portable", "small", "m3")
+FLAVOURS = ("portable", "small", "armv7m")
 
 
 class Sponge(NamedTuple):

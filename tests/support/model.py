@@ -1,4 +1,5 @@
-"""LMS, HSS, XMSS and XMSS^MT, slowly, from RFC 8554, RFC 8391, SP 800-208 and docs/variants.md.
+"""LMS, HSS, XMSS and XMSS^MT, slowly, from RFC 8554, RFC 8391, SP 800-208 and
+docs/reference/variants.md.
 
 It shares nothing with the C but the catalog's heights and type codes. It builds whole trees and has
 no traversal, so it signs at any index.
@@ -137,7 +138,7 @@ class XmssTree(Tree):
 
 
 class ChaChaTree(XmssTree):
-    """docs/armed.md. BLAKE-256 is left only the randomiser and the message."""
+    """docs/design/armed.md. BLAKE-256 is left only the randomiser and the message."""
 
     def __init__(self, scheme, level, number, secret_seed, seed):
         self.where = len(scheme.heights) - 1 - level, number

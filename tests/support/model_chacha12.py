@@ -1,4 +1,4 @@
-"""XMSS^MT on ChaCha12 and BLAKE-256, from their specifications and docs/armed.md."""
+"""XMSS^MT on ChaCha12 and BLAKE-256, from their specifications and docs/design/armed.md."""
 
 from math import isqrt
 

@@ -1,5 +1,5 @@
 /* One stateful key and its index in NOR flash, safe against a power cut at any moment.
- * docs/flash-store.md has the format, the argument, and what it asks of the flash. */
+ * docs/reference/flash-store.md has the format, the argument, and what it asks of the flash. */
 #ifndef HBS_FLASH_STORE_H
 #define HBS_FLASH_STORE_H
 

@@ -1,5 +1,6 @@
 /* The device's side of the serial protocol, which signs and verifies with no buffer for a message
- * or a signature. docs/streaming.md has the frames; mupq/hbsm4/link is the host's side. */
+ * or a signature. docs/reference/streaming.md has the frames; mupq/hbsm4/link is the host's side.
+ */
 #ifndef HBS_LINK_H
 #define HBS_LINK_H
 

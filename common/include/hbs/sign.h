@@ -1,4 +1,4 @@
-/* Key generation and signing. docs/library.md has the rules for every call. */
+/* Key generation and signing. docs/reference/library.md has the rules for every call. */
 #ifndef HBS_SIGN_H
 #define HBS_SIGN_H
 

@@ -1,4 +1,5 @@
-/* Verification. It links without the signer. docs/library.md has the rules for every call. */
+/* Verification. It links without the signer. docs/reference/library.md has the rules for every
+ * call. */
 #ifndef HBS_VERIFY_H
 #define HBS_VERIFY_H
 

@@ -1,6 +1,7 @@
 """rates.csv: the cycles that each part of a verification takes, by build and flash wait states.
 
-measure/rates.py measures them, work.py counts the parts, and docs/choosing.md gives the argument.
+measure/rates.py measures them, work.py counts the parts, and docs/reference/choosing.md gives the
+argument.
 """
 
 import csv

@@ -1,4 +1,5 @@
-"""NAME.prv.cache: what a signer can compute again, but slowly. docs/signing.md gives its format.
+"""NAME.prv.cache: what a signer can compute again, but slowly. docs/reference/signing.md gives its
+format.
 
 A wrong node would make an upper one-time key sign a second, different root. So the file carries a
 MAC under the key's seed, and counts as absent unless that is right.

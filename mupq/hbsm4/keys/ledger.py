@@ -1,8 +1,8 @@
 """The ledger: which file holds each range of a key's indices, and what the key has signed.
 
 Each public key has an SQLite database of its own, so keys never wait for each other. It uses a
-rollback journal, since a write-ahead log does not work on network storage. docs/signing.md gives
-the format.
+rollback journal, since a write-ahead log does not work on network storage.
+docs/reference/signing.md gives the format.
 """
 
 import hashlib

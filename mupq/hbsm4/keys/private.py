@@ -1,4 +1,4 @@
-"""The private key file. docs/signing.md gives its format.
+"""The private key file. docs/reference/signing.md gives its format.
 
 The file holds the key twice and changes in place, so every name of it sees every change, and a lock
 on it holds under all of them. Both copies are on disk before a signature is made. A crash can tear

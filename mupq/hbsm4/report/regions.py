@@ -63,7 +63,7 @@ def stale_files(
             raise UsageError(f"{page}: a generated region lacks its line '<!-- end -->'")
         return new
 
-    for page in (root / "README.md", *sorted(root.glob("docs/*.md"))):
+    for page in (root / "README.md", *sorted(root.glob("docs/**/*.md"))):
         old = page.read_text(encoding="utf-8")
         if (new := refreshed(page, old)) != old:
             stale[page] = new.encode()

@@ -49,7 +49,8 @@ class Configuration(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Row:
-    """docs/results-file.md defines the columns. None is a figure that was not measured."""
+    """docs/reference/results-file.md defines the columns. None is a figure that was not
+    measured."""
 
     scheme: str
     implementation: str

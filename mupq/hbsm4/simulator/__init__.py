@@ -1,4 +1,5 @@
-"""A cycle-counting simulator of Cortex-M4 and Cortex-M3 microcontrollers: docs/simulator.md."""
+"""A cycle-counting simulator of Cortex-M4 and Cortex-M3 microcontrollers:
+docs/design/simulator.md."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping

@@ -1,8 +1,8 @@
 """The timing model: every cycle that either engine charges is decided here.
 
 An instruction costs one cycle plus its stalls. "TRM" is Arm's Technical Reference Manual of the
-core, sections 3.3.1 to 3.3.3. docs/simulator.md gives the error against silicon. Change a rule only
-on evidence from silicon or from the manual.
+core, sections 3.3.1 to 3.3.3. docs/design/simulator.md gives the error against silicon. Change a
+rule only on evidence from silicon or from the manual.
 """
 
 from collections.abc import Sequence

@@ -46,7 +46,7 @@ class Hardware:
         if not self.part:
             raise UsageError(
                 f"the simulator has no model of {self.name}; run this on the board itself with "
-                "bench or test, or add a model as docs/boards.md describes"
+                "bench or test, or add a model as docs/reference/boards.md describes"
             )
         return self.part
 

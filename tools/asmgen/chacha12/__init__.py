@@ -3,6 +3,6 @@
 from asmgen.chacha12 import sphincs, xmss
 
 FILES = {
-    "hash/m3/chacha12.S": sphincs.kernels,
-    "hash/m3/fused_xmss_chacha12.S": xmss.kernel,
+    "hash/armv7m/chacha12.S": sphincs.kernels,
+    "hash/armv7m/fused_xmss_chacha12.S": xmss.kernel,
 }

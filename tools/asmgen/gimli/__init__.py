@@ -3,9 +3,9 @@
 from asmgen.gimli import lms, permutation, xmss
 
 FILES = {
-    "hash/m3/gimli.S": permutation.unrolled,
+    "hash/armv7m/gimli.S": permutation.unrolled,
     "hash/small/gimli.S": permutation.compact,
-    "hash/m3/fused_lms_gimli.S": lambda: lms.kernel(fpu=False),
-    "hash/m4/fused_lms_gimli.S": lambda: lms.kernel(fpu=True),
-    "hash/m3/gimli_xmss_chains.S": xmss.kernels,
+    "hash/armv7m/fused_lms_gimli.S": lambda: lms.kernel(fpu=False),
+    "hash/armv7em/fused_lms_gimli.S": lambda: lms.kernel(fpu=True),
+    "hash/armv7m/gimli_xmss_chains.S": xmss.kernels,
 }

@@ -11,9 +11,9 @@ from asmgen.keccak.rounds import KECCAK_800, KECCAK_1600, Width
 
 CPU = "cortex-m3"
 SHAKE128_RATE, SHAKE256_RATE = 168, 136  # FIPS 202, section 6.2
-RATE_544, RATE_512 = 68, 64  # docs/variants.md
+RATE_544, RATE_512 = 68, 64  # docs/reference/variants.md
 
-# common/hash/m3/keccak_kernels.h declares these.
+# common/hash/armv7m/keccak_kernels.h declares these.
 DIGESTS_1600 = [
     Digest("hbs_kernel_shake256_of18", SHAKE256_RATE, words=18),
     Digest("hbs_kernel_shake256_of26", SHAKE256_RATE, words=26),
@@ -64,18 +64,18 @@ def _kernels(summary: str, width: Width, kernels: Sequence[Digest | Chain]) -> A
 
 
 FILES: dict[str, Callable[[], Assembler]] = {
-    "hash/m3/keccak1600.S": _keccak1600,
-    "hash/m3/keccak1600_digests.S": partial(
+    "hash/armv7m/keccak1600.S": _keccak1600,
+    "hash/armv7m/keccak1600_digests.S": partial(
         _kernels, "SHAKE of messages that fit one block.", KECCAK_1600, DIGESTS_1600
     ),
-    "hash/m3/keccak1600_lms.S": partial(
+    "hash/armv7m/keccak1600_lms.S": partial(
         _kernels, "LM-OTS chains with SHAKE256.", KECCAK_1600, CHAINS_1600
     ),
-    "hash/m3/keccak800.S": _keccak800,
-    "hash/m3/keccak800_digests.S": partial(
+    "hash/armv7m/keccak800.S": _keccak800,
+    "hash/armv7m/keccak800_digests.S": partial(
         _kernels, "Keccak-p[800] hashes of one or two blocks.", KECCAK_800, DIGESTS_800
     ),
-    "hash/m3/keccak800_lms.S": partial(
+    "hash/armv7m/keccak800_lms.S": partial(
         _kernels, "LM-OTS chains with Keccak-p[800].", KECCAK_800, CHAINS_800
     ),
 }

@@ -2,4 +2,4 @@
 
 from asmgen.p256 import constants, field
 
-FILES = {"ecdsa/m4/field.S": field.kernels, "ecdsa/constants.c": constants.Constants}
+FILES = {"ecdsa/armv7em/field.S": field.kernels, "ecdsa/constants.c": constants.Constants}

@@ -18,22 +18,24 @@ PLAIN = Options()
 POOL = Options(constant_words=64, pooled=True)
 TABLE = Options(constant_words=64)
 
+CPUS = {"armv7em": "cortex-m4", "armv7m": "cortex-m3"}
+
 KERNELS: dict[str, tuple[Generator, Options]] = {
-    "m4/sha256_blocks": (blocks.kernel, PLAIN),
-    "m4/sha512_blocks": (sha512.kernel, PLAIN),
-    "m3/sha256_blocks": (blocks.kernel, replace(PLAIN, cpu="cortex-m3")),
+    "armv7em/sha256_blocks": (blocks.kernel, PLAIN),
+    "armv7em/sha512_blocks": (sha512.kernel, PLAIN),
+    "armv7m/sha256_blocks": (blocks.kernel, replace(PLAIN, cpu="cortex-m3")),
 } | {
-    f"{flavour}/fused_{name}": (partial(kernel, name, n), replace(options, cpu=f"cortex-{flavour}"))
+    f"{flavour}/fused_{name}": (partial(kernel, name, n), replace(options, cpu=CPUS[flavour]))
     for flavour, name, kernel, n, options in [
-        ("m4", "lms_sha256", lms.kernel, 32, POOL),
-        ("m3", "lms_sha256", lms.kernel, 32, POOL),
-        ("m4", "lms_sha256_192", lms.kernel, 24, POOL),
-        ("m4", "xmss_sha256", xmss.robust, 32, replace(POOL, constant_words=96)),
-        ("m4", "xmss_sha256_192", xmss.robust, 24, POOL),
-        ("m4", "xmss_simple_sha256", xmss.simple, 32, TABLE),
-        ("m4", "slhdsa_sha2_128", slhdsa.kernel, 16, TABLE),
-        ("m4", "slhdsa_sha2_192", slhdsa.kernel, 24, TABLE),
-        ("m4", "slhdsa_sha2_256", slhdsa.kernel, 32, TABLE),
+        ("armv7em", "lms_sha256", lms.kernel, 32, POOL),
+        ("armv7m", "lms_sha256", lms.kernel, 32, POOL),
+        ("armv7em", "lms_sha256_192", lms.kernel, 24, POOL),
+        ("armv7em", "xmss_sha256", xmss.robust, 32, replace(POOL, constant_words=96)),
+        ("armv7em", "xmss_sha256_192", xmss.robust, 24, POOL),
+        ("armv7em", "xmss_simple_sha256", xmss.simple, 32, TABLE),
+        ("armv7em", "slhdsa_sha2_128", slhdsa.kernel, 16, TABLE),
+        ("armv7em", "slhdsa_sha2_192", slhdsa.kernel, 24, TABLE),
+        ("armv7em", "slhdsa_sha2_256", slhdsa.kernel, 32, TABLE),
     ]
 }
 

@@ -59,7 +59,7 @@ def score(name: str, tuning: Tuning, folder: Path) -> Score:
         weights = {
             function: w for function, w in weights.items() if not function.endswith("_chain")
         }
-    part = "stm32l100" if name.startswith("m3/") else "stm32f407"
+    part = "stm32l100" if name.startswith("armv7m/") else "stm32f407"
     fitted, manual = (
         sum(
             weight * sum(line.cycles for line in listing(image, function, part, fitted=rules))

@@ -1,0 +1,12 @@
+/* SLH-DSA-SHAKE-192s and 192f. */
+#include "hash/armv7m/keccak1600_words.h"
+
+#define N_WORDS 6
+#define TYPE_FIELD 4
+#define F_WORDS 26
+#define HASH_F hbs_kernel_shake256_of26
+#define H_WORDS 34
+#define HASH_H hbs_kernel_shake256_of34
+#include "hash/armv7m/keccak_tweak.h"
+
+DEFINE_FUSED(hbs_fused_slhdsa_shake_192);

@@ -1,8 +1,0 @@
-/* LMS with SHAKE256 and n = 32 (SP 800-208, section 4.3). */
-#include "hash/m3/keccak1600_words.h"
-
-#define N_WORDS 8
-#define HASH_CHAIN hbs_kernel_shake256_lms
-#include "hash/m3/keccak_lms.h"
-
-DEFINE_FUSED(hbs_fused_lms_shake256);

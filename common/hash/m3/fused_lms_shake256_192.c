@@ -1,8 +1,0 @@
-/* LMS with SHAKE256 and n = 24 (SP 800-208, section 4.4). */
-#include "hash/m3/keccak1600_words.h"
-
-#define N_WORDS 6
-#define HASH_CHAIN hbs_kernel_shake256_192_lms
-#include "hash/m3/keccak_lms.h"
-
-DEFINE_FUSED(hbs_fused_lms_shake256_192);
