@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from enum import Enum
 
 WORD_BITS = 32
 WORD_BYTES = 4
@@ -102,16 +103,31 @@ def _text(operand: Operand) -> str:
     return str(operand)
 
 
+class Needs(Enum):
+    """What a processor must have to run a kernel."""
+
+    ARMV7M = ("armv7m",)
+    ARMV7EM = ("armv7m", "dsp")
+    ARMV7EM_FPU = ("armv7m", "dsp", "fpu")
+
+
 class Assembler:
     """Collects one file. Any other attribute is a mnemonic: `asm.eor(t, a, a.ror(11))`.
 
     A trailing underscore is dropped (`asm.and_`) and any other becomes a dot (`asm.add_w`).
     """
 
-    def __init__(self, summary: str, cpu: str = "cortex-m4", fpu: bool = False) -> None:
+    def __init__(
+        self, summary: str, cpu: str = "cortex-m4", fpu: bool = False, needs: Needs | None = None
+    ) -> None:
+        if needs is None:
+            without_fpu = Needs.ARMV7M if cpu == "cortex-m3" else Needs.ARMV7EM
+            needs = Needs.ARMV7EM_FPU if fpu else without_fpu
         self.summary = summary
+        self.needs = needs
+        cpu = "cortex-m3" if needs is Needs.ARMV7M else "cortex-m4"
         self.lines = ["    .syntax unified", f"    .cpu {cpu}"]
-        if fpu:
+        if needs is Needs.ARMV7EM_FPU:
             self.directive("fpu", "fpv4-sp-d16")
         self.directive("thumb")
 
