@@ -2,7 +2,7 @@
 
 import pytest
 
-from asmgen.assembler import LR, Assembler, Mem, R, S
+from asmgen.assembler import LR, Assembler, Mem, Needs, R, S
 from support.kernels import Buffer, Kernel
 
 KEPT = [*R[4:12], *S[16:]]
@@ -10,7 +10,7 @@ KEPT = [*R[4:12], *S[16:]]
 
 @pytest.fixture(scope="module")
 def kernel(tmp_path_factory):
-    asm = Assembler("Functions that break the rules.", fpu=True)
+    asm = Assembler("Functions that break the rules.", needs=Needs.ARMV7EM_FPU)
     for reg in [*KEPT, R[12], S[15]]:
         with asm.function(f"change_{reg}"):
             asm.emit("vmov" if reg in S else "mov", reg, R[0])

@@ -1,6 +1,6 @@
 """The functions of common/hash/chacha12.h."""
 
-from asmgen.assembler import Assembler, R, stack_slot, word_at
+from asmgen.assembler import Assembler, Needs, R, stack_slot, word_at
 from asmgen.chacha12.rounds import (
     B_TURN,
     C_SLOT,
@@ -142,7 +142,7 @@ def _chain(asm: Assembler) -> None:
 
 
 def kernels() -> Assembler:
-    asm = WideAssembler("ChaCha12 for ARMv7-M: see hash/chacha12.h.", cpu="cortex-m3")
+    asm = WideAssembler("ChaCha12 for ARMv7-M: see hash/chacha12.h.", needs=Needs.ARMV7M)
     define_core(asm)
     for kernel in (_stream, _digest, _node, _chain):
         kernel(asm)

@@ -7,7 +7,7 @@ two for F. The key never leaves the registers in which F wants it.
 from enum import IntEnum
 
 from asmgen import fused
-from asmgen.assembler import CALLEE_SAVED, Assembler, Mem, R, Reg, ror, stack_slot, word_at
+from asmgen.assembler import CALLEE_SAVED, Assembler, Mem, Needs, R, Reg, ror, stack_slot, word_at
 from asmgen.chacha12.rounds import (
     B_TURN,
     C_SLOT,
@@ -122,7 +122,9 @@ def _step(asm: Assembler) -> None:
 
 
 def kernel() -> Assembler:
-    asm = WideAssembler("WOTS+ chains on ChaCha12, for ARMv7-M: see hash/fused.h.", cpu="cortex-m3")
+    asm = WideAssembler(
+        "WOTS+ chains on ChaCha12, for ARMv7-M: see hash/fused.h.", needs=Needs.ARMV7M
+    )
     with framed(asm, CHAIN, 2, Slot.TOP - FIRST_FREE_SLOT) as (_, value):
         step, end = SCRATCH
         _enter(asm, steps=stack_slot(Slot.TOP + 2 + len(CALLEE_SAVED) + 1))

@@ -16,6 +16,7 @@ from asmgen.assembler import (
     WORD_BYTES,
     Assembler,
     Mem,
+    Needs,
     R,
     Reg,
 )
@@ -35,8 +36,7 @@ COPY_REGISTERS = R[6:13]
 
 @dataclass(frozen=True)
 class Options:
-    cpu: str = "cortex-m4"
-    fpu: bool = True
+    needs: Needs = Needs.ARMV7EM_FPU
     constant_words: int = 0
     """At most this many constants are kept in RAM, which is the caller's stack or our own."""
     pooled: bool = False
@@ -52,9 +52,10 @@ class Kernel(Memory):
 
     def __init__(self, summary: str, options: Options) -> None:
         super().__init__(options.constant_words, options.pooled)
-        self.m4, self.tuning = options.cpu == "cortex-m4", options.tuning
-        self.fpu = self.m4 and options.fpu
-        self.asm = Assembler(summary, options.cpu, fpu=self.fpu)
+        self.asm, self.tuning = Assembler(summary, needs=options.needs), options.tuning
+        self.dsp = "dsp" in options.needs.value
+        """The DSP extension brings UMAAL, and long multiplications that take a single cycle."""
+        self.fpu = "fpu" in options.needs.value
         self.serials = itertools.count(1)
         self.pool_name = ""
 
@@ -76,7 +77,7 @@ class Kernel(Memory):
         if back:
             inputs = {**inputs, LR: variable(Level.HASH)}
             effects = [Word("assign", (inputs[LR], back), 0, Level.HASH, turn=-1), *effects]
-        lowering = Lowering(self, level, self.m4, self.tuning.refetch)
+        lowering = Lowering(self, level, self.dsp, self.tuning.refetch)
         lowering.hot, lowering.table_pointer = hot, table or self.table_pointer
         code = lowering.run([*inputs.values()], [*outputs.values()], effects)
         code = spill(code, len(GENERAL), len(SCRATCH_FPU) * self.fpu, self.tuning)

@@ -20,6 +20,7 @@ from asmgen.assembler import (
     WORD_BYTES,
     Assembler,
     Mem,
+    Needs,
     R,
     Reg,
     S,
@@ -70,9 +71,9 @@ class Chains:
     STEPS, CONSTANTS = f"{NAME}_steps", f"{NAME}_constants"
     STEP_SHIFT = 3 * BYTE
 
-    def __init__(self, asm: Assembler, fpu: bool) -> None:
-        self.asm, self.fpu = asm, fpu
-        numbers = [number for number in ROUNDS if has_constant(number)] if fpu else []
+    def __init__(self, asm: Assembler) -> None:
+        self.asm, self.fpu = asm, "fpu" in asm.needs.value
+        numbers = [number for number in ROUNDS if has_constant(number)] if self.fpu else []
         self.constants = dict(zip(numbers, S[Slot.PREPARED - Slot.VALUE + 1 :], strict=False))
 
     def keep(self, slot: int, reg: Reg) -> None:
@@ -264,18 +265,13 @@ class Chains:
             self.keep(Slot.VALUE + first_word + column, state.x[column].reg)
 
 
-def kernel(fpu: bool) -> Assembler:
-    core = "the Cortex-M4 with its FPU" if fpu else "ARMv7-M"
-    asm = WideAssembler(
-        f"LM-OTS chains on Gimli-Hash, for {core}: see hash/fused.h.",
-        cpu="cortex-m4" if fpu else "cortex-m3",
-        fpu=fpu,
-    )
+def kernel(needs: Needs) -> Assembler:
+    asm = WideAssembler("LM-OTS chains on Gimli-Hash: see hash/fused.h.", needs=needs)
     with asm.function(f"{NAME}_open_tree", exported=False):
         affine.open_tree(asm)
     with asm.function(f"{NAME}_open_leaf", exported=False):
         affine.open_leaf(asm)
-    chains = Chains(asm, fpu)
+    chains = Chains(asm)
     chains.write_chain()
     chains.write_chains()
     chains.write_steps()

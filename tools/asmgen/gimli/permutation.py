@@ -11,6 +11,7 @@ from asmgen.assembler import (
     WORD_BYTES,
     Assembler,
     Mem,
+    Needs,
     R,
     stack_slot,
     word_at,
@@ -45,7 +46,7 @@ RETURN_SLOT = Mem(SP)
 
 
 def _layout_after(*spans: range) -> State:
-    state = State(Assembler(""), X_TURN)
+    state = State(Assembler("", needs=Needs.ARMV7M), X_TURN)
     for span in spans:
         state.run(span)
     return state
@@ -62,7 +63,7 @@ def call_core(state: State, late: bool = False) -> None:
 
 
 def unrolled() -> Assembler:
-    asm = WideAssembler("The Gimli permutation for ARMv7-M, unrolled.", cpu="cortex-m3")
+    asm = WideAssembler("The Gimli permutation for ARMv7-M, unrolled.", needs=Needs.ARMV7M)
     summary = (
         "Rounds 24 to 2 on r0 to r11, with x rotated left by 24. Uses r12, and the word at sp.\n"
         f"{LATE_CORE} joins at round 21."
@@ -132,7 +133,7 @@ def _blocks(state: State, blocks: Mem, count: Mem) -> None:
 
 def compact() -> Assembler:
     """No x ever moves: the swaps change where each column finds its own, and cancel in the end."""
-    asm = Assembler("The Gimli permutation for ARMv7-M, as small as it goes.", cpu="cortex-m3")
+    asm = Assembler("The Gimli permutation for ARMv7-M, as small as it goes.", needs=Needs.ARMV7M)
     state, number, swaps, column, x, y, z, term = R[:8]
     x_offset, pointer = SCRATCH
     row_bytes = RATE_WORDS * WORD_BYTES

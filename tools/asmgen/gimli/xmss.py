@@ -15,6 +15,7 @@ from asmgen.assembler import (
     WORD_BYTES,
     Assembler,
     Mem,
+    Needs,
     R,
     stack_slot,
     word_at,
@@ -207,7 +208,7 @@ def _after_prefix(domain: int) -> list[int]:
 
 def kernels() -> Assembler:
     asm = WideAssembler(
-        "WOTS+ chains on Gimli-Hash, for ARMv7-M: see hash/fused.h.", cpu="cortex-m3"
+        "WOTS+ chains on Gimli-Hash, for ARMv7-M: see hash/fused.h.", needs=Needs.ARMV7M
     )
     for name, robust in (("xmss_gimli", True), ("xmss_simple_gimli", False)):
         with asm.function(f"hbs_kernel_{name}_chain"):

@@ -1,15 +1,14 @@
-"""The Keccak kernels. They need neither DSP nor FPU, so the Cortex-M3 and M4 share them."""
+"""The Keccak kernels. They need nothing beyond ARMv7-M."""
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 
-from asmgen.assembler import Assembler, R
+from asmgen.assembler import Assembler, Needs, R
 from asmgen.keccak.core import Core, Schedule
 from asmgen.keccak.hashes import Digest, write_permutation
 from asmgen.keccak.lms import Chain
 from asmgen.keccak.rounds import KECCAK_800, KECCAK_1600, Width
 
-CPU = "cortex-m3"
 SHAKE128_RATE, SHAKE256_RATE = 168, 136  # FIPS 202, section 6.2
 RATE_544, RATE_512 = 68, 64  # docs/reference/variants.md
 
@@ -39,14 +38,14 @@ def _core(width: Width) -> Core:
 
 
 def _keccak1600() -> Assembler:
-    asm = Assembler("Keccak-f[1600] on bit-interleaved lanes.", CPU)
+    asm = Assembler("Keccak-f[1600] on bit-interleaved lanes.", needs=Needs.ARMV7M)
     _core(KECCAK_1600).write_loop(asm)
     write_permutation(_core(KECCAK_1600), asm, "hbs_kernel_keccak1600_permute", counted=False)
     return asm
 
 
 def _keccak800() -> Assembler:
-    asm = Assembler("Keccak-p[800] with 22 and with 12 rounds.", CPU)
+    asm = Assembler("Keccak-p[800] with 22 and with 12 rounds.", needs=Needs.ARMV7M)
     _core(KECCAK_800).write_loop(asm)
     write_permutation(_core(KECCAK_800), asm, "hbs_kernel_keccak800", counted=True)
     for rounds in (22, 12):
@@ -57,7 +56,7 @@ def _keccak800() -> Assembler:
 
 
 def _kernels(summary: str, width: Width, kernels: Sequence[Digest | Chain]) -> Assembler:
-    asm = Assembler(summary, CPU)
+    asm = Assembler(summary, needs=Needs.ARMV7M)
     for kernel in kernels:
         kernel.write(_core(width), asm)
     return asm

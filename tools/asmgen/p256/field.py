@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from asmgen.assembler import WORD_BITS, WORD_BYTES, WORD_MASK, Assembler
+from asmgen.assembler import WORD_BITS, WORD_BYTES, WORD_MASK, Assembler, Needs
 from asmgen.p256.block import Block, Value
 from asmgen.p256.curve import WORDS, P, words
 
@@ -175,7 +175,8 @@ def three_halves() -> Block:
 
 
 def kernels() -> Assembler:
-    asm = Assembler("Arithmetic modulo P-256's prime, with UMAAL. See ecdsa/field.h.", fpu=True)
+    summary = "Arithmetic modulo P-256's prime, with UMAAL. See ecdsa/field.h."
+    asm = Assembler(summary, needs=Needs.ARMV7EM_FPU)
     for operation in (add, subtract, subtract_twice, three_halves, multiply, square):
         with asm.function(f"hbs_field_{operation.__name__}"):
             operation().write(asm)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from asmgen.assembler import Assembler
+from asmgen.assembler import Assembler, Needs
 from asmgen.dataflow.code import Pattern, Tuning
 from asmgen.dataflow.kernel import Options
 from asmgen.sha2 import blocks, compact, lms, sha512, slhdsa, xmss
@@ -18,17 +18,15 @@ PLAIN = Options()
 POOL = Options(constant_words=64, pooled=True)
 TABLE = Options(constant_words=64)
 
-CPUS = {"armv7em": "cortex-m4", "armv7m": "cortex-m3"}
-
 KERNELS: dict[str, tuple[Generator, Options]] = {
     "armv7em/sha256_blocks": (blocks.kernel, PLAIN),
     "armv7em/sha512_blocks": (sha512.kernel, PLAIN),
-    "armv7m/sha256_blocks": (blocks.kernel, replace(PLAIN, cpu="cortex-m3")),
+    "armv7m/sha256_blocks": (blocks.kernel, replace(PLAIN, needs=Needs.ARMV7M)),
 } | {
-    f"{flavour}/fused_{name}": (partial(kernel, name, n), replace(options, cpu=CPUS[flavour]))
+    f"{flavour}/fused_{name}": (partial(kernel, name, n), options)
     for flavour, name, kernel, n, options in [
         ("armv7em", "lms_sha256", lms.kernel, 32, POOL),
-        ("armv7m", "lms_sha256", lms.kernel, 32, POOL),
+        ("armv7m", "lms_sha256", lms.kernel, 32, replace(POOL, needs=Needs.ARMV7M)),
         ("armv7em", "lms_sha256_192", lms.kernel, 24, POOL),
         ("armv7em", "xmss_sha256", xmss.robust, 32, replace(POOL, constant_words=96)),
         ("armv7em", "xmss_sha256_192", xmss.robust, 24, POOL),

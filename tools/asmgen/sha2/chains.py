@@ -48,7 +48,7 @@ class Chains:
         self.number, self.end = fused.slot(Level.LOOP), fused.slot(Level.LOOP)
         self.back, self.target = fused.slot(Level.HASH), fused.slot(Level.HASH)
         self.value = [variable(Level.HASH) for _ in range(fused.words)]
-        self.carried = {LR: ONE} if fused.m4 else {}
+        self.carried = {LR: ONE} if fused.dsp else {}
         if not fused.pooled:
             fused.keep(fused.table_pointer)
             self.carried[R[12]] = fused.table_pointer
@@ -153,7 +153,7 @@ class _WholeKey:
     def compile_absorb(self, place: int) -> list[Block]:
         """One block of code; or two, if a compression must come between them."""
         fused, value = self.fused, self.chains.value
-        words = misaligned(_block(self.state)[place], PREFIX_ODD_BYTES, value, ZERO, fused.m4)
+        words = misaligned(_block(self.state)[place], PREFIX_ODD_BYTES, value, ZERO, fused.dsp)
         fitting, overflow = words[: BLOCK_WORDS - place], words[BLOCK_WORDS - place :]
         effects = _put(self.state, place, fitting)
         effects += fused.assign_all(dict(zip(self.buffer, overflow, strict=False)))

@@ -1,6 +1,6 @@
 """SHA-256's compression in the least flash and stack: one round, in a loop."""
 
-from asmgen.assembler import CALLEE_SAVED, LR, PC, WORD_BYTES, Assembler, Mem, R, Reg
+from asmgen.assembler import CALLEE_SAVED, LR, PC, WORD_BYTES, Assembler, Mem, Needs, R, Reg
 from asmgen.sha2.sha256 import BLOCK_BYTES, BLOCK_WORDS, ROUNDS
 
 CONSTANTS = ".Lconstants"
@@ -77,7 +77,8 @@ def _round(asm: Assembler) -> None:
 
 
 def kernel() -> Assembler:
-    asm = Assembler("SHA-256's compression (FIPS 180-4, section 6.2.2), for size.", "cortex-m3")
+    summary = "SHA-256's compression (FIPS 180-4, section 6.2.2), for size."
+    asm = Assembler(summary, needs=Needs.ARMV7M)
     with asm.function("hbs_kernel_sha256_own_block"):
         asm.label("sha256_compress")
         asm.push([R[0], *CALLEE_SAVED, LR])

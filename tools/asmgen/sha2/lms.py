@@ -19,7 +19,7 @@ def kernel(name: str, n: int, options: Options) -> Assembler:
     length = WORD_BYTES * len(prefix) + POSITION_BYTES + n
 
     def step(_chain: Word, _first: Word, position: Word, value: list[Word]) -> list[Word]:
-        tail = misaligned(position.ror(16), POSITION_BYTES, value, END_OF_MESSAGE, fused.m4)
+        tail = misaligned(position.ror(16), POSITION_BYTES, value, END_OF_MESSAGE, fused.dsp)
         return fused.finish(INITIAL, [*prefix, *tail], length)
 
     # j counts in the top byte, where it wraps without touching i.
@@ -38,7 +38,7 @@ def _node(fused: Fused, identifier: list[Word]) -> None:
     # last word is the most significant.
     backwards = [word.byte_swapped() for word in reversed(children)]
     marker, domain = END_OF_MESSAGE >> 8, constant(D_INTR).byte_swapped()
-    moved = misaligned(marker, DOMAIN_BYTES, backwards, domain, fused.m4)
+    moved = misaligned(marker, DOMAIN_BYTES, backwards, domain, fused.dsp)
     tail = [word.byte_swapped() for word in reversed(moved)]
     buffer, stores = fused.hash_buffer(padded([*identifier, number, *tail], length))
     *state, target = slots = [fused.slot(Level.HASH) for _ in range(len(INITIAL) + 1)]

@@ -15,11 +15,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from asmgen.assembler import Needs
 from asmgen.dataflow.code import Pattern, Tuning
 from asmgen.sha2 import KERNELS, WINNERS, generate, winners
 from hbsm4.simulator import listing
 
 GCC = os.environ.get("CROSS_PREFIX", "arm-none-eabi").removesuffix("-") + "-gcc"
+TUNED_ON = {Needs.ARMV7M: "stm32l100", Needs.ARMV7EM_FPU: "stm32f407"}
+"""The simulated part whose cycles the search counts."""
 
 
 def _patterns(*shapes: tuple[int, int]) -> list[Pattern]:
@@ -47,7 +50,8 @@ class Score:
 
 def score(name: str, tuning: Tuning, folder: Path) -> Score:
     source, image = folder / "kernel.S", folder / "kernel.elf"
-    text = generate(name, tuning).render("the search")
+    asm = generate(name, tuning)
+    text, part = asm.render("the search"), TUNED_ON[asm.needs]
     source.write_text(text)
     link = "-Wl,-Ttext=0x08000000,-e,0,--unresolved-symbols=ignore-all"
     subprocess.run([GCC, "-mthumb", "-nostdlib", link, source, "-o", image], check=True)
@@ -59,7 +63,6 @@ def score(name: str, tuning: Tuning, folder: Path) -> Score:
         weights = {
             function: w for function, w in weights.items() if not function.endswith("_chain")
         }
-    part = "stm32l100" if name.startswith("armv7m/") else "stm32f407"
     fitted, manual = (
         sum(
             weight * sum(line.cycles for line in listing(image, function, part, fitted=rules))

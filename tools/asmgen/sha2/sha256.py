@@ -1,4 +1,4 @@
-"""SHA-256 (FIPS 180-4) on expressions, in the forms that take the Cortex-M4 fewest instructions."""
+"""SHA-256 (FIPS 180-4) on expressions, in the forms that take the fewest Thumb-2 instructions."""
 
 from collections.abc import Sequence
 

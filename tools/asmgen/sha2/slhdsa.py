@@ -31,7 +31,7 @@ def kernel(name: str, n: int, options: Options) -> Assembler:
     def tweakable(second: Word, third: Word, last_half: Word, words: list[Word]) -> list[Word]:
         length = BLOCK_BYTES + ADDRESS_BYTES + WORD_BYTES * len(words)
         start = address(second, third)
-        tail = misaligned(last_half, ADDRESS_BYTES % WORD_BYTES, words, END_OF_MESSAGE, fused.m4)
+        tail = misaligned(last_half, ADDRESS_BYTES % WORD_BYTES, words, END_OF_MESSAGE, fused.dsp)
         return fused.finish(midstate, [*start, *tail], length)
 
     # No chain carries out of the low half of its step's number, so only that half counts.

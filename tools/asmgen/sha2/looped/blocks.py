@@ -1,6 +1,6 @@
 """The compression of whole blocks from memory."""
 
-from asmgen.assembler import Assembler, R
+from asmgen.assembler import Assembler, Needs, R
 from asmgen.sha2.looped.dense import Dense
 from asmgen.sha2.looped.frame import Words, function
 from asmgen.sha2.looped.loops import ONE
@@ -10,7 +10,7 @@ BLOCKS = "hbs_kernel_sha256_blocks"
 
 
 def kernel() -> Assembler:
-    asm = Dense("SHA-256's compression of whole blocks from memory, on the loops.")
+    asm = Dense("SHA-256's compression of whole blocks from memory, on the loops.", Needs.ARMV7EM)
     with function(asm, BLOCKS, exported=True) as frame, frame.constants_for(R[2]) as constants:
         block, end = R[1:3]
         asm.add(end, block, end.lsl(BLOCK_BYTES.bit_length() - 1))

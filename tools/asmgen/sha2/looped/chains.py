@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from asmgen import fused
-from asmgen.assembler import LR, SCRATCH_FPU, WORD_BYTES, Assembler, Mem, R, Reg, S
+from asmgen.assembler import LR, SCRATCH_FPU, WORD_BYTES, Assembler, Mem, Needs, R, Reg, S
 from asmgen.sha2.chains import PREFIX_WORDS
 from asmgen.sha2.fused import ABSORBED_AT, BLOCK_AT
 from asmgen.sha2.looped import folding, loops
@@ -37,7 +37,7 @@ class Kernel:
 
     def __init__(self, name: str, summary: str, n: int) -> None:
         self.name, self.n, self.words = name, n, n // WORD_BYTES
-        self.asm = Dense(f"{summary} on the loops of SHA-256, n = {n}.", fpu=True)
+        self.asm = Dense(f"{summary} on the loops of SHA-256, n = {n}.", Needs.ARMV7EM_FPU)
         self.members: dict[str, str] = {}
 
     def symbol(self, part: str) -> str:

@@ -7,7 +7,7 @@ a row, may stall if it is off a word boundary. So a short instruction needs a pa
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from asmgen.assembler import LR, PC, SP, WORD_BYTES, Assembler, Mem, Operand, R, Reg
+from asmgen.assembler import LR, PC, SP, WORD_BYTES, Assembler, Mem, Needs, Operand, R, Reg
 
 LOW = R[:8]
 MOST_BETWEEN = 2
@@ -82,9 +82,9 @@ def _long_form(this: Instruction) -> Instruction:
 class Dense(Assembler):
     """Write three operands throughout. Flags last only from a cmp to the next branch."""
 
-    def __init__(self, summary: str, fpu: bool = False) -> None:
+    def __init__(self, summary: str, needs: Needs) -> None:
         self.waiting: list[Instruction] = []
-        super().__init__(summary, fpu=fpu)
+        super().__init__(summary, needs=needs)
 
     def emit(self, mnemonic: str, *operands: Operand, note: str = "") -> None:
         self.waiting.append(Instruction(mnemonic, operands, note))

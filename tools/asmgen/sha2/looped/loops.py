@@ -4,7 +4,7 @@ They follow no calling convention but their own. W[0] to W[63] lie at the bottom
 rounds pop them, which spares a register and lets the constants lie anywhere.
 """
 
-from asmgen.assembler import LR, PC, SP, WORD_BYTES, Assembler, Mem, R, Reg
+from asmgen.assembler import LR, PC, SP, WORD_BYTES, Assembler, Mem, Needs, R, Reg
 from asmgen.sha2.constants import SHA256_CONSTANTS
 from asmgen.sha2.looped.dense import Dense
 from asmgen.sha2.sha256 import BLOCK_WORDS, ROUNDS, STATE_WORDS
@@ -200,7 +200,7 @@ def _rounds(asm: Assembler) -> None:
 
 
 def kernel() -> Assembler:
-    asm = Dense("SHA-256's compression (FIPS 180-4, section 6.2.2), looped.")
+    asm = Dense("SHA-256's compression (FIPS 180-4, section 6.2.2), looped.", Needs.ARMV7EM)
     with asm.function("hbs_kernel_sha256_loops", exported=False):
         start_cache_line(asm)
         _schedule(asm)
