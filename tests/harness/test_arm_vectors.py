@@ -3,18 +3,18 @@
 import pytest
 
 from hbsm4 import catalog
+from hbsm4.catalog.families import lms, xmss
 from hbsm4.catalog.names import our_name
-from hbsm4.catalog.stateful import LMS_HASHES, XMSS_HASHES
 from hbsm4.measure.verifier import Case, verify
 from support.rigs import rig
 from support.vectors import as_hss, cases
 
 MOST_OF_A_VERDICT = 3
 SPREAD = [
-    *(("lms", hash_) for hash_ in LMS_HASHES),
+    *(("lms", hash_) for hash_ in lms.STANDARD_HASHES),
     ("hss", "sha256"),
     ("hss", "shake256"),
-    *((family, hash_) for hash_ in XMSS_HASHES for family in ("xmss", "xmssmt")),
+    *((family, hash_) for hash_ in xmss.STANDARD_HASHES for family in ("xmss", "xmssmt")),
     ("slhdsa", "sha2-128"),
     ("slhdsa", "sha2-256"),
     ("slhdsa", "shake-128"),

@@ -38,7 +38,8 @@ def one_set_for_each(kernels):
     names += [f"xmss-{name}-h2" for name in HASHES]
     names += [f"xmss-{name}-h2-simple" for name, entry in HASHES.items() if entry.n == 32]
     names += [f"xmss-{name}-h2-simplepre" for name in HASHES if HASHES[name].simplepre_function]
-    names += [scheme.name for scheme in catalog.fixed.FIXED.values() if scheme.name[-1] != "s"]
+    names += [scheme.name for scheme in catalog.families.slhdsa.SETS if scheme.name[-1] != "s"]
+    names += ["ecdsa-p256", "sphincs256", "xmssmt-chacha12-h20-d2"]
     by_kernel = {catalog.parse(name).binding.kernel: name for name in reversed(names)}
     return [by_kernel[kernel] for kernel in sorted(kernels)]
 

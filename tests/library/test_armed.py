@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 
 from hbsm4 import catalog, native
-from hbsm4.catalog.fixed import xmssmt_chacha12
+from hbsm4.catalog.families.xmss import on_chacha12
 from hbsm4.native import Status, StatusError
 from support import model, model_chacha12
 from support.keys import fresh_key, seed_for
@@ -121,7 +121,7 @@ def test_the_papers_xmssmt_has_the_models_public_key():
 
 
 def test_lower_trees_sign_as_the_model_does_across_a_change_of_tree():
-    scheme = xmssmt_chacha12(14)
+    scheme = on_chacha12(14)
     signer, plain = (
         native.Signer(scheme, store=native.IN_KEY, check=False),
         model.key(scheme, seed_for(scheme)),
@@ -146,7 +146,7 @@ def test_bds_gives_valid_paths_through_a_whole_tree_and_into_the_next():
 )
 def test_bds_goes_on_from_a_state_rebuilt_anywhere(height, first):
     """Each run crosses into another tree, or reaches the key's last index."""
-    scheme = xmssmt_chacha12(2 * height)
+    scheme = on_chacha12(2 * height)
     signer = native.Signer(scheme, store=native.IN_KEY)
     _, secret_key = signer.keygen(seed_for(scheme))
     secret_key[signer.core_bytes :] = bytes(len(secret_key) - signer.core_bytes)

@@ -11,7 +11,7 @@ SMALL_TREE_STEPS = 300_000
 
 
 def is_small(scheme):
-    steps = catalog.stateful.chain_count(scheme.n, scheme.widths[0]) << scheme.widths[0]
+    steps = catalog.trees.chain_count(scheme.n, scheme.widths[0]) << scheme.widths[0]
     return steps << scheme.heights[0] <= SMALL_TREE_STEPS
 
 
@@ -50,7 +50,7 @@ def check_xmss_case(case):
         assert signer.sign(secret_key, fields(case, "msg")) == fields(case, "sig"), case["id"]
 
 
-@pytest.mark.parametrize("hash_name", catalog.stateful.XMSS_HASHES)
+@pytest.mark.parametrize("hash_name", catalog.families.xmss.STANDARD_HASHES)
 def test_xmss_keys_and_signatures_of_small_trees(hash_name):
     schemes = [(catalog.parse(case["params"]), case) for case in cases("keygen-xmss")]
     small = [case for scheme, case in schemes if scheme.hash == hash_name and is_small(scheme)]
@@ -63,7 +63,7 @@ def test_an_xmss_key_of_height_ten():
     check_xmss_case(next(c for c in cases("keygen-xmss") if c["params"] == "XMSS-SHA2_10_256"))
 
 
-@pytest.mark.parametrize("scheme", catalog.fixed.SLHDSA, ids=lambda scheme: scheme.name)
+@pytest.mark.parametrize("scheme", catalog.families.slhdsa.SETS, ids=lambda scheme: scheme.name)
 def test_slhdsa_keys_and_signatures(scheme):
     signer = native.Signer(scheme, store=native.IN_KEY)
     keys = [case for case in cases("keygen-slhdsa") if case["params"] == scheme.standard_name]

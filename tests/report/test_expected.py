@@ -9,7 +9,7 @@ import numpy
 import pytest
 
 from hbsm4 import catalog, native
-from hbsm4.catalog.stateful import LMS_HEIGHTS
+from hbsm4.catalog.families import lms
 from hbsm4.estimate import work
 from hbsm4.measure import expected, verifier
 from support.rigs import rig
@@ -57,7 +57,7 @@ def test_it_is_the_mean_of_a_large_sample(name, count, config):
 @pytest.mark.parametrize(
     "names",
     [
-        [f"lms-sha256-h{height}-w8" for height in LMS_HEIGHTS],
+        [f"lms-sha256-h{height}-w8" for height in lms.HEIGHTS],
         [f"xmss-sha256-h{height}" for height in (10, 11, 12)],
     ],
     ids=lambda names: names[0],

@@ -31,5 +31,5 @@ def index_of(scheme, signature):
     index, at = 0, 4
     for height, width in zip(scheme.heights, scheme.widths, strict=True):
         index = index << height | int.from_bytes(signature[at : at + 4])
-        at += 36 + scheme.n * (2 + catalog.stateful.chain_count(scheme.n, width) + height)
+        at += 36 + scheme.n * (2 + catalog.trees.chain_count(scheme.n, width) + height)
     return index

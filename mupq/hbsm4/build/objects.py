@@ -6,9 +6,7 @@ from hbsm4 import paths
 from hbsm4.build.config import Config, Entry
 from hbsm4.build.failures import NoEffect
 from hbsm4.build.listing import objects_of
-from hbsm4.catalog import Scheme, stateful
-from hbsm4.catalog.fixed import FIXED
-from hbsm4.catalog.hashes import HASHES
+from hbsm4.catalog import Scheme, families
 from hbsm4.errors import UsageError
 from hbsm4.toolchain import elf
 
@@ -50,7 +48,7 @@ def require_kernels(image: Path, scheme: Entry, config: Config) -> None:
 def _require_well_named(image: Path, scheme: Scheme) -> None:
     """Make finds a fused kernel by its file's name, and would pass over any other in silence."""
     wanted, objects = scheme.binding.kernel, _in_flavours(image)
-    known = _fused_names()
+    known = {kernel for family in families.every() for kernel in family.kernels()}
     strays = [
         path
         for path in (paths.TREE / "common/hash").rglob(f"{_FUSED}*.[csS]")
@@ -68,13 +66,3 @@ def _require_well_named(image: Path, scheme: Scheme) -> None:
             f"no scheme would use the kernel {strays[0]}; a fused kernel is a .S or .c file in a "
             f"flavour's folder, with a name such as {wanted or 'fused_lms_sha256'}"
         )
-
-
-def _fused_names() -> set[str | None]:
-    """Of every suite on every hash."""
-    schemes = [*FIXED.values()]
-    for hash_ in HASHES.values():
-        variants = ("robust", "simple", "simplepre")[: 3 if hash_.simplepre_function else 2]
-        schemes += [stateful.xmss(hash_, 2, 1, variant) for variant in variants]
-        schemes.append(stateful.lms(hash_, [(5, 4)]))
-    return {scheme.binding.kernel for scheme in schemes}

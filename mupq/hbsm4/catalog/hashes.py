@@ -1,6 +1,9 @@
 """The hashes that a scheme's name can hold. A new hash is one more line of HASHES."""
 
+import difflib
 from dataclasses import dataclass
+
+from hbsm4.errors import UsageError
 
 
 @dataclass(frozen=True)
@@ -19,7 +22,7 @@ class Hash:
 
 
 CHACHA12_NUMBER = 11
-"""Taken by the one set of fixed.py that has that hash."""
+"""Taken by the one set of families/xmss.py that has that hash."""
 
 HASHES = {
     entry.name: entry
@@ -36,3 +39,20 @@ HASHES = {
         Hash("keccak800r12", "keccak800r12", 32, 104, 10, "keccak800r12_rate512"),
     )
 }
+
+
+def hash_named(name: str, given: str) -> Hash:
+    """given is the name of the scheme, for the advice."""
+    if name not in HASHES:
+        close = difflib.get_close_matches(name, HASHES, n=1)
+        cure = f"did you mean '{given.replace(name, close[0])}'?" if close else None
+        raise UsageError(
+            f"no scheme matches '{given}'; {cure or 'the hashes are ' + ', '.join(HASHES)}"
+        )
+    numbers = [CHACHA12_NUMBER, *(hash_.number for hash_ in HASHES.values())]
+    if numbers.count(HASHES[name].number) > 1:
+        raise UsageError(
+            f"two hashes have the number {HASHES[name].number}, and so the same type codes; "
+            f"give the new one {max(numbers) + 1} in catalog/hashes.py"
+        )
+    return HASHES[name]

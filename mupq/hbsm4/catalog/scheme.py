@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 MAX_SIGNATURES = 2**64 - 1
 """A key's range of indices is kept in 64 bits."""
+MAX_LISTED_LEVELS = 8
+"""HBS_MAX_HSS_LEVELS of hbs/set.h."""
 
 PREPARED_BYTES = {
     "fused_lms_gimli": 96,
@@ -55,13 +57,17 @@ class Binding:
     prefix_bytes: int = 0
     prepared_bytes: int = 0
     """These three are the set's values for hbs/limits.h."""
+    listed_levels: int = 1
+    """For how many levels its hbs_set has a height and a width. The others are like the first."""
+    only_width: int = 0
+    """HBS_ONLY_W, if the C has a compact form for an image with this set alone."""
 
 
 @dataclass(frozen=True)
 class Scheme:
     name: str
     family: str
-    """lms, hss, xmss, xmssmt, slhdsa, sphincs256 or ecdsa."""
+    """One of the `titles` of its Family, such as lms or hss."""
     hash: str
     n: int
     public_key_bytes: int
@@ -71,16 +77,24 @@ class Scheme:
     binding: Binding
     standard_name: str | None = None
     nist_approved: bool = False
+    cnsa2: bool = False
+    """CNSA 2.0 allows it for signing firmware."""
+    baseline: bool = False
+    """It is a classical scheme, here for comparison."""
+    stateful: bool = False
+    lifetime: int = 0
+    """The number of signatures for which a stateless key is designed, if there is one."""
     variant: str = ""
-    """XMSS's: robust, simple or simplepre."""
     heights: tuple[int, ...] = ()
     """Of each level's trees, top first."""
     widths: tuple[int, ...] = ()
-    """Bits per Winternitz digit at each level."""
+    """Bits per Winternitz digit at each level, if its chains are those of common/core/tree.c."""
     type_code: int = 0
     ots_type_code: int = 0
     fors_height: int = 0
     fors_trees: int = 0
+    calls_per_step: int = 1
+    """Roughly, the hash calls in one step of a chain."""
 
     @property
     def place(self) -> str:
@@ -97,15 +111,6 @@ class Scheme:
         return f"{self.name} (research)" if self.research else self.name
 
     @property
-    def baseline(self) -> bool:
-        """A classical scheme, here for comparison."""
-        return self.family == "ecdsa"
-
-    @property
-    def stateful(self) -> bool:
-        return self.family in ("lms", "hss", "xmss", "xmssmt")
-
-    @property
     def signatures(self) -> int | None:
         """How many a key gives, or None if it has no state."""
         return min(1 << sum(self.heights), MAX_SIGNATURES) if self.stateful else None
@@ -113,7 +118,7 @@ class Scheme:
     @property
     def set_members(self) -> dict[str, int | tuple[int, ...]]:
         """The numbers in the C library's hbs_set."""
-        listed = len(self.heights) if self.family == "hss" else 1
+        listed = self.binding.listed_levels
         return {
             "type": self.type_code,
             "ots_type": self.ots_type_code,
@@ -128,7 +133,7 @@ class Scheme:
     @property
     def limits(self) -> dict[str, int]:
         """The values for hbs/limits.h in an image that has this set alone."""
-        only = {"HBS_ONLY_W": self.widths[0]} if self.family == "lms" else {}
+        only = {"HBS_ONLY_W": self.binding.only_width} if self.binding.only_width else {}
         return only | {
             "HBS_MAX_N": self.n,
             "HBS_MAX_HEIGHT": max(1, self.fors_height, *self.heights),

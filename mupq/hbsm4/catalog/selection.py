@@ -7,8 +7,7 @@ from itertools import product
 from pathlib import Path
 
 from hbsm4 import paths
-from hbsm4.catalog import stateful
-from hbsm4.catalog.fixed import SLHDSA
+from hbsm4.catalog.families import lms, slhdsa, xmss
 from hbsm4.catalog.hashes import HASHES
 from hbsm4.catalog.header import is_generated
 from hbsm4.catalog.names import no_match, parse, standard_schemes
@@ -37,16 +36,16 @@ def _standards() -> Iterable[str]:
         "shake256_192",
         "shake256",
     ):
-        yield from (f"xmss-{name}-h{height}" for height, _ in stateful.XMSS_SHAPES)
-    for name, (height, layers) in product(("sha256", "shake128"), stateful.XMSSMT_SHAPES):
+        yield from (f"xmss-{name}-h{height}" for height, _ in xmss.SHAPES)
+    for name, (height, layers) in product(("sha256", "shake128"), xmss.MT_SHAPES):
         yield f"xmssmt-{name}-h{height}-d{layers}"
-    for height, width in product(stateful.LMS_HEIGHTS, stateful.LMS_WIDTHS):
+    for height, width in product(lms.HEIGHTS, lms.WIDTHS):
         yield f"lms-sha256-h{height}-w{width}"
     yield from ("hss-sha256-h10-w4-h5-w8", "hss-sha256-h10-w2-h10-w2", "hss-sha256-h10-w4-h10-w4")
     for top in (5, 10, 15, 20):
         yield from (f"hss-sha256-h{top}-w8-h{bottom}-w8" for bottom in range(5, top + 1, 5))
     yield "ecdsa-p256"
-    yield from (scheme.name for scheme in SLHDSA)
+    yield from (scheme.name for scheme in slhdsa.SETS)
 
 
 # Hülsing, Rijneveld and Schwabe, ARMed SPHINCS (2016), and today's counterparts of its two schemes.

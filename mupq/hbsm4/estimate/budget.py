@@ -4,20 +4,15 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import product
 from typing import NamedTuple
 
-from hbsm4.catalog import Scheme, stateful
-from hbsm4.catalog.hashes import HASHES
-from hbsm4.catalog.names import standard_schemes
-from hbsm4.catalog.scheme import MAX_SIGNATURES
+from hbsm4.catalog import Scheme, families
+from hbsm4.catalog.family import Work
 from hbsm4.estimate import rates, work
 from hbsm4.estimate.rates import Rates
 
 BOUND_MARGIN = 1.02
 """For what the rates leave out, such as alignment and the last block of a message."""
-_STATELESS_SIGNATURES = 2**64  # FIPS 205, section 1
-_CNSA2_FAMILIES = ("lms", "xmss")
 
 
 class Option(NamedTuple):
@@ -56,7 +51,7 @@ class Budget:
         return (
             8 * scheme.n >= self.bits
             and not (self.stateless and scheme.stateful)
-            and not (self.cnsa2 and scheme.family not in _CNSA2_FAMILIES)
+            and not (self.cnsa2 and not scheme.cnsa2)
         )
 
     def breaches(self, option: Option) -> dict[str, float]:
@@ -72,15 +67,10 @@ class Budget:
 
 
 def candidates() -> Iterator[Scheme]:
-    """The hash-based sets that NIST approves; of HSS, those with one W and a regular shape."""
-    yield from (s for s in standard_schemes() if s.nist_approved and not s.baseline)
-    heights = stateful.LMS_HEIGHTS
-    shapes: list[tuple[int, ...]] = [
-        pair for pair in product(heights, heights) if pair[0] >= pair[1]
-    ]
-    shapes += [(height,) * 3 for height in heights if 8**height < MAX_SIGNATURES]
-    for name, width, shape in product(stateful.LMS_HASHES, stateful.LMS_WIDTHS, shapes):
-        yield stateful.lms(HASHES[name], [(height, width) for height in shape])
+    """The sets that NIST approves, of the families whose rates are measured."""
+    for family in families.every():
+        if any(family.rate_plans()):
+            yield from family.candidates()
 
 
 def options(budget: Budget, measured: Iterable[Rates]) -> list[Option]:
@@ -96,7 +86,7 @@ def options(budget: Budget, measured: Iterable[Rates]) -> list[Option]:
 
 
 def option_of(scheme: Scheme, costs: Rates, budget: Budget) -> Option:
-    def seconds(parts: work.Work) -> float:
+    def seconds(parts: Work) -> float:
         return costs.cycles(parts) / budget.mhz / 1e6
 
     return Option(
@@ -107,8 +97,8 @@ def option_of(scheme: Scheme, costs: Rates, budget: Budget) -> Option:
         signature=scheme.signature_bytes,
         ram=costs.ram_bytes,
         flash=costs.code_bytes,
-        keygen=seconds(work.key_generation(scheme)),
-        signatures=scheme.signatures or _STATELESS_SIGNATURES,
+        keygen=seconds(families.of(scheme).key_generation(scheme)),
+        signatures=scheme.signatures or scheme.lifetime,
     )
 
 

@@ -11,8 +11,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from hbsm4.catalog import Scheme
-from hbsm4.estimate.work import Work
+from hbsm4.catalog import Scheme, families
+from hbsm4.catalog.family import Work
 
 MHZ_PER_WAIT_STATE = 30  # the STM32F407 at 2.7 to 3.6 V: RM0090, section 3.5.1
 TOP_MHZ = 168
@@ -25,8 +25,7 @@ def wait_states(mhz: float) -> int:
 
 
 def group_of(scheme: Scheme) -> str:
-    """The sets of a group run the same code, and differ only in how often."""
-    return f"{scheme.family}-{scheme.hash}" + ("" if scheme.stateful else f"-{8 * scheme.n}")
+    return families.of(scheme).rate_group(scheme)
 
 
 @dataclass(frozen=True)

@@ -1,29 +1,12 @@
-"""What a verification or a key generation consists of, counted from the parameters alone."""
+"""What a verification consists of, on average and at worst, counted from the parameters alone."""
 
 from collections.abc import Callable
 from functools import cache
 from itertools import accumulate
-from typing import NamedTuple
 
-from hbsm4.catalog import Scheme
-from hbsm4.catalog.stateful import chain_count
-
-BLOCK_BYTES = {"sha256": 64, "sha512": 128, "shake256": 136}
-"""Of the hashes that SLH-DSA uses for messages and other long inputs."""
-
-
-class Work(NamedTuple):
-    """A count of each part; or, in rates.py, the cycles of one."""
-
-    tree: float = 0
-    """What each level does once."""
-    chain: float = 0
-    start: float = 0
-    """A chain that has at least one step."""
-    step: float = 0
-    node: float = 0
-    """For SLH-DSA, also a block of a long hash."""
-    byte: float = 0
+from hbsm4.catalog import Scheme, families
+from hbsm4.catalog.family import Work
+from hbsm4.catalog.trees import chain_count
 
 
 def _checksum_steps(n: int, width: int, checksum: int) -> list[int]:
@@ -71,15 +54,6 @@ def _worst_chains(n: int, width: int) -> Work:
     return chains._replace(start=min(chains.chain, chains.step))
 
 
-def slhdsa_work(scheme: Scheme, steps: float, message_bytes: int) -> Work:
-    """FIPS 205, algorithm 20, in hash calls. A FORS leaf is the same call as a chain's step."""
-    layers = len(scheme.heights)
-    values = scheme.fors_trees + layers * chain_count(scheme.n, scheme.widths[0])
-    blocks = values * scheme.n / BLOCK_BYTES[scheme.binding.hash] + layers
-    nodes = scheme.fors_trees * scheme.fors_height + sum(scheme.heights)
-    return Work(step=steps + scheme.fors_trees, node=nodes + blocks, byte=message_bytes)
-
-
 def _all_levels(scheme: Scheme, chains: Callable[[int, int], Work]) -> Work:
     return Work(*map(sum, zip(*(chains(scheme.n, w) for w in scheme.widths), strict=True)))
 
@@ -89,26 +63,10 @@ def mean_chains(scheme: Scheme) -> Work:
     return _all_levels(scheme, _mean_chains)
 
 
-def _verification(scheme: Scheme, chains: Callable[[int, int], Work], message_bytes: int) -> Work:
-    levels = _all_levels(scheme, chains)
-    if not scheme.stateful:
-        return slhdsa_work(scheme, levels.step, message_bytes)
-    return levels._replace(tree=len(scheme.heights), node=sum(scheme.heights), byte=message_bytes)
-
-
 def mean_verification(scheme: Scheme, message_bytes: int) -> Work:
-    return _verification(scheme, _mean_chains, message_bytes)
+    return families.of(scheme).verification(scheme, mean_chains(scheme), message_bytes)
 
 
 def worst_verification(scheme: Scheme, message_bytes: int) -> Work:
-    return _verification(scheme, _worst_chains, message_bytes)
-
-
-def key_generation(scheme: Scheme) -> Work:
-    """The top tree. Deriving a chain's secret counts as one more step."""
-    leaves, width = 1 << scheme.heights[0], scheme.widths[0]
-    chains = leaves * chain_count(scheme.n, width)
-    if scheme.stateful:
-        return Work(chain=chains, start=chains, step=chains << width, node=2 * leaves)
-    blocks = chains * scheme.n / BLOCK_BYTES[scheme.binding.hash]
-    return Work(step=chains << width, node=blocks + 2 * leaves)
+    chains = _all_levels(scheme, _worst_chains)
+    return families.of(scheme).verification(scheme, chains, message_bytes)

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from hbsm4.catalog import Scheme, stateful
+from hbsm4.catalog import Scheme
+from hbsm4.catalog.families import xmss
 from hbsm4.keys import claims, files, hss, ledger, private, signature
 from hbsm4.keys.key import Key, Reporter, advance, cache_of, ledger_entry
 from hbsm4.keys.problems import Malformed
@@ -16,7 +17,7 @@ def _lowest_path_at(scheme: Scheme) -> int:
     if hss.is_lms(scheme):
         end = scheme.signature_bytes
     else:  # the index and the randomiser, then layers of one size, from the lowest up
-        head = stateful.xmss_index_bytes(scheme.heights) + scheme.n
+        head = xmss.index_bytes(scheme.heights) + scheme.n
         end = head + (scheme.signature_bytes - head) // len(scheme.heights)
     return end - scheme.heights[-1] * scheme.n
 

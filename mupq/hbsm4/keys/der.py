@@ -10,7 +10,7 @@ from pyasn1.error import PyAsn1Error
 from pyasn1.type import univ
 
 from hbsm4.catalog import Scheme
-from hbsm4.catalog.fixed import SLHDSA
+from hbsm4.catalog.families import slhdsa
 from hbsm4.keys.contents import Contents
 from hbsm4.keys.prehash import standard_for
 from hbsm4.keys.problems import Malformed, Private
@@ -39,7 +39,7 @@ _TREE_DIGESTS = {
 _PREHASH_ARCS_ON = 15
 SLH_DSA: dict[str, tuple[str, str | None]] = {
     f"{_NIST}.3.{scheme.type_code + arcs}": (scheme.name, prehash)
-    for scheme in SLHDSA
+    for scheme in slhdsa.SETS
     for arcs, prehash in ((0, None), (_PREHASH_ARCS_ON, standard_for(scheme)))
 }
 _OTHER_ALGORITHMS = {

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
-from hbsm4.catalog import Scheme, stateful
+from hbsm4.catalog import Scheme, trees
+from hbsm4.catalog.families import lms
 from hbsm4.catalog.hashes import HASHES
+from hbsm4.catalog.scheme import MAX_LISTED_LEVELS
 from hbsm4.keys.problems import Malformed
 
-WORD = stateful.WORD_BYTES
+WORD = trees.WORD_BYTES
 ONE_LEVEL_KEY, ONE_LEVEL_SIGNATURE = (1).to_bytes(WORD), bytes(WORD)
 """What makes a bare LMS key or signature an HSS one."""
 
@@ -23,14 +25,14 @@ class Codes:
     """The standard's type codes, and those of one more set if it is named."""
 
     def __init__(self, named: Scheme | None) -> None:
-        names = [*stateful.LMS_HASHES, *([named.hash] if is_lms(named) and named else [])]
+        names = [*lms.STANDARD_HASHES, *([named.hash] if is_lms(named) and named else [])]
         self._heights: dict[int, tuple[str, int]] = {}
         self._widths: dict[int, tuple[str, int]] = {}
         for name in names:
-            base = stateful.lms(HASHES[name], [(stateful.LMS_HEIGHTS[0], stateful.LMS_WIDTHS[0])])
-            for code, height in enumerate(stateful.LMS_HEIGHTS, base.type_code):
+            base = lms.scheme(HASHES[name], [(lms.HEIGHTS[0], lms.WIDTHS[0])])
+            for code, height in enumerate(lms.HEIGHTS, base.type_code):
                 self._heights[code] = name, height
-            for code, width in enumerate(stateful.LMS_WIDTHS, base.ots_type_code):
+            for code, width in enumerate(lms.WIDTHS, base.ots_type_code):
                 self._widths[code] = name, width
 
     def tree(self, lms_type: int, ots_type: int) -> Scheme:
@@ -40,12 +42,12 @@ class Codes:
             raise UnknownCode(f"its LMS type code {lms_type:#010x} is unknown")
         if self._heights[lms_type][0] != name:
             raise UnknownCode(f"its type codes {lms_type:#x} and {ots_type:#x} name two hashes")
-        return stateful.lms(HASHES[name], [(self._heights[lms_type][1], width)])
+        return lms.scheme(HASHES[name], [(self._heights[lms_type][1], width)])
 
     def ots_bytes(self, ots_type: int) -> int:
         name, width = self._width(ots_type)
         n = HASHES[name].n
-        return WORD + n * (1 + stateful.chain_count(n, width))
+        return WORD + n * (1 + trees.chain_count(n, width))
 
     def _width(self, ots_type: int) -> tuple[str, int]:
         if ots_type not in self._widths:
@@ -58,7 +60,7 @@ def is_lms(scheme: Scheme | None) -> bool:
 
 
 def top_tree(scheme: Scheme) -> Scheme:
-    return stateful.lms(HASHES[scheme.hash], [(scheme.heights[0], scheme.widths[0])])
+    return lms.scheme(HASHES[scheme.hash], [(scheme.heights[0], scheme.widths[0])])
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def layout(signature: bytes, codes: Codes) -> Layout:
         return word(signature, at)
 
     levels = need(0) + 1
-    if levels > stateful.MAX_HSS_LEVELS:
+    if levels > MAX_LISTED_LEVELS:
         raise UnknownCode(f"it claims {levels} HSS levels, and the most is 8")
     trees: list[Scheme] = []
     at, index = WORD, 0
@@ -91,4 +93,4 @@ def layout(signature: bytes, codes: Codes) -> Layout:
     if len({tree.hash for tree in trees}) > 1:
         raise Malformed("its levels use different hashes, which SP 800-208 and hbsm4 do not allow")
     shape = [(tree.heights[0], tree.widths[0]) for tree in trees]
-    return Layout(stateful.lms(HASHES[trees[0].hash], shape), index)
+    return Layout(lms.scheme(HASHES[trees[0].hash], shape), index)

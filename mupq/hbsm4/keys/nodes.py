@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import partial
 
-from hbsm4.catalog import Scheme, stateful
+from hbsm4.catalog import Scheme, trees
 from hbsm4.native import Signer
 from hbsm4.native.callbacks import Node
 from hbsm4.toolchain.processors import available_processors as cores
@@ -35,7 +35,7 @@ class Nodes:
 
     def cut(self, level: int) -> int:
         """The height of a level's rows."""
-        return max(stateful.TIER_HEIGHT, self.scheme.heights[level] - MAX_ROW_HEIGHT)
+        return max(trees.TIER_HEIGHT, self.scheme.heights[level] - MAX_ROW_HEIGHT)
 
     def find(self, name: Node) -> bytes | None:
         """The library's node cache."""
@@ -61,7 +61,7 @@ class Nodes:
         wanted = {}
         heights = self.scheme.heights
         for level, height in enumerate(heights):
-            if height > stateful.TIER_HEIGHT + 1:  # a lower tree is kept leaf by leaf
+            if height > trees.TIER_HEIGHT + 1:  # a lower tree is kept leaf by leaf
                 tree, leaf = divmod(index >> sum(heights[level + 1 :]), 1 << height)
                 wanted[level, tree] = 1 << height - self.cut(level)
                 if tree + 1 < 1 << sum(heights[:level]):
@@ -94,4 +94,4 @@ class Nodes:
 
     def _steps(self, name: Node) -> int:
         width = self.scheme.widths[name.level]
-        return stateful.chain_count(self.scheme.n, width) << width << name.height
+        return trees.chain_count(self.scheme.n, width) << width << name.height

@@ -4,9 +4,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from hbsm4 import catalog
-from hbsm4.catalog import Scheme, stateful
-from hbsm4.catalog.fixed import ECDSA_P256
+from hbsm4.catalog import Scheme, trees
+from hbsm4.catalog.families.ecdsa import P256
 from hbsm4.catalog.names import standard_schemes
+from hbsm4.catalog.scheme import MAX_LISTED_LEVELS
 from hbsm4.errors import UsageError
 from hbsm4.keys import foreign, hss, p256, private, text
 from hbsm4.keys.contents import DER_SEQUENCE, Contents, is_whole_sequence
@@ -130,14 +131,14 @@ def _by_type_code(raw: bytes, family: str | None, named: Scheme | None) -> Publi
     if fitting := tuple(scheme for scheme in matches if scheme.public_key_bytes == len(raw)):
         return PublicKey(raw, fitting)
     if family is None and p256.is_on_curve(p256.uncompressed(raw)):
-        return _fixed(p256.uncompressed(raw), ECDSA_P256)
+        return _fixed(p256.uncompressed(raw), P256)
     raise _diagnosis(raw, matches, named)
 
 
 def _hss(raw: bytes, saved_bytes: int, codes: hss.Codes) -> PublicKey:
     levels, lms_type, ots_type = (hss.word(raw, hss.WORD * i) for i in range(3))
     top = codes.tree(lms_type, ots_type)
-    if not 1 <= levels <= stateful.MAX_HSS_LEVELS:
+    if not 1 <= levels <= MAX_LISTED_LEVELS:
         raise Malformed(f"it claims {levels} HSS levels, where 1 to 8 are allowed")
     if len(raw) != top.public_key_bytes:
         want = top.public_key_bytes - (len(raw) - saved_bytes)
@@ -148,7 +149,7 @@ def _hss(raw: bytes, saved_bytes: int, codes: hss.Codes) -> PublicKey:
 def _diagnosis(raw: bytes, matches: list[Scheme], named: Scheme | None) -> Malformed:
     """The likeliest reason why no set fits."""
     first, second = hss.word(raw, 0), hss.word(raw, hss.WORD)
-    has_levels = 1 <= first <= stateful.MAX_HSS_LEVELS
+    has_levels = 1 <= first <= MAX_LISTED_LEVELS
     code = second if has_levels else first
     xmss_sizes = {s.public_key_bytes for s in standard_schemes() if s.family == "xmss"}
     lms_sizes = {s.public_key_bytes for s in standard_schemes() if s.family == "lms"}
@@ -160,7 +161,7 @@ def _diagnosis(raw: bytes, matches: list[Scheme], named: Scheme | None) -> Malfo
         return Unnamed(f"a raw key like this has no type code; add --scheme, such as {example}")
     if p256.looks_uncompressed(raw):
         return Malformed(_OFF_THE_CURVE)
-    if len(raw) in typed_sizes and code >= stateful.PRIVATE_USE:
+    if len(raw) in typed_sizes and code >= trees.PRIVATE_USE:
         cure = f"is not that of {named.name}" if named else "needs --scheme to name its set"
         return Unnamed(f"its type code {code:#010x} is unknown to the standards, and {cure}")
     if len(raw) in typed_sizes and not (matches and not has_levels):

@@ -3,9 +3,10 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from hbsm4.catalog import Scheme, stateful
-from hbsm4.catalog.fixed import ECDSA_P256, FIXED
-from hbsm4.catalog.names import standard_schemes
+from hbsm4.catalog import Scheme
+from hbsm4.catalog.families import xmss
+from hbsm4.catalog.families.ecdsa import P256
+from hbsm4.catalog.names import listed_schemes
 from hbsm4.keys import hss, private, text
 from hbsm4.keys.contents import DER_SEQUENCE, is_whole_sequence
 from hbsm4.keys.problems import Malformed, Mismatch, Unrecognised, wrong_length
@@ -51,7 +52,7 @@ def read(saved: bytes, key: PublicKey) -> Signature:
 
 def _could_be_cut(data: bytes, key: PublicKey) -> bool:
     """Any 64 bytes have the length of an ECDSA signature."""
-    return len(data) == ECDSA_P256.signature_bytes < key.schemes[0].signature_bytes
+    return len(data) == P256.signature_bytes < key.schemes[0].signature_bytes
 
 
 def _decode(saved: bytes) -> text.Decoded:
@@ -82,8 +83,8 @@ def _identify(data: bytes, named: Scheme | None) -> Signature | None:
         from hbsm4.keys import der  # slow to import, and only ECDSA needs it
 
         with suppress(Malformed):
-            return Signature(der.read_ecdsa_signature(data), (ECDSA_P256,), form="DER")
-    untyped = [named] if named else [*standard_schemes(), *FIXED.values()]
+            return Signature(der.read_ecdsa_signature(data), (P256,), form="DER")
+    untyped = [named] if named else listed_schemes().values()
     sized = [s for s in untyped if s.signature_bytes == len(data) and not hss.is_lms(s)]
     return _with_index(Signature(data, tuple(dict.fromkeys(sized)))) if sized else None
 
@@ -91,7 +92,7 @@ def _identify(data: bytes, named: Scheme | None) -> Signature | None:
 def _with_index(signature: Signature) -> Signature:
     """An XMSS signature begins with it, if the sets that it may be of agree on its width."""
     widths = {
-        stateful.xmss_index_bytes(scheme.heights) if scheme.family.startswith("xmss") else None
+        xmss.index_bytes(scheme.heights) if scheme.family.startswith("xmss") else None
         for scheme in signature.schemes
     }
     width = widths.pop()
@@ -109,7 +110,7 @@ def _length_problem(have: int, scheme: Scheme, absent: int = 0) -> Malformed:
 
 def _diagnose(data: bytes, key: PublicKey) -> Malformed:
     scheme = min(key.schemes, key=lambda scheme: abs(scheme.signature_bytes - len(data)))
-    if scheme == ECDSA_P256 and len(data) > 2 and data[0] == DER_SEQUENCE:
+    if scheme == P256 and len(data) > 2 and data[0] == DER_SEQUENCE:
         want = 2 + data[1]
         if want == len(data):
             return Mismatch("it is not two numbers below 2^256 in strict DER")

@@ -1,19 +1,19 @@
 """Rough counts of hash calls, to tell what is quick and when a run has hung. In no result."""
 
 from hbsm4.catalog import Scheme
-from hbsm4.catalog.stateful import chain_count
+from hbsm4.catalog.trees import chain_count
 from hbsm4.targets import Target
 
-_ROBUST_CALLS_PER_STEP = 3  # a key, a mask and the step itself: RFC 8391, algorithm 2
 _FORS_CALLS_PER_LEAF = 3  # its secret, the leaf and one node
 _LEAVES_PER_SIGNATURE = 6  # at each level: more than any traversal here takes
 _MESSAGE_BYTES_PER_CALL = 16  # Gimli's rate, the lowest
-_ECDSA_CALLS = 1000  # not hash calls, but their worth
+_CALLS_WITHOUT_CHAINS = 1000  # what a scheme that has no Winternitz chains is taken to cost
 
 
 def _leaves(scheme: Scheme) -> list[int]:
-    per_step = _ROBUST_CALLS_PER_STEP if scheme.variant == "robust" else 1
-    return [per_step * chain_count(scheme.n, width) << width for width in scheme.widths]
+    return [
+        scheme.calls_per_step * chain_count(scheme.n, width) << width for width in scheme.widths
+    ]
 
 
 def is_too_tall(scheme: Scheme, target: Target) -> bool:
@@ -29,7 +29,9 @@ def building(scheme: Scheme, tallest: int = 64) -> int:
 
 
 def verifying(scheme: Scheme, message_bytes: int) -> int:
-    return (sum(_leaves(scheme)) or _ECDSA_CALLS) + message_bytes // _MESSAGE_BYTES_PER_CALL
+    return (
+        sum(_leaves(scheme)) or _CALLS_WITHOUT_CHAINS
+    ) + message_bytes // _MESSAGE_BYTES_PER_CALL
 
 
 def rounds(scheme: Scheme, messages: int, message_bytes: int, tallest: int = 64) -> int:

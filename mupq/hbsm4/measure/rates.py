@@ -7,17 +7,16 @@ So nothing here depends on how the library is divided into functions.
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy
 
 from hbsm4 import build, catalog, native
-from hbsm4.catalog import Scheme
-from hbsm4.catalog.stateful import LMS_HASHES, XMSS_HASHES
+from hbsm4.catalog import Scheme, families
+from hbsm4.catalog.family import RatePlan, Work
 from hbsm4.errors import Error
 from hbsm4.estimate import rates, work
 from hbsm4.estimate.rates import Rates
-from hbsm4.estimate.work import Work
 from hbsm4.measure import verifier
 from hbsm4.measure.programs import Cost, Rig
 from hbsm4.measure.verifier import Case
@@ -29,38 +28,12 @@ BUILDS = ("speed", "looped", "size")
 # Both are longer than the firmware's buffer, so they are verified in flash, as a bootloader does.
 _SHORT_BYTES, _LONG_BYTES = 64, 64 << 10
 _MESSAGES_TO_PICK_FROM = 12
-_SLHDSA_BITS = (128, 192, 256)
 
-
-@dataclass(frozen=True)
-class Plan:
-    """The sets that are run for one group. The first also takes the long message."""
-
-    pairs: tuple[str, ...] = ()
-    """Each verifies two messages, with few steps and with many."""
-    singles: tuple[str, ...] = ()
-    levels: str | None = None
-    """A set with several levels, whose parts cost the same but whose memory does not."""
-
-
-PLANS = (
-    *(
-        Plan((f"lms-{h}-h5-w1", f"lms-{h}-h5-w4"), (f"lms-{h}-h25-w1",), f"hss-{h}-h5-w1-h5-w1")
-        for h in LMS_HASHES
-    ),
-    *(
-        Plan((f"xmss-{h}-h10",), (f"xmss-{h}-h20",), f"xmssmt-{h}-h20-d2")
-        for h, (_, approved) in XMSS_HASHES.items()
-        if approved
-    ),
-    *(Plan(singles=(f"slh-dsa-sha2-{bits}s", f"slh-dsa-sha2-{bits}f")) for bits in _SLHDSA_BITS),
-    # Here a node is the same permutation as a step, so no second set need tell them apart.
-    *(Plan(singles=(f"slh-dsa-shake-{bits}s",)) for bits in _SLHDSA_BITS),
-)
+PLANS = tuple(plan for family in families.every() for plan in family.rate_plans())
 
 
 def measure(
-    plan: Plan, builds: Sequence[str] = BUILDS, clocks: Sequence[int] = rates.MEASURED_MHZ
+    plan: RatePlan, builds: Sequence[str] = BUILDS, clocks: Sequence[int] = rates.MEASURED_MHZ
 ) -> list[Rates]:
     cases = _cases(plan)
     uses_sha256 = next(iter(cases)).hash.startswith("sha2")
@@ -82,7 +55,7 @@ def measure(
     return measured
 
 
-def _cases(plan: Plan) -> dict[Scheme, list[Case]]:
+def _cases(plan: RatePlan) -> dict[Scheme, list[Case]]:
     chosen = {}
     for place, name in enumerate([*plan.pairs, *plan.singles]):
         scheme = catalog.parse(name)
@@ -99,22 +72,13 @@ def _cases(plan: Plan) -> dict[Scheme, list[Case]]:
 
 
 def count_parts(scheme: Scheme, case: Case) -> Work:
-    """Of a signature of a stateful scheme."""
     chains = native.count_chains(scheme, *case)
     usual = work.mean_verification(scheme, len(case.message))
     return usual._replace(start=chains.starts, step=chains.steps)
 
 
 def _terms(scheme: Scheme, case: Case, cost: Cost) -> Work:
-    """The parts that a group's signatures can tell apart."""
-    if not scheme.stateful:
-        known = work.slhdsa_work(scheme, 0, len(case.message))
-        calls = (cost.hash_calls or 0) - known.byte // work.BLOCK_BYTES[scheme.binding.hash]
-        nodes = 0 if scheme.hash == "shake" else known.node
-        return known._replace(step=calls - nodes, node=nodes)
-    parts = count_parts(scheme, case)
-    # XMSS has one number of chains, and a start is small beside its steps.
-    return parts if scheme.family == "lms" else parts._replace(tree=0, start=0)
+    return families.of(scheme).separable(scheme, count_parts(scheme, case), cost.hash_calls or 0)
 
 
 def _memory(rig: Rig, scheme: Scheme, costs: Sequence[Cost]) -> tuple[int, int]:

@@ -4,7 +4,7 @@ import ctypes as c
 from enum import Enum
 from numbers import Number
 
-from hbsm4.catalog.stateful import MAX_HSS_LEVELS
+from hbsm4.catalog.scheme import MAX_LISTED_LEVELS
 
 MAX_N = 64
 MAX_HASH_BYTES = 208
@@ -57,8 +57,8 @@ class Set(c.Structure):
         ("levels", c.c_uint8),
         ("fors_height", c.c_uint8),
         ("fors_trees", c.c_uint8),
-        ("height", c.c_uint8 * MAX_HSS_LEVELS),
-        ("w", c.c_uint8 * MAX_HSS_LEVELS),
+        ("height", c.c_uint8 * MAX_LISTED_LEVELS),
+        ("w", c.c_uint8 * MAX_LISTED_LEVELS),
         ("named", c.c_void_p),
     )
 

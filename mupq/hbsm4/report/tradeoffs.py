@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from hbsm4 import catalog
 from hbsm4.build import DEFAULT_MESSAGE_BYTES
+from hbsm4.catalog import families
 from hbsm4.catalog.names import find
 from hbsm4.report import summary
 from hbsm4.report.charts import Chart, Point, Scatter, pareto_front
@@ -13,9 +14,9 @@ from hbsm4.report.tables import Cell, Table
 from hbsm4.results import NO_KERNELS, STREAMED, WITH_LINE, Row
 from hbsm4.targets.simulated import SimulatedF407
 
-_FAMILIES = {"lms": "LMS", "hss": "HSS", "xmss": "XMSS", "xmssmt": "XMSS^MT", "slhdsa": "SLH-DSA"}
-_OTHER, _RESEARCH, _BASELINE = "other", "research sets", "ECDSA (baseline)"
-_SERIES = (*_FAMILIES.values(), _BASELINE, _RESEARCH, _OTHER)
+_TITLES = {name: title for family in families.every() for name, title in family.titles.items()}
+_OTHER, _RESEARCH, _BASELINE = "other", "research sets", "classical baseline"
+_SERIES = (*_TITLES.values(), _BASELINE, _RESEARCH, _OTHER)
 _PLAIN = "plain C"
 _FEWEST_POINTS, _MOST_CONFIGURATIONS = 4, 8
 
@@ -113,7 +114,7 @@ def _series(row: Row) -> str:
         return _OTHER
     if scheme.baseline or scheme.research:
         return _BASELINE if scheme.baseline else _RESEARCH
-    return _FAMILIES.get(scheme.family, _OTHER)
+    return _TITLES[scheme.family]
 
 
 def _points(
