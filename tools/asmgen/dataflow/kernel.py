@@ -53,9 +53,9 @@ class Kernel(Memory):
     def __init__(self, summary: str, options: Options) -> None:
         super().__init__(options.constant_words, options.pooled)
         self.asm, self.tuning = Assembler(summary, needs=options.needs), options.tuning
-        self.dsp = "dsp" in options.needs.value
+        self.dsp = options.needs in (Needs.ARMV7EM, Needs.ARMV7EM_FPU)
         """The DSP extension brings UMAAL, and long multiplications that take a single cycle."""
-        self.fpu = "fpu" in options.needs.value
+        self.fpu = options.needs is Needs.ARMV7EM_FPU
         self.serials = itertools.count(1)
         self.pool_name = ""
 

@@ -72,7 +72,7 @@ class Chains:
     STEP_SHIFT = 3 * BYTE
 
     def __init__(self, asm: Assembler) -> None:
-        self.asm, self.fpu = asm, "fpu" in asm.needs.value
+        self.asm, self.fpu = asm, asm.needs is Needs.ARMV7EM_FPU
         numbers = [number for number in ROUNDS if has_constant(number)] if self.fpu else []
         self.constants = dict(zip(numbers, S[Slot.PREPARED - Slot.VALUE + 1 :], strict=False))
 
