@@ -1,12 +1,15 @@
-"""Writes the generated kernels, or checks that the committed ones are current."""
+"""Writes the generated kernels and the manifest, or checks that the committed ones are current."""
 
 import argparse
 import importlib
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from asmgen.assembler import Assembler
+from hbsm4.catalog import manifest
+from hbsm4.errors import Error
+from hbsm4.export import describe
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -21,6 +24,19 @@ GENERATORS: list[str] = [
 ]
 
 
+def generated(only: str) -> Iterator[tuple[str, str]]:
+    """Paths under common/, and their texts. The manifest is last: it reads the written files."""
+    for name in GENERATORS:
+        module = importlib.import_module(f"asmgen.{name}")
+        files: Mapping[str, Callable[[], Assembler]] = module.FILES
+        source = Path(str(module.__file__)).resolve().relative_to(ROOT).as_posix()
+        for relative, generate in files.items():
+            if only in relative:
+                yield relative, generate().render(source)
+    if only in manifest.PATH.name:
+        yield manifest.PATH.name, manifest.render(describe.library())
+
+
 def main(arguments: list[str] | None = None, root: Path = ROOT) -> int:
     parser = argparse.ArgumentParser(prog="python -m asmgen", description=__doc__)
     parser.add_argument("only", nargs="?", default="", help="only the paths that contain this")
@@ -28,29 +44,25 @@ def main(arguments: list[str] | None = None, root: Path = ROOT) -> int:
     options = parser.parse_args(arguments)
 
     matched, stale = False, False
-    for name in GENERATORS:
-        module = importlib.import_module(f"asmgen.{name}")
-        files: Mapping[str, Callable[[], Assembler]] = module.FILES
-        source = Path(str(module.__file__)).resolve().relative_to(ROOT).as_posix()
-        for relative, generate in files.items():
-            if options.only not in relative:
-                continue
-            matched = True
-            path = root / "common" / relative
-            text = generate().render(source)
-            if path.exists() and path.read_text() == text:
-                continue
-            if options.check:
-                stale = True
-                print(f"common/{relative} is stale; run python -m asmgen", file=sys.stderr)
-            else:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_text(text)
-                print(f"wrote common/{relative}")
+    for relative, text in generated(options.only):
+        matched = True
+        path = root / "common" / relative
+        if path.exists() and path.read_text() == text:
+            continue
+        if options.check:
+            stale = True
+            print(f"common/{relative} is stale; run {manifest.COMMAND}", file=sys.stderr)
+        else:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text)
+            print(f"wrote common/{relative}")
     if not matched:
         parser.error(f"no generated file has '{options.only}' in its path")
     return int(stale)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        sys.exit(main())
+    except Error as error:
+        sys.exit(str(error))

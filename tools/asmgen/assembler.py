@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from enum import Enum
+from enum import Enum, auto
 
 WORD_BITS = 32
 WORD_BYTES = 4
@@ -104,11 +104,11 @@ def _text(operand: Operand) -> str:
 
 
 class Needs(Enum):
-    """What a processor must have to run a kernel."""
+    """What a processor must have to run a kernel. The assembler refuses any other instruction."""
 
-    ARMV7M = ("armv7m",)
-    ARMV7EM = ("armv7m", "dsp")
-    ARMV7EM_FPU = ("armv7m", "dsp", "fpu")
+    ARMV7M = auto()
+    ARMV7EM = auto()
+    ARMV7EM_FPU = auto()
 
 
 class Assembler:
@@ -117,16 +117,15 @@ class Assembler:
     A trailing underscore is dropped (`asm.and_`) and any other becomes a dot (`asm.add_w`).
     """
 
-    def __init__(
-        self, summary: str, cpu: str = "cortex-m4", fpu: bool = False, needs: Needs | None = None
-    ) -> None:
-        if needs is None:
-            without_fpu = Needs.ARMV7M if cpu == "cortex-m3" else Needs.ARMV7EM
-            needs = Needs.ARMV7EM_FPU if fpu else without_fpu
+    def __init__(self, summary: str, needs: Needs) -> None:
         self.summary = summary
         self.needs = needs
-        cpu = "cortex-m3" if needs is Needs.ARMV7M else "cortex-m4"
-        self.lines = ["    .syntax unified", f"    .cpu {cpu}"]
+        self.lines = [
+            "    .syntax unified",
+            "#ifndef HBS_KERNELS /* an export is assembled for its user's processor */",
+            f"    .arch {'armv7-m' if needs is Needs.ARMV7M else 'armv7e-m'}",
+            "#endif",
+        ]
         if needs is Needs.ARMV7EM_FPU:
             self.directive("fpu", "fpv4-sp-d16")
         self.directive("thumb")

@@ -14,7 +14,6 @@ MANIFEST = ".hbsm4-export"
 """The digests of what an export wrote, so that the next replaces those files and no other."""
 
 _BANNER = f"/* Written by hbsm4 {__version__}; Apache-2.0. README.md has the command. */\n"
-_CORE_DIRECTIVE = re.compile(r"^ +\.cpu .*\n", re.MULTILINE)
 _STACK_NOTE = """
 #if defined(__linux__) && defined(__ELF__)
     .section .note.GNU-stack, "", %progbits
@@ -41,7 +40,7 @@ def _copy(source: str, request: Request, having: list[str] | None = None) -> str
         target = linkage.included(match[1])
         return f'#include "{"hbs.h" if target in _merged(request) else _flat(target)}"'
 
-    text = _CORE_DIRECTIVE.sub("", linkage.INCLUDE.sub(renamed, source))
+    text = linkage.INCLUDE.sub(renamed, source)
     text = re.sub(r'(#include "hbs\.h"\n)+', interface.INCLUDE_IN_SOURCE, text)
     if having is None:
         return text
