@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from hbsm4 import catalog, paths
+from hbsm4 import catalog, paths, results
 from hbsm4.cli import main
 from hbsm4.outputs import Folder
 from hbsm4.report import documents, publications
@@ -81,34 +81,22 @@ def test_cells_against_the_printed_paper(all_rows):
     assert {line[2] for line in tables["best-hash"].rows} == {"Keccak-p[800, 12]"}
 
 
-def test_margins_count_every_cell(all_rows):
-    found = margins(all_rows)
-    assert {line["verdict"] for line in found.values()} == {"met"}
-    assert found["stack"]["reached"] == 216
-    assert found["stack"]["narrowest in"] == "lms-gimli-h10-w4 verify"
-    assert found["stack"]["least ratio"] == "1.04"
-    assert sum(line["cells"] for name, line in found.items() if name.startswith("keygen")) == 72
-
-
 @pytest.mark.parametrize(
-    ("figure", "scheme", "operation", "change", "least"),
+    ("figure", "scheme", "change", "least"),
     [
-        ("keygen, SHA-256", "lms-sha256-h5-w4", "keygen", {"cycles_mean": 59_000_000}, "1.99"),
-        ("stack", "lms-gimli-h5-w4", "verify", {"stack_bytes": 876}, "1.00"),
-        ("verify", "xmss-sha256-h10", "verify", {"cycles_mean": 14_000_000}, "0.93"),
+        ("keygen cycles", "lms-sha256-h5-w4", {"cycles_mean": 59_000_000}, "1.99"),
+        ("verify stack", "lms-gimli-h5-w4", {"stack_bytes": 876}, "1.00"),
+        ("verify cycles", "xmss-sha256-h10", {"cycles_mean": 14_000_000}, "0.93"),
     ],
 )
-def test_one_narrow_miss_is_named(all_rows, figure, scheme, operation, change, least):
-    found = margins(changed(all_rows, scheme, operation, **change))
-    assert [name for name, line in found.items() if line["verdict"] != "met"] == [figure]
-    assert found[figure]["verdict"] == "MISSED"
-    assert found[figure]["narrowest in"].startswith(scheme)
-    assert found[figure]["least ratio"] == least
+def test_the_narrowest_margin_is_named(all_rows, figure, scheme, change, least):
+    line = margins(changed(all_rows, scheme, figure.split()[0], **change))[figure]
+    assert list(line.values()) == [figure, scheme, least, 72]
 
 
-def test_what_is_missing_is_never_met_and_comes_with_its_command(all_rows):
+def test_what_is_missing_is_not_counted_and_comes_with_its_command(all_rows):
     some = [row for row in all_rows if row.key[:2] != ("xmss-gimli-h5", "verify")]
-    assert margins(some)["verify"]["verdict"] == "incomplete"
+    assert margins(some)["verify cycles"]["schemes measured"] == 71
     assert "'hbsm4 bench xmss-gimli-h5 --operations verify'" in lms_vs_xmss.section(some).missing
     assert "'hbsm4 bench --set standards'" in standards.section([]).missing
     assert "-o size" in peers.section(all_rows).missing
@@ -130,7 +118,8 @@ def test_what_is_missing_is_never_met_and_comes_with_its_command(all_rows):
 )
 def test_configurations_are_never_mixed(all_rows, row, other):
     rows = [dataclasses.replace(each, **other) for each in all_rows]
-    assert margins([*rows, row("lms-gimli-h5-w4", "verify")])["verify"]["measured"] == 1
+    found = margins([*rows, row("lms-gimli-h5-w4", "verify")])
+    assert found["verify cycles"]["schemes measured"] == 1
 
 
 @pytest.mark.parametrize("other", [{"origin": "directory"}, {"platform": "sim+uart"}])
@@ -169,7 +158,7 @@ def test_every_figure_of_a_verification_is_the_expected_one(all_rows, row):
 def test_cycles_for_each_hash_call_come_from_the_same_runs(row):
     figures = {"cycles_mean": 800_000, "hash_calls": 500, "cycles_expected": 900_000}
     table = lms_vs_xmss.section([row("lms-sha256-h10-w4", "verify", **figures)]).tables["table-05"]
-    assert by_first_cells(table, 2)["lms-sha256-h10-w4", "verify"]["cycles a call ours"] == 1600
+    assert by_first_cells(table, 2)["lms-sha256-h10-w4", "verify"]["cycles per call ours"] == 1600
 
 
 def test_armed_takes_the_streamed_rows_of_an_m3(row):
@@ -194,9 +183,16 @@ def test_a_note_says_which_figures_are_expected_and_which_schemes_are_plain_c(al
     rows = changed(all_rows, "lms-sha256-h10-w4", "verify", cycles_expected=1, kernels="none")
     section = peers.section(rows)
     note = section.tables["headline"].notes[-1]
-    assert "expected cost over all messages of 59 bytes wherever that is known. Other means" in note
+    assert "expected value over all possible messages of 59 bytes. Other means" in note
+    assert "For xmss-sha256-h10, verification too is a mean over the messages that were run" in note
     assert note.endswith("In plain C: lms-sha256-h10-w4.")
     assert "hbsm4 (simulated, partly plain C)" in section.charts["headline-plot"].panels[0].series
+
+
+def test_each_table_on_its_own_says_that_it_is_simulated():
+    sections = publications.sections(results.load(shipped.RESULTS))
+    tables = {name: table for section in sections for name, table in section.tables.items()}
+    assert [name for name, t in tables.items() if "Ours: Simulated" not in " ".join(t.notes)] == []
 
 
 def test_a_boards_core_is_looked_up(row, monkeypatch):

@@ -7,7 +7,7 @@ import pytest
 import refresh
 from hbsm4.errors import UsageError
 from hbsm4.report import regions
-from hbsm4.report.publications import peers
+from hbsm4.report.publications import lms_vs_xmss, peers
 
 PAGE = """Before.
 <!-- generated: headline, bare -->
@@ -45,6 +45,21 @@ def test_a_changed_figure_makes_table_and_plot_stale(tmp_path, row):
         readme,
         plot,
     }
+
+
+@pytest.mark.parametrize(("above", "times"), [([], 3), (["shared notes"], 1)])
+def test_a_page_prints_a_shared_note_once_and_keeps_one_that_differs(
+    tmp_path, all_rows, row, above, times
+):
+    rows = [*all_rows, row("lms-sha256-h10-w4", "verify", opt="size")]
+    names = [*above, "lms-vs-xmss", "table-04", "table-06", "table-09", "peers-size"]
+    readme = tmp_path / "README.md"
+    readme.write_text("".join(f"<!-- generated: {name} -->\n<!-- end -->\n" for name in names))
+    sections = [peers.section(rows), lms_vs_xmss.section(rows)]
+    text = regions.stale_files(tmp_path, sections, {})[readme].decode()
+    assert text.count("-o speed") == times
+    assert text.count("Each ratio is the paper's") == 1
+    assert "Ours: Simulated" in text.partition("The smallest verifiers")[2]
 
 
 @pytest.mark.parametrize(

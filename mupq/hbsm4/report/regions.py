@@ -2,12 +2,17 @@
 
 A region lies between a line `<!-- generated: NAME -->` and a line `<!-- end -->`. NAME is that of a
 table or a chart, or a section's name for its notes. `NAME, bare` leaves out a table's heading.
+
+A table does not repeat a note that its page already has: one of a section's, or one in the region
+`shared notes`, which holds the notes that most of the page's tables have in common.
 """
 
 import difflib
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from hbsm4.errors import UsageError
@@ -20,6 +25,7 @@ _OPENING = "<!-- generated:"
 _REGION = re.compile(
     rf"^({_OPENING} ([^\n]+?) -->\n)(?:(?!{_OPENING}).)*?^(<!-- end -->)$", re.MULTILINE | re.DOTALL
 )
+_SHARED = "shared notes"
 _PLOTS = Path("docs", "plots")
 
 Command = Callable[[str], str]
@@ -30,7 +36,6 @@ def stale_files(
     root: Path, sections: Sequence[Section], commands: Mapping[str, Command]
 ) -> dict[Path, bytes]:
     """The pages and plots under root that are out of date, with what they should hold."""
-    texts = _texts(sections)
     charts = {name: chart for section in sections for name, chart in section.charts.items()}
     stale: dict[Path, bytes] = {}
 
@@ -44,7 +49,7 @@ def stale_files(
         title = escape_markdown(chart.title.splitlines()[0])
         return f"![{title}]({os.path.relpath(path, page.parent)})"
 
-    def content(page: Path, name: str) -> str:
+    def content(page: Path, name: str, texts: Mapping[str, str]) -> str:
         word, _, rest = name.partition(" ")
         if word in commands:
             return commands[word](rest)
@@ -56,9 +61,12 @@ def stale_files(
         return texts[name]
 
     def refreshed(page: Path, text: str) -> str:
-        new, count = _REGION.subn(
-            lambda region: f"{region[1]}\n{content(page, region[2]).strip()}\n\n{region[3]}", text
-        )
+        texts = _texts(sections, [region[2] for region in _REGION.finditer(text)])
+
+        def filled(region: re.Match[str]) -> str:
+            return f"{region[1]}\n{content(page, region[2], texts).strip()}\n\n{region[3]}"
+
+        new, count = _REGION.subn(filled, text)
         if count != len(re.findall(f"^{_OPENING}", text, re.MULTILINE)):
             raise UsageError(f"{page}: a generated region lacks its line '<!-- end -->'")
         return new
@@ -70,11 +78,18 @@ def stale_files(
     return stale
 
 
-def _texts(sections: Sequence[Section]) -> dict[str, str]:
-    texts = {}
-    for section in sections:
-        texts[section.name] = "\n\n".join(map(escape_markdown, section.paragraphs))
-        for name, table in section.tables.items():
-            texts[name] = as_markdown(table)
-            texts[f"{name}, bare"] = texts[name].partition("\n\n")[2]
+def _texts(sections: Sequence[Section], on_page: Sequence[str]) -> dict[str, str]:
+    """By the regions' names, as they read on a page that has those regions."""
+    tables = {name: table for section in sections for name, table in section.tables.items()}
+    shown = [tables[name] for name in on_page if name in tables]
+    counts = Counter(note for table in shown for note in table.notes)
+    notes = {section.name: section.paragraphs for section in sections}
+    said = {note for name in on_page for note in notes.get(name, ())}
+    notes[_SHARED] = [n for n, count in counts.items() if 2 * count > len(shown) and n not in said]
+    if _SHARED in on_page:
+        said.update(notes[_SHARED])
+    texts = {name: "\n\n".join(map(escape_markdown, each)) for name, each in notes.items()}
+    for name, table in tables.items():
+        texts[name] = as_markdown(replace(table, notes=[n for n in table.notes if n not in said]))
+        texts[f"{name}, bare"] = texts[name].partition("\n\n")[2]
     return texts

@@ -12,7 +12,7 @@ from hbsm4.results import NO_KERNELS, OPERATIONS, STREAMED, WITH_LINE, Row
 from hbsm4.targets.hardware import BOARDS
 
 MILLION = 1e6
-_NAMES_IN_A_COMMAND = 6
+_MOST_NAMES = 6  # in one sentence or command
 
 
 @dataclass(frozen=True)
@@ -104,11 +104,11 @@ class Measured:
         rows = list(self.rows.values())
         if not rows:
             return ["Ours: not measured."]
-        sentences = [f"Ours: {summary.provenance(rows)}", *averaging(rows)]
+        notes = [f"Ours: {summary.provenance(rows)}", *averaging(rows)]
         plain = [row for row in rows if row.kernels == NO_KERNELS]
         if 0 < len(plain) < len(rows):
-            sentences.append(f"In plain C: {', '.join(dict.fromkeys(r.scheme for r in plain))}.")
-        return [" ".join(sentences)]
+            notes.append(f"In plain C: {', '.join(dict.fromkeys(r.scheme for r in plain))}.")
+        return notes
 
     @property
     def source(self) -> str:
@@ -141,18 +141,20 @@ def averaging(rows: Sequence[Row]) -> list[str]:
     sampled = [row for row in rows if row.cycles_expected is None]
     if len(sampled) == len(rows):
         return summary.averaging(rows)
-    means = summary.averaging(sampled)
-    some = " wherever that is known" * any(row.operation == "verify" for row in sampled)
-    return [
-        f"Verification is the expected cost over all messages of {rows[0].message_bytes:,} bytes"
-        f"{some}.",
-        *(f"Other {sentence[0].lower()}{sentence[1:]}" for sentence in means),
+    notes = [
+        "Verification cycles are the expected value over all possible messages of "
+        f"{rows[0].message_bytes:,} bytes.",
+        *(f"Other {note[0].lower()}{note[1:]}" for note in summary.averaging(sampled)),
     ]
+    if lacking := [summary.name_of(row) for row in sampled if row.operation == "verify"]:
+        who = ", ".join(lacking) if len(lacking) <= _MOST_NAMES else f"{len(lacking)} schemes"
+        notes.append(f"For {who}, verification too is a mean over the messages that were run.")
+    return notes
 
 
 def selecting(names: Sequence[str], set_name: str) -> list[str]:
     """The words that make a command take these schemes: their names, or a set that has them."""
-    return [*names] if len(names) <= _NAMES_IN_A_COMMAND else ["--set", set_name]
+    return [*names] if len(names) <= _MOST_NAMES else ["--set", set_name]
 
 
 def core_of(row: Row) -> str:

@@ -17,17 +17,19 @@ _SOURCES = {
 }
 _PROJECTED_FIGURES = ("cycles_mean", "cycles_max", "milliseconds", "hash_calls")
 _PROJECTED_NOTE = "~ Projected from measured leaves and nodes: the tree is too tall to build."
-_EXPECTED_NOTE = "Expected is the mean over all possible messages. Compare schemes by it."
+_EXPECTED_NOTE = "Expected is the mean over all possible messages. Use it to compare schemes."
 _UNKNOWN = "not recorded"
 _ORIGINS = {LIBRARY: "the library", DIRECTORY: "a hand-written directory"}
-_SIGNER_CODE_NOTE = "hbsm4's keygen and sign each link the other, and the verifier too."
+_SIGNER_CODE_NOTE = (
+    "The library's keygen and sign each link the other and the verifier, so do not add the columns."
+)
 WAIT_STATES_NOTE = "with flash wait states, a model not checked against silicon"
 FIXED_SEED_NOTE = "This part has no random generator: its keys came from a fixed seed."
 _MARKS = {
     "research": "(research) No standard defines this set.",
     "baseline": "(baseline) A classical scheme, for comparison.",
-    "KEM": "(KEM) Encapsulation stands under sign, decapsulation under verify, and the "
-    "ciphertext under signature.",
+    "KEM": "(KEM) The sign columns show encapsulation, the verify columns decapsulation, and the "
+    "signature column the ciphertext.",
 }
 _COLUMN_OF = dict(zip(KEM_OPERATIONS, OPERATIONS, strict=True))
 

@@ -29,11 +29,11 @@ FLASH_BYTES = 19 * 1024
 
 _NOTES = (
     "The published figures are from ARMed SPHINCS: Computing a 41 KB Signature in 16 KB of RAM "
-    "(Hülsing, Rijneveld and Schwabe, PKC 2016), measured on an STM32L100C at 32 MHz. Every ratio "
-    "is the paper's figure over ours.",
-    "The paper's board had a flash wait state and our counts have none, so part of any gain is not "
-    "ours. The counts of permutations do not depend on it.",
-    "No figure of ours includes saving the index. The paper gives 216,500 cycles for each word "
+    "(Hülsing, Rijneveld and Schwabe, PKC 2016), measured on an STM32L100C at 32 MHz. Each ratio "
+    "is the paper's figure divided by ours.",
+    "The paper's board had one flash wait state and our simulation has none, which accounts for "
+    "part of any gain. The counts of permutations do not depend on wait states.",
+    "None of our figures includes saving the index. The paper gives 216,500 cycles for each word "
     "that it writes to non-volatile memory.",
 )
 
@@ -82,15 +82,16 @@ def _speed(ours: Measured) -> Table:
     )
     return Table(
         "Without communication, in millions of cycles",
-        ["scheme", "operation", "paper", "ours", "ratio", "permutations", "cycles for each"],
+        ["scheme", "operation", "paper", "ours", "ratio", "permutations", "cycles per permutation"],
         rows,
         [
             f"The paper counts {SIGNING_PERMUTATIONS:,} permutations in a SPHINCS-256 signature, "
-            f"of {PERMUTATION_CYCLES} cycles. Our counts include BLAKE's compressions, and our "
-            "cycles for each include all the work between them. Both are means over the "
-            "messages that were run.",
-            "XMSS^MT's signatures are spread over its first bottom tree, and the last of them is "
-            "its change of tree. That is the paper's worst, and ours is the slowest of these.",
+            f"at {PERMUTATION_CYCLES} cycles each. Our counts include BLAKE's compressions, and "
+            "our cycles per permutation include all the work between permutations. Both are means "
+            "over the messages that were run.",
+            "The XMSS^MT signatures that we measure are spread evenly over the first bottom tree, "
+            "and the last of them switches to the next tree. The paper's worst case is that "
+            "switch; ours is the slowest signature that we measured.",
             *ours.provenance,
         ],
         text_columns=2,
@@ -117,7 +118,7 @@ def _line(ours: Measured, with_line: Measured) -> Table:
         [line(scheme, operation) for scheme in _SCHEMES for operation in ("sign", "verify")],
         [
             "The paper's firmware computes while DMA moves its bytes. Ours polls the UART, so the "
-            "line's time adds to its own. The host answers in no time.",
+            "time on the serial line adds to the computation. The simulated host answers at once.",
             *with_line.provenance,
         ],
         text_columns=2,
@@ -145,9 +146,10 @@ def _memory(ours: Measured, with_line: Measured) -> Table:
         ],
         [published, *map(line, _SCHEMES)],
         [
-            "The image has all three operations, the keys, the protocol and the HAL. Its static "
-            "RAM and its stack share 16,384 bytes. The paper's figures are those without inlining, "
-            "its smallest; it gives flash as 19 KB."
+            "The image holds all three operations, the keys, the serial protocol and the HAL. Its "
+            "static RAM and its stack share 16,384 bytes. The paper's figures are those of its "
+            "smallest build, which has no inlining. It gives its flash as 19 KB.",
+            *ours.provenance[:1],
         ],
     )
 
@@ -161,19 +163,21 @@ def _price(ours: Measured) -> Table:
             ratio(*(catalog.parse(name).signature_bytes for name in (stateless, stateful))),
         ]
 
-    today = [line("now", name, _HSS) for name in _SCHEMES if name.startswith("slh-dsa")]
+    today = [
+        line("today's standards", name, _HSS) for name in _SCHEMES if name.startswith("slh-dsa")
+    ]
     return Table(
-        "The price of having no state: the stateless scheme's cost over the stateful one's",
-        ["when", "stateless", "stateful", "sign", "verify", "signature"],
+        "The price of having no state: stateless cost divided by stateful cost",
+        ["figures of", "stateless", "stateful", "sign", "verify", "signature"],
         [
-            line("then, the paper", SPHINCS, XMSSMT, True),
-            line("then, ours", SPHINCS, XMSSMT),
+            line("the paper", SPHINCS, XMSSMT, True),
+            line("the paper's schemes, our code", SPHINCS, XMSSMT),
             *today,
         ],
         [
-            "Mean cycles without communication. Both stateful keys give 2^20 signatures from two "
-            "levels of trees, with nodes of 32 bytes. SLH-DSA's 256 sets have such nodes too, and "
-            "its 128 sets have nodes of 16 bytes.",
+            "Sign and verify compare mean cycles without communication. Both stateful keys give "
+            "2^20 signatures from two levels of trees, with nodes of 32 bytes. SLH-DSA's nodes "
+            "have 32 bytes in its 256 sets, and 16 in its 128 sets.",
             *ours.provenance,
         ],
         text_columns=3,

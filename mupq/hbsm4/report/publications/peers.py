@@ -42,14 +42,15 @@ _HEADLINE = {
     ("xmss-sha256-h10", "verify"): "XMSS verification\nh10",
 }
 _NOTES = (
-    "A simulated peer was built with GCC 12.2 and counted at zero wait states, by this project's "
-    "timing rules or by simpler ones that agree within 4%. Its verification is a mean over 30 "
-    "messages of 59 bytes, or 10 for SLH-DSA. A published figure is its authors' own, from "
-    "silicon.",
-    "wolfSSL is in its fastest form on this core, which is C with SHA256_MANY_REGISTERS and not "
-    "its assembly; for -o size it is its small build. Its signing figure is the least that was "
-    "seen. hash-sigs and xmss-reference use pqm4's SHA-256 for speed. pqm4's SPHINCS+ is the "
-    "simple form.",
+    "A peer is another implementation of the same scheme. Where its figure is published, its "
+    "authors measured it on silicon. Where its figure is simulated, we built it with GCC 12.2 and "
+    "counted cycles with no wait states, by this project's timing rules or by simpler ones that "
+    "agree with them within 4%. A simulated peer's verification is a mean over 30 messages of 59 "
+    "bytes, or over 10 for SLH-DSA.",
+    "wolfSSL is measured in its fastest configuration on this core, which is its C code with "
+    "SHA256_MANY_REGISTERS and not its assembly. Its signing figure is the lowest that we saw. In "
+    "the table of sizes it is wolfSSL's small build. In the table of speeds, hash-sigs and "
+    "xmss-reference use pqm4's SHA-256. pqm4's SPHINCS+ is the simple variant.",
 )
 
 
@@ -101,8 +102,8 @@ def _headline(ours: Measured) -> Table:
         [
             " ".join(
                 [
-                    "Millions of cycles. The paper is LMS vs XMSS (2020): single runs on silicon.",
-                    "wolfSSL is simulated.",
+                    "Times are in millions of cycles. The paper is LMS vs XMSS (2020), which",
+                    "measured single runs on silicon. wolfSSL's figures are simulated.",
                     *ours.only(_HEADLINE).provenance,
                 ]
             )
@@ -149,7 +150,10 @@ def _speed(ours: Measured) -> Table:
             "our secret key",
         ],
         [line(peer) for peer in PEERS if peer.opt == "speed"],
-        ["Each ratio is the peer's figure over ours. Keys are in bytes.", *ours.provenance],
+        [
+            "Each ratio is the peer's figure divided by ours. Key sizes are in bytes.",
+            *ours.provenance,
+        ],
         text_columns=4,
     )
 

@@ -9,18 +9,20 @@ from hbsm4.results import OPERATIONS, Row
 _NOTES = (
     "The published figures are from Campos, Kohlstadt, Reith and Stöttinger, LMS vs XMSS: "
     "Comparison of Stateful Hash-Based Signature Schemes on ARM Cortex-M4, AFRICACRYPT 2020. "
-    "Four things are not like for like.",
-    "Simulated against silicon: the paper measured an STM32F4DISCOVERY. Unless a table says that "
-    "ours are from a board, they come from a timing model of that board at zero wait states.",
-    "The compiler: the paper used GCC 9.2.1 at -O3. Ours is named under each table.",
-    "A mean against one run: the paper verifies one signature, and not a typical one. Its Table 5 "
+    "The comparison is not like for like in four ways.",
+    "Hardware: the paper measured an STM32F4DISCOVERY. Unless they are labelled as a board's, our "
+    "figures come from a simulation of that board with no flash wait states.",
+    "Compiler: the paper used GCC 9.2.1 at -O3.",
+    "Messages: the paper verifies a single signature, which is not a typical one. Its Table 5 "
     "implies 791 hash calls for LMS and 951 for HSS, where a random message takes about 520 for "
-    "each layer. Ours are means, so compare the cycles for each call too.",
-    "Traversal state against none: the paper's signer rebuilds its trees for every signature. Ours "
-    "keeps nodes in the secret key, whose size stands beside each signing figure.",
-    "No standard defines the sets with Gimli or Keccak-p[800], the simple and simplepre variants, "
-    "or XMSS and XMSS^MT of so few leaves as h5 and h10-d2. These are research sets, and are not "
-    "known to interoperate with the authors' code.",
+    "each level. Our figures are means, so compare the cycles per hash call too.",
+    "Traversal: the paper's signer rebuilds its trees for every signature. Ours keeps tree nodes "
+    "in the secret key, so the key's size stands beside each signing figure.",
+    "These are research sets, which no standard defines: those with Gimli or Keccak-p[800], the "
+    "simple and simplepre variants, XMSS with h5, and XMSS^MT with h10-d2. They are not known to "
+    "interoperate with the authors' code.",
+    tables.RATIO,
+    tables.SECRET_KEY,
 )
 
 

@@ -9,81 +9,42 @@ from hbsm4.report.section import MILLION, Measured, decimal, quotient, ratio
 from hbsm4.report.tables import Cell, Table
 from hbsm4.results import OPERATIONS
 
-KEYGEN_GOALS = {
-    "sha256": 2.0,
-    "shake256": 1.4,
-    "gimli": 1.4,
-    "keccak800r22": 1.3,
-    "keccak800r12": 1.3,
-}
-TALL_SIGNING_GOAL = 100.0
-
 _FORMS = {
     "LMS": "lms-{}-h10-w4",
     **{f"XMSS {name}": f"xmss-{{}}-h10{end}" for name, end in published.XMSS_SUFFIXES.items()},
 }
-"""Height 10 and chains of length 16, with a place for the hash."""
+"""Height 10 and chains of length 16, with braces for the hash's name."""
+_SHAPE = "Each key is one tree of height 10, with chains of length 16."
 _TITLES = {"keygen": "Key generation", "sign": "Signing", "verify": "Verification"}
 
 
 def margins(ours: Measured) -> Table:
-    """For each goal, the row that comes closest to missing it."""
-
-    def speed(operation: str, **cells: str) -> dict[str, float | None]:
-        return {
-            scheme: quotient(published.cycles(scheme, operation), ours.figure(scheme, operation))
-            for scheme in published.having(**cells)
+    def line(
+        title: str, theirs: Callable[[str, str], int | None], op: str, column: str
+    ) -> list[Cell]:
+        ratios = {
+            scheme: value
+            for scheme in published.ROWS
+            if (value := quotient(theirs(scheme, op), ours.figure(scheme, op, column)))
         }
+        scheme = min(ratios, key=ratios.__getitem__, default=None)
+        least = decimal(math.floor(100 * ratios[scheme]) / 100) if scheme else None
+        return [f"{op} {title}", scheme, least, len(ratios)]
 
-    stacks = {
-        f"{s} {op}": quotient(published.stack(s, op), ours.figure(s, op, "stack_bytes"))
-        for s in published.ROWS
-        for op in OPERATIONS
-    }
-    rows = [
-        *(
-            _margin(f"keygen, {published.HASHES[name]}", speed("keygen", hash=name), goal)
-            for name, goal in KEYGEN_GOALS.items()
-        ),
-        _margin("sign", speed("sign")),
-        _margin(
-            "sign, one tree of height 10", speed("sign", height="10", layers="1"), TALL_SIGNING_GOAL
-        ),
-        _margin("verify", speed("verify")),
-        _margin("stack", stacks),
-    ]
     return Table(
         "The narrowest margins over the paper",
+        ["figure", "narrowest in", "least ratio", "schemes measured"],
         [
-            "figure",
-            "verdict",
-            "narrowest in",
-            "least ratio",
-            "goal",
-            "cells",
-            "measured",
-            "reached",
+            *(line("cycles", published.cycles, op, "cycles") for op in OPERATIONS),
+            *(line("stack", published.stack, op, "stack_bytes") for op in OPERATIONS),
         ],
-        rows,
         [
-            "A ratio is the paper's figure over ours, and the least is rounded down. The goal is "
-            "the ratio that this project aims at. Of the paper's cells for a figure, so many have "
-            "been measured here, and so many of those reached the goal.",
+            "A ratio is the paper's figure divided by ours, rounded down. The paper has "
+            f"{len(published.ROWS)} schemes.",
             *ours.provenance,
         ],
-        text_columns=3,
+        text_columns=2,
     )
-
-
-def _margin(title: str, cells: dict[str, float | None], goal: float | None = None) -> list[Cell]:
-    """With no goal, a cell has to win: a tie is not enough."""
-    known = {name: value for name, value in cells.items() if value is not None}
-    reached = sum(value >= goal if goal else value > 1 for value in known.values())
-    verdict = "MISSED" if reached < len(known) else "met" if reached == len(cells) else "incomplete"
-    narrowest = min(known, key=known.__getitem__, default=None)
-    least = decimal(math.floor(100 * known[narrowest]) / 100) if narrowest else None
-    aim = decimal(goal) if goal else "over 1"
-    return [title, verdict, narrowest, least, aim, len(cells), len(known), reached]
 
 
 def gap(ours: Measured) -> Table:
@@ -94,7 +55,7 @@ def gap(ours: Measured) -> Table:
 
     sides = {"paper": published.cycles, "ours": ours.figure}
     return Table(
-        "How far apart are LMS and XMSS? Cycles of XMSS over those of LMS with the same hash",
+        "Cycles of XMSS divided by those of LMS with the same hash",
         ["scheme", *(f"{operation} {side}" for operation in OPERATIONS for side in sides)],
         [
             [
@@ -105,7 +66,7 @@ def gap(ours: Measured) -> Table:
             for form in others
             if form.format(name) in published.ROWS
         ],
-        ["One tree of height 10, and chains of length 16.", *ours.provenance],
+        [_SHAPE, *ours.provenance],
     )
 
 
@@ -128,10 +89,10 @@ def best_hash(ours: Measured) -> Table:
             winners = (fastest(own, complete), fastest(theirs, complete))
             rows.append([title, operation, *winners, *(ratio(count, own[0]) for count in own)])
     return Table(
-        "Which hash wins? Our cycles over those with SHA-256",
+        "Our cycles with each hash, divided by those with SHA-256",
         ["scheme", "operation", "fastest here", "fastest in the paper", *published.HASHES.values()],
         rows,
-        ["One tree of height 10, and chains of length 16.", *ours.provenance],
+        [_SHAPE, *ours.provenance],
         text_columns=4,
     )
 

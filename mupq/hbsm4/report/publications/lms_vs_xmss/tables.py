@@ -8,8 +8,8 @@ from hbsm4.report.section import MILLION, Measured, decimal, millions, quotient,
 from hbsm4.report.tables import Cell, Table
 from hbsm4.results import OPERATIONS
 
-_RATIO = "Each ratio is the paper's figure over ours."
-_SECRET_KEY = "The secret key, in bytes, holds our traversal state; the paper's signer keeps none."
+RATIO = "Each ratio is the paper's figure divided by ours."
+SECRET_KEY = "The secret key's size is in bytes, and includes our traversal state."
 
 
 def tables(ours: Measured) -> dict[str, Table]:
@@ -86,7 +86,11 @@ def _speedups(ours: Measured) -> Table:
             "secret key",
         ],
         [line for robust in robusts for op in OPERATIONS for line in lines(robust, op)],
-        [_RATIO, "A speed-up is over the robust variant, which is RFC 8391.", _SECRET_KEY],
+        [
+            RATIO,
+            "A speed-up is relative to the robust variant, which is RFC 8391's XMSS.",
+            SECRET_KEY,
+        ],
         text_columns=2,
     )
 
@@ -109,15 +113,15 @@ def _hash_calls(ours: Measured) -> Table:
                 ]
             )
     return Table(
-        "Hash calls with SHA-256, and cycles for each",
-        ["scheme", "operation", *_beside("calls"), *_beside("cycles a call"), "secret key"],
+        "Hash calls with SHA-256, and cycles per call",
+        ["scheme", "operation", *_beside("calls"), *_beside("cycles per call"), "secret key"],
         rows,
         [
-            "The paper prints running totals, which are taken apart here. It counts whole hashes; "
-            "we count compressions, of which a long input takes several. Our calls, and the "
-            "cycles for each, are means over the messages that were run.",
-            _RATIO,
-            _SECRET_KEY,
+            "The paper prints running totals, from which we subtract the earlier operations. It "
+            "counts whole hashes, whereas we count compressions, and a long input takes several. "
+            "Our figures here are means over the messages that were run.",
+            RATIO,
+            SECRET_KEY,
         ],
         text_columns=2,
     )
@@ -152,9 +156,10 @@ def _against_lms(ours: Measured) -> Table:
         ],
         rows,
         [
-            _RATIO,
+            RATIO,
+            "The columns 'over LMS' divide each scheme's cycles by those of LMS.",
             "Some of the paper's figures here differ from those of its Table 10.",
-            _SECRET_KEY,
+            SECRET_KEY,
         ],
         text_columns=2,
     )
@@ -171,8 +176,8 @@ def _hashing_share(ours: Measured) -> Table:
         ["scheme", "operation", "paper", "ours", "ratio"],
         rows,
         [
-            "Ours is the time inside the kernels. A fused kernel also pads and runs the chain's "
-            "loop."
+            "Ours is the time inside the kernels. For a fused kernel, that includes the padding "
+            "and the loop over a chain's steps."
         ],
         text_columns=2,
     )
@@ -209,7 +214,7 @@ def _speed(ours: Measured, title: str, schemes: Sequence[str]) -> Table:
             ]
             for s in schemes
         ],
-        [_RATIO, _SECRET_KEY, *_misprints(schemes, about_stack=False)],
+        [RATIO, SECRET_KEY, *_misprints(schemes, about_stack=False)],
     )
 
 
@@ -225,8 +230,8 @@ def _stack(ours: Measured, title: str, schemes: Sequence[str]) -> Table:
         ["scheme", *(title for operation in OPERATIONS for title in _beside(operation))],
         [[scheme, *cells(scheme)] for scheme in schemes],
         [
-            _RATIO,
-            "Keys, message and signature are not counted.",
+            RATIO,
+            "Keys, message and signature are not counted as stack.",
             *_misprints(schemes, about_stack=True),
         ],
     )
