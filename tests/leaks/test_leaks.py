@@ -1,5 +1,4 @@
-"""The Arm build shows nothing of its secrets in the simulator: docs/reference/library.md, "Checks
-for leaks".
+"""The Arm build shows nothing of its secrets in the simulator: docs/design/leaks.md.
 
 With HBSM4_LEAK_SWEEP=1, every call is checked for every set below in every build.
 """
