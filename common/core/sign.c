@@ -66,10 +66,9 @@ hbs_status hbs_sign_stream(const hbs_signer *signer, uint8_t *secret_key,
 }
 
 /* Not inlined, so that the verifier does not sit on the stack under the signer. */
-__attribute__((noinline)) static hbs_status check(const hbs_signer *signer, uint8_t *secret_key,
-                                                  const hbs_context *context, hbs_source *message,
-                                                  const uint8_t *signature,
-                                                  const uint8_t *public_key)
+HBS_NOINLINE static hbs_status check(const hbs_signer *signer, uint8_t *secret_key,
+                                     const hbs_context *context, hbs_source *message,
+                                     const uint8_t *signature, const uint8_t *public_key)
 {
     hbs_sizes sizes = hbs_sizes_of(signer);
     hbs_source source = {signature, sizes.signature, NULL, NULL};
@@ -88,9 +87,9 @@ __attribute__((noinline)) static hbs_status check(const hbs_signer *signer, uint
 }
 
 /* For a secret key that is just its seed, and is longer than its public key. */
-__attribute__((noinline)) static hbs_status
-check_from_seed(const hbs_signer *signer, uint8_t *secret_key, const hbs_context *context,
-                hbs_source *message, const uint8_t *signature)
+HBS_NOINLINE static hbs_status check_from_seed(const hbs_signer *signer, uint8_t *secret_key,
+                                               const hbs_context *context, hbs_source *message,
+                                               const uint8_t *signature)
 {
     uint8_t public_key[HBS_MAX_SEED_BYTES];
     hbs_status status = hbs_sizes_of(signer).public_key <= sizeof public_key

@@ -121,7 +121,7 @@ static void link_to_parent(hbs_level *level, const hbs_key *key, uint64_t index,
 }
 
 /* Not inlined, so that the key does not sit on the stack under the trees. */
-__attribute__((noinline)) static bool is_own_root(const hbs_key *key, const uint8_t *root)
+HBS_NOINLINE static bool is_own_root(const hbs_key *key, const uint8_t *root)
 {
     uint8_t public_key[MAX_PUBLIC_KEY_BYTES];
     family_of(key->signer)->write_public_key(key->signer->set, key->seed, root, public_key);

@@ -89,8 +89,8 @@ typedef struct {
 } signature_starts;
 
 /* After a failed read the remaining chains are given no steps, and the leaf is thrown away. */
-__attribute__((noinline)) static int fetch_from_signature(hbs_chain_starts *starts, hbs_tree *tree,
-                                                          uint32_t chain, uint8_t *value)
+HBS_NOINLINE static int fetch_from_signature(hbs_chain_starts *starts, hbs_tree *tree,
+                                             uint32_t chain, uint8_t *value)
 {
     signature_starts *from = (signature_starts *)starts;
     if (from->status == HBS_OK) {

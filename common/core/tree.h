@@ -66,7 +66,7 @@ static inline uint32_t hbs_level_height(const hbs_set *set, uint32_t level)
 static inline uint32_t hbs_chain_count(uint32_t n, uint32_t w)
 {
     uint32_t count = 8 * n / w, largest_sum = (count << w) - count;
-    return count + (32 - (uint32_t)__builtin_clz(largest_sum) + w - 1) / w;
+    return count + (HBS_BIT_LENGTH(largest_sum) + w - 1) / w;
 }
 
 /* Appends the checksum to the digest in digits. */

@@ -3,7 +3,14 @@
 #include <stdint.h>
 
 #include "hash/bytes.h"
+#include "hbs/compiler.h"
 #include "hbs/limits.h"
+
+/* Plain C99 cannot keep a function out of its caller's frame, where no wipe of the stack reaches.
+ * Buffers that hbs_wipe is given are erased under any compiler. Verifiers do not need this file. */
+#if !HBS_GNU_C && !defined(HBS_ALLOW_SECRETS_ON_STACK)
+#error "the stack cannot be wiped; use GCC or Clang, or define HBS_ALLOW_SECRETS_ON_STACK"
+#endif
 
 /* The deepest that work on a secret goes below a caller of hbs_wipe_scratch: a kernel with two hash
  * states and the frames above it, and in the suites that cache a prefix, an L-tree's nodes and a
@@ -22,11 +29,10 @@
 void hbs_wipe(void *secret, size_t length)
 {
     hbs_zero(secret, length);
-    /* Tells the compiler that the zeros are read. */
-    __asm__ volatile("" : : "r"(secret) : "memory");
+    HBS_KEEP_ZEROS(secret, length);
 }
 
-#ifdef __arm__
+#if HBS_GNU_C && defined(__arm__)
 
 #ifdef __ARM_FP
 #define LOAD_FPU_SCRATCH "vldmia sp, {d0-d7}\n"
@@ -37,7 +43,7 @@ void hbs_wipe(void *secret, size_t length)
 #endif
 
 /* The zeros are pushed. An array would need a frame, whose padding the compiler never writes. */
-__attribute__((noinline)) void hbs_wipe_scratch(void)
+HBS_NOINLINE void hbs_wipe_scratch(void)
 {
     register uint32_t pairs __asm__("r2") = SCRATCH_BYTES / sizeof(uint64_t);
     /* clang-format off */
@@ -60,7 +66,7 @@ __attribute__((noinline)) void hbs_wipe_scratch(void)
 
 #else
 
-__attribute__((noinline)) void hbs_wipe_scratch(void)
+HBS_NOINLINE void hbs_wipe_scratch(void)
 {
     volatile uint64_t scratch[SCRATCH_BYTES / sizeof(uint64_t)];
     for (size_t i = 0; i < sizeof scratch / sizeof scratch[0]; i++) {

@@ -6,6 +6,8 @@
 
 #include <stdint.h>
 
+#include "hbs/compiler.h"
+
 #define P256_BITS 256
 #define P256_BYTES 32
 #define P256_WORDS 8
@@ -28,12 +30,11 @@ typedef struct {
 extern const p256_modulus hbs_p256_prime; /* p, the size of the field */
 extern const p256_modulus hbs_p256_order; /* n, the number of points */
 
-/* The mask of a bit. The empty assembly hides that it has only two values, which a compiler might
- * otherwise branch on. */
+/* The mask of a bit. A compiler that knew it to have only two values might branch on it. */
 static inline p256_mask p256_mask_of(uint32_t bit)
 {
     p256_mask mask = 0U - bit;
-    __asm__("" : "+r"(mask));
+    HBS_OPAQUE(mask);
     return mask;
 }
 

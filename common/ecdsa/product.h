@@ -9,14 +9,14 @@
 #define P256_HALF_BITS 16
 #define P256_HALF_MASK 0xFFFFU
 
-/* No sum overflows, since (2^16 - 1)^2 + 2 (2^16 - 1) is 2^32 - 1. The empty assembly keeps a
+/* No sum overflows, since (2^16 - 1)^2 + 2 (2^16 - 1) is 2^32 - 1. HBS_OPAQUE keeps a
  * compiler from recognising the long product and putting its instruction back. */
 static inline uint64_t p256_product(uint32_t a, uint32_t b)
 {
     uint32_t a_low = a & P256_HALF_MASK, a_high = a >> P256_HALF_BITS;
     uint32_t b_low = b & P256_HALF_MASK, b_high = b >> P256_HALF_BITS;
     uint32_t first = a_high * b_low + (a_low * b_low >> P256_HALF_BITS);
-    __asm__("" : "+r"(first));
+    HBS_OPAQUE(first);
     uint32_t second = a_low * b_high + (first & P256_HALF_MASK);
     uint32_t high = a_high * b_high + (first >> P256_HALF_BITS) + (second >> P256_HALF_BITS);
     uint32_t low = a * b;

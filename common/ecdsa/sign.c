@@ -18,7 +18,7 @@
 #define WORK_STACK_BYTES (1200 + HBS_MAX_HASH_BYTES)
 
 /* The work has returned, and left secrets in the frames that this one now covers. */
-__attribute__((noinline)) static void wipe_work(void)
+HBS_NOINLINE static void wipe_work(void)
 {
     uint32_t frames[WORK_STACK_BYTES / sizeof(uint32_t)];
     hbs_wipe(frames, sizeof frames);
@@ -52,8 +52,7 @@ static void scalar_from_seed(p256_number *scalar, const uint8_t seed[SEED_BYTES]
     hbs_p256_add(scalar, scalar, &one);
 }
 
-__attribute__((noinline)) static void derive_keys(uint8_t *public_key, uint8_t *secret_key,
-                                                  const uint8_t *seed)
+HBS_NOINLINE static void derive_keys(uint8_t *public_key, uint8_t *secret_key, const uint8_t *seed)
 {
     p256_number secret;
     p256_number x;
@@ -77,8 +76,8 @@ static hbs_status ecdsa_keygen(const hbs_signer *signer, uint8_t *public_key, ui
     return HBS_OK;
 }
 
-__attribute__((noinline)) static hbs_status
-digest_message(p256_number *digest, const hbs_hash *hash, hbs_source *message)
+HBS_NOINLINE static hbs_status digest_message(p256_number *digest, const hbs_hash *hash,
+                                              hbs_source *message)
 {
     hbs_hash_state state;
     hash->init(&state);
@@ -118,10 +117,9 @@ static bool sign_with(uint8_t signature[ECDSA_SIGNATURE_BYTES], const p256_numbe
     return (hbs_p256_is_zero(&r) | hbs_p256_is_zero(&s)) == 0;
 }
 
-__attribute__((noinline)) static hbs_status sign_digest(uint8_t signature[ECDSA_SIGNATURE_BYTES],
-                                                        const hbs_hash *hash,
-                                                        const uint8_t *secret_key,
-                                                        const p256_number *digest)
+HBS_NOINLINE static hbs_status sign_digest(uint8_t signature[ECDSA_SIGNATURE_BYTES],
+                                           const hbs_hash *hash, const uint8_t *secret_key,
+                                           const p256_number *digest)
 {
     p256_number secret;
     hbs_p256_decode(&secret, secret_key);

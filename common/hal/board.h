@@ -39,6 +39,6 @@ uint8_t board_receive(void);
 bool board_random(uint32_t *word);
 
 /* Ends the run. */
-__attribute__((noreturn)) void board_halt(void);
+HBS_NORETURN void board_halt(void);
 
 #endif

@@ -5,6 +5,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "../include/hbs/compiler.h" /* a hand-written scheme has no path to hbs/ */
+
+#if !HBS_GNU_C
+#error "the firmware needs GCC or Clang: C99 cannot place, align or pack its data"
+#endif
+
 enum clock_mode {
     CLOCK_FAST,     /* the part's top clock */
     CLOCK_BENCHMARK /* a clock at which flash has no wait states */
@@ -34,12 +40,12 @@ size_t hal_get_stack_size(void);
 size_t hal_checkstack(void);
 
 /* Sends "ERROR", the text and the end marker, and stops. */
-__attribute__((noreturn)) void hal_abort(const char *text);
+HBS_NORETURN void hal_abort(const char *text);
 
 void hal_paint_stack(uintptr_t top);
 
 #ifdef __arm__ /* test vectors are also made on the host */
-__attribute__((always_inline)) static inline uintptr_t hal_stack_pointer(void)
+HBS_ALWAYS_INLINE static inline uintptr_t hal_stack_pointer(void)
 {
     uintptr_t pointer = 0;
     __asm__ volatile("mov %0, sp" : "=r"(pointer));

@@ -2,8 +2,10 @@
 
 #include <stdint.h>
 
+#include "hal.h"
+
 /* ARMv7-M loads and stores single words at any alignment. */
-typedef struct __attribute__((packed, may_alias)) {
+typedef struct HBS_PACKED HBS_MAY_ALIAS {
     uint32_t value;
 } any_word;
 

@@ -6,7 +6,7 @@ static const uint8_t *preset;
 static size_t preset_left;
 
 /* shared/no_rng.c replaces this. */
-__attribute__((weak)) void randombytes_allow_fixed_seed(void)
+HBS_REPLACEABLE void randombytes_allow_fixed_seed(void)
 {
 }
 

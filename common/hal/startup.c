@@ -20,7 +20,7 @@ static void hard_fault_handler(void)
     hal_abort("the processor took a fault");
 }
 
-__attribute__((section(".vectors"), used)) static const struct {
+HBS_SECTION(".vectors") HBS_USED static const struct {
     uint32_t *stack;
     handler handlers[SYSTICK];
 } vector_table = {

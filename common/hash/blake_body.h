@@ -43,9 +43,8 @@ static inline word rotate_right(word value, unsigned bits)
 }
 
 /* The function G: steps 0 to 3 of a round work on columns, and 4 to 7 on diagonals. */
-__attribute__((noinline)) static void hbs_kernel_blake_mix(word v[BLOCK_WORDS],
-                                                           const word message[BLOCK_WORDS],
-                                                           const uint8_t pair[2], size_t step)
+HBS_NOINLINE static void hbs_kernel_blake_mix(word v[BLOCK_WORDS], const word message[BLOCK_WORDS],
+                                              const uint8_t pair[2], size_t step)
 {
     const size_t column = step % 4;
     const size_t slant = step / 4;
@@ -64,7 +63,7 @@ __attribute__((noinline)) static void hbs_kernel_blake_mix(word v[BLOCK_WORDS],
 }
 
 /* counted is the message's length up to the end of this block, or 0 if the block is all padding. */
-__attribute__((noinline)) static void COMPRESS(blake_state *state, uint64_t counted)
+HBS_NOINLINE static void COMPRESS(blake_state *state, uint64_t counted)
 {
     word message[BLOCK_WORDS];
     word v[BLOCK_WORDS];

@@ -1,7 +1,5 @@
 #include "hash/bytes.h"
 
-#include "hbs/compiler.h"
-
 void hbs_copy(void *out, const void *in, size_t length)
 {
     uint8_t *to = out;

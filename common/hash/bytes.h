@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "hbs/compiler.h"
+
 /* A build for size leaves out every path that only saves time. */
 #ifdef __OPTIMIZE_SIZE__
 #define HBS_FAST_PATHS false
@@ -45,9 +47,9 @@ static inline void hbs_store_le32(uint8_t out[4], uint32_t value)
 /* The exception: when it optimises for size, GCC 12 leaves these four stores apart. */
 static inline void hbs_store_be32(uint8_t out[4], uint32_t value)
 {
-#if defined(__GNUC__) && defined(__ARM_FEATURE_UNALIGNED) && !defined(__ARM_BIG_ENDIAN)
-    value = __builtin_bswap32(value);
-    __builtin_memcpy(out, &value, sizeof value);
+#if HBS_GNU_C && defined(__ARM_FEATURE_UNALIGNED) && !defined(__ARM_BIG_ENDIAN)
+    value = HBS_BYTE_SWAP(value);
+    HBS_MEMCPY(out, &value, sizeof value);
 #else
     out[0] = (uint8_t)(value >> 24);
     out[1] = (uint8_t)(value >> 16);

@@ -5,9 +5,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A hint to compilers that take it. */
-#if defined(__GNUC__) && !defined(__OPTIMIZE_SIZE__)
-#define HBS_SHA2_UNROLL _Pragma("GCC unroll 80")
+#include "hbs/compiler.h"
+
+#ifndef __OPTIMIZE_SIZE__
+#define HBS_SHA2_UNROLL HBS_UNROLL(80)
 #else
 #define HBS_SHA2_UNROLL
 #endif

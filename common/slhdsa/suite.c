@@ -7,9 +7,8 @@
 
 /* The portable twin of hbs_fused's node. Not inlined, so that its state does not sit on the stack
  * above a fused kernel. */
-__attribute__((noinline)) static void plain_node(const hbs_place *place, uint8_t *out,
-                                                 const uint8_t *left, const uint8_t *right,
-                                                 uint32_t height, uint32_t index)
+HBS_NOINLINE static void plain_node(const hbs_place *place, uint8_t *out, const uint8_t *left,
+                                    const uint8_t *right, uint32_t height, uint32_t index)
 {
     const hbs_tree *tree = (const hbs_tree *)place;
     const hbs_set *set = tree->set;

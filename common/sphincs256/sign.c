@@ -42,8 +42,8 @@ static uint64_t leaf_address(uint64_t tree, uint32_t leaf)
 }
 
 /* The seed of the one-time or few-time key at an address. */
-__attribute__((noinline)) static void derive_seed(const uint8_t *secret_key, uint64_t address,
-                                                  sphincs_node *seed)
+HBS_NOINLINE static void derive_seed(const uint8_t *secret_key, uint64_t address,
+                                     sphincs_node *seed)
 {
     hbs_hash_state state;
     uint8_t bytes[sizeof address];
@@ -132,8 +132,8 @@ static void start_keyed_hash(void *state, const uint8_t *secret_key)
  *
  * The digest needs the root, which the secret key lacks. The index is known by then, so the top
  * tree is built only here, and its path is kept for the end of the signature. */
-__attribute__((noinline)) static hbs_status read_message(const uint8_t *secret_key,
-                                                         hbs_source *message, signing_plan *plan)
+HBS_NOINLINE static hbs_status read_message(const uint8_t *secret_key, hbs_source *message,
+                                            signing_plan *plan)
 {
     struct {
         hbs_hash_state keyed, digest;
@@ -166,9 +166,8 @@ __attribute__((noinline)) static hbs_status read_message(const uint8_t *secret_k
 }
 
 /* Not inlined, so that these trees do not sit on the stack under HORST's. */
-__attribute__((noinline)) static void sign_hypertree(const uint8_t *secret_key,
-                                                     const signing_plan *plan, sphincs_node *node,
-                                                     hbs_writer *out)
+HBS_NOINLINE static void sign_hypertree(const uint8_t *secret_key, const signing_plan *plan,
+                                        sphincs_node *node, hbs_writer *out)
 {
     built_tree tree;
     for (uint32_t layer = 0; layer < TOP_LAYER && out->status == HBS_OK; layer++) {

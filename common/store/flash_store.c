@@ -158,8 +158,7 @@ hbs_status hbs_flash_open(hbs_flash_store *store, hbs_flash *flash, uint32_t bat
 }
 
 /* Neither this nor read_key is inlined, so that the key's CRC lies where its caller wipes. */
-__attribute__((noinline)) static bool write_key(hbs_flash *flash, const uint8_t *core,
-                                                size_t length)
+HBS_NOINLINE static bool write_key(hbs_flash *flash, const uint8_t *core, size_t length)
 {
     uint8_t header[HEADER_BYTES];
     make_header(flash, core, length, header);
@@ -198,7 +197,7 @@ hbs_status hbs_flash_provision(hbs_flash_store *store, const uint8_t *core, size
 }
 
 /* Either header may vouch for either copy. */
-__attribute__((noinline)) static hbs_status read_key(hbs_flash *flash, uint8_t *core, size_t length)
+HBS_NOINLINE static hbs_status read_key(hbs_flash *flash, uint8_t *core, size_t length)
 {
     uint8_t found[HEADER_BYTES], expected[HEADER_BYTES];
     hbs_status status = HBS_BAD_KEY;

@@ -60,8 +60,7 @@ static void node(const hbs_tree *tree, uint8_t *out, const uint8_t *left, const 
  * one for each 1 in the count of ends so far. The last end has no siblings to wait for: it rises
  * past every 0 of its index as it is, which is how the algorithm lifts an odd node.
  * Not inlined, so that those nodes do not sit on the stack above a kernel that has its own. */
-__attribute__((noinline)) void hbs_xmss_l_tree(hbs_tree *tree, hbs_chain_starts *starts,
-                                               uint8_t *out)
+HBS_NOINLINE void hbs_xmss_l_tree(hbs_tree *tree, hbs_chain_starts *starts, uint8_t *out)
 {
     size_t n = tree->set->n;
     uint8_t stack[XMSS_L_TREE_HEIGHT * HBS_MAX_N];

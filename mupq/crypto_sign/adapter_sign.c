@@ -1,6 +1,7 @@
 /* The signing half of pqm4's API. */
 #include "crypto_sign.h"
 #include "memory.h"
+#include "names.h"
 #include "randombytes.h"
 
 static hbs_status fill(hbs_random *random, uint8_t *out, size_t length)
@@ -13,7 +14,7 @@ const hbs_random crypto_sign_random = {fill};
 
 /* pqm4's API has no store: its caller saves the secret key. Unchecked, so that signing does the
  * same work as in the implementations it is compared with. */
-__attribute__((weak)) const hbs_signer crypto_sign_signer = {
+HBS_REPLACEABLE const hbs_signer crypto_sign_signer = {
     .set = &crypto_sign_set,
     .signing = &HBS_SIGNING,
     .random = (hbs_random *)&crypto_sign_random,

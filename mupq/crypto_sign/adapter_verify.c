@@ -10,8 +10,8 @@ const hbs_set crypto_sign_set = HBS_SET(NULL);
 #endif
 
 /* Inlined, so that neither caller has two frames above the library's. */
-__attribute__((always_inline)) static inline bool
-is_valid(const uint8_t *sig, size_t siglen, const uint8_t *m, size_t mlen, const uint8_t *pk)
+HBS_ALWAYS_INLINE static inline bool is_valid(const uint8_t *sig, size_t siglen, const uint8_t *m,
+                                              size_t mlen, const uint8_t *pk)
 {
     hbs_source signature = {sig, siglen, NULL, NULL};
     hbs_verifier verifier;

@@ -7,10 +7,7 @@
 
 HBS_DECLARATIONS;
 
-/* What crypto_sign_signatures_left gives for a stateless key. */
-#define CRYPTO_SIGN_UNLIMITED UINT64_MAX
-
-/* 0 for a damaged key. */
+/* 0 for a damaged key, and CRYPTO_SIGN_UNLIMITED of names.h for a stateless one. */
 uint64_t crypto_sign_signatures_left(const uint8_t *sk);
 
 /* What the adapters pass to the library. A firmware main may define a signer of its own. */

@@ -15,12 +15,12 @@
 /* The alignment also keeps a count from depending on where the linker put the buffer. */
 #define GUARD_BYTES 8
 #define GUARDED(length)                                                 \
-    struct __attribute__((aligned(GUARD_BYTES))) {                      \
+    struct HBS_ALIGNED(GUARD_BYTES) {                                   \
         uint8_t before[GUARD_BYTES], bytes[length], after[GUARD_BYTES]; \
     }
 
 /* Inlined, so that stack is counted from the frame that calls the scheme. */
-#define STEP __attribute__((always_inline)) static inline
+#define STEP HBS_ALWAYS_INLINE static inline
 
 static GUARDED(SCHEME(CRYPTO_PUBLICKEYBYTES)) exchange_pk;
 static GUARDED(SCHEME(CRYPTO_SECRETKEYBYTES)) exchange_sk;
@@ -61,8 +61,8 @@ STEP int step_receive(void)
 static inline bool was_received(size_t length)
 {
     (void)length;
-    return __builtin_memcmp(exchange_secret.bytes, exchange_recovered.bytes,
-                            sizeof exchange_secret.bytes) == 0;
+    return HBS_MEMCMP(exchange_secret.bytes, exchange_recovered.bytes,
+                      sizeof exchange_secret.bytes) == 0;
 }
 
 #else

@@ -11,7 +11,7 @@
 #endif
 
 /* For the buffers of measured calls, so that no count depends on where the linker put them. */
-#define BUFFER_ALIGNMENT __attribute__((aligned(8)))
+#define BUFFER_ALIGNMENT HBS_ALIGNED(8)
 
 typedef enum {
     METER_CYCLES,
@@ -35,7 +35,7 @@ uint64_t meter_begin(void);
 
 #ifdef __arm__ /* test vectors are also made on the host */
 /* Inlined, so that stack is counted from the frame that makes the measured call. */
-__attribute__((always_inline)) static inline void meter_start(meter *gauge)
+HBS_ALWAYS_INLINE static inline void meter_start(meter *gauge)
 {
     if (gauge->kind == METER_STACK) {
         meter_begin();

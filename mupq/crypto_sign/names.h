@@ -21,6 +21,9 @@
 #define SCHEME_OUTPUT_BYTES SCHEME(CRYPTO_BYTES)
 #endif
 
+/* The signatures that a stateless key has left. */
+#define CRYPTO_SIGN_UNLIMITED UINT64_MAX
+
 /* A length that the scheme writes: a size_t in pqm4's API, and an unsigned long long in NIST's. On
  * a little-endian core both begin with the same bytes, so a void pointer to this serves either. */
 typedef union {

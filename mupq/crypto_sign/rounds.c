@@ -7,8 +7,6 @@
 #define LONGEST_MESSAGE MESSAGE_BYTES
 #include "exchange.h"
 
-#define STATELESS UINT64_MAX
-
 unsigned long long hash_cycles;
 
 STEP void begin_step(meter *gauge)
@@ -63,7 +61,7 @@ uint64_t round_receive(meter *gauge)
 /* pqm4's API cannot ask, so the host gives such a scheme a new key for every round. */
 uint64_t round_signatures_left(void)
 {
-    return STATELESS;
+    return CRYPTO_SIGN_UNLIMITED;
 }
 
 #else
@@ -72,8 +70,7 @@ uint64_t round_signatures_left(void)
 
 uint64_t round_signatures_left(void)
 {
-    const uint64_t left = crypto_sign_signatures_left(exchange_sk.bytes);
-    return left == CRYPTO_SIGN_UNLIMITED ? STATELESS : left;
+    return crypto_sign_signatures_left(exchange_sk.bytes);
 }
 
 #endif
@@ -96,10 +93,10 @@ void run_rounds(meter_kind fallback)
     uint64_t keypair_spent = 0, others_spent = 0, left = 0;
 
     for (uint32_t done = 0; done < messages; done++) {
-        if (left == STATELESS && keypair_spent + others_spent >= whole_budget) {
+        if (left == CRYPTO_SIGN_UNLIMITED && keypair_spent + others_spent >= whole_budget) {
             break;
         }
-        if (left == 0 || (left == STATELESS && keypair_spent < keypair_budget)) {
+        if (left == 0 || (left == CRYPTO_SIGN_UNLIMITED && keypair_spent < keypair_budget)) {
             keypair_spent += round_keypair(&gauge);
         }
         others_spent += round_send(&gauge);

@@ -23,7 +23,7 @@ void hal_sample(uintptr_t address)
 }
 
 /* The return address is the frame's seventh word: ARMv7-M Architecture Reference Manual, B1.5.6. */
-__attribute__((naked)) void sys_tick_handler(void)
+HBS_NAKED void sys_tick_handler(void)
 {
     __asm__("ldr r0, [sp, #24]\n\tb hal_sample");
 }

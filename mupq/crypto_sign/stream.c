@@ -17,7 +17,7 @@ static uint8_t secret_key[CRYPTO_SECRETKEYBYTES] BUFFER_ALIGNMENT;
 static bool has_key;
 
 /* Not inlined, so that the seed does not sit on the stack under the signer. */
-__attribute__((noinline)) static hbs_status make_key(void)
+HBS_NOINLINE static hbs_status make_key(void)
 {
     uint8_t seed[HBS_SEED_BYTES];
     hbs_status status = hbs_link_read_key(&link, seed, sizeof seed);

@@ -1,5 +1,6 @@
 /* randombytes for test vectors: Bernstein's SURF on a counter, keyed with digits of pi, as in
  * SUPERCOP and pqm4. Each output word gives its low byte, the last word first. */
+#include "hbs/compiler.h"
 #include "randombytes.h"
 
 enum {
@@ -21,7 +22,7 @@ static void surf(uint8_t out[OUTPUT_WORDS], uint32_t counter)
     for (size_t i = 0; i < INPUT_WORDS; i++) {
         state[i] = input_key[i] ^ (i == 0 ? counter : 0);
     }
-    __builtin_memcpy(out, output_key, sizeof output_key);
+    HBS_MEMCPY(out, output_key, sizeof output_key);
     uint32_t last = state[INPUT_WORDS - 1];
     for (uint32_t round = 1; round <= PASSES * ROUNDS_PER_PASS; round++) {
         for (size_t i = 0; i < INPUT_WORDS; i++) {

@@ -16,12 +16,12 @@ static const uint8_t canary[GUARD_BYTES] = {0x01, 0x23, 0x45, 0x67, 0x89, 0xab, 
 
 static void place(uint8_t *guard)
 {
-    __builtin_memcpy(guard, canary, sizeof canary);
+    HBS_MEMCPY(guard, canary, sizeof canary);
 }
 
 static void inspect(uint8_t *guard) /* NOLINT(readability-non-const-parameter): a visitor */
 {
-    if (__builtin_memcmp(guard, canary, sizeof canary) != 0) {
+    if (HBS_MEMCMP(guard, canary, sizeof canary) != 0) {
         hal_abort("canary overwritten: the scheme wrote outside a buffer of the size in api.h");
     }
 }

@@ -16,7 +16,7 @@
 #define FILLER 0xA5
 
 /* Packed, so that a canary touches each end of each buffer. */
-static struct __attribute__((packed, aligned(8))) {
+static struct HBS_PACKED HBS_ALIGNED(8) {
     uint64_t canary_0;
     uint8_t pk[CRYPTO_PUBLICKEYBYTES];
     uint64_t canary_1;

@@ -58,11 +58,11 @@
 
 #define TEXT(number) #number
 #define REPEATED(times, code) ".rept " TEXT(times) "\n" code "\n" SPACER "\n.endr\n"
-#define UNUSED __attribute__((unused))
 
 #define DEFINE(name, label, code)                                                                 \
-    __attribute__((naked, aligned(16))) static void time_##name(                                  \
-        UNUSED uintptr_t r0, UNUSED uintptr_t r1, UNUSED uintptr_t r2, UNUSED uintptr_t r3)       \
+    HBS_NAKED HBS_ALIGNED(16) static void time_##name(                                            \
+        HBS_UNUSED uintptr_t r0, HBS_UNUSED uintptr_t r1, HBS_UNUSED uintptr_t r2,                \
+        HBS_UNUSED uintptr_t r3)                                                                  \
     {                                                                                             \
         __asm__(".syntax unified\npush.w {r4-r7}\n" REPEATED(COPIES, code) "pop {r4-r7}\nbx lr"); \
     }

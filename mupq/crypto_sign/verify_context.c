@@ -13,7 +13,7 @@ typedef struct {
 } signed_case;
 
 /* Not inlined, so that its frame is counted. */
-__attribute__((noinline)) static bool verify_in_context(const signed_case *given)
+HBS_NOINLINE static bool verify_in_context(const signed_case *given)
 {
     hbs_verifier verifier;
     hbs_source signature = {given->signature.bytes, given->signature.length, NULL, NULL};

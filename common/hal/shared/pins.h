@@ -29,8 +29,7 @@ static inline void pin_connect(uintptr_t port, unsigned pin, uint32_t function)
 }
 
 /* Hands the board's two pins to a UART, given the address of port A. */
-__attribute__((always_inline)) static inline void serial_pins_connect(uintptr_t port_a,
-                                                                      uint32_t function)
+HBS_ALWAYS_INLINE static inline void serial_pins_connect(uintptr_t port_a, uint32_t function)
 {
     pin_connect(port_a + GPIO_PORT_BYTES * BOARD_TX_PORT, BOARD_TX_PIN, function);
     pin_connect(port_a + GPIO_PORT_BYTES * BOARD_RX_PORT, BOARD_RX_PIN, function);

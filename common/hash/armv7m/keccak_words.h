@@ -8,8 +8,8 @@
 #include "hash/fused.h"
 #include "hash/keccak.h"
 
-#define INLINE static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 66")
+#define INLINE HBS_ALWAYS_INLINE static inline
+#define UNROLLED HBS_UNROLL(66)
 
 INLINE void copy_words(uint32_t *out, const uint32_t *in, size_t count)
 {

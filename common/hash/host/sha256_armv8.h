@@ -9,9 +9,9 @@
 #endif
 
 #ifdef __clang__
-#define SHA256_TARGET __attribute__((target("sha2")))
+#define SHA256_TARGET HBS_TARGET("sha2")
 #else
-#define SHA256_TARGET __attribute__((target("+crypto")))
+#define SHA256_TARGET HBS_TARGET("+crypto")
 #endif
 
 typedef uint32x4_t sha256_quad;

@@ -16,7 +16,7 @@ static void portable_blocks(uint32_t state[HBS_SHA2_STATE_WORDS], const uint8_t 
 bool hbs_sha256_cpu_present;
 
 /* Asking takes microseconds in a virtual machine: far longer than a block. */
-__attribute__((constructor)) static void detect(void)
+HBS_CONSTRUCTOR static void detect(void)
 {
     hbs_sha256_cpu_present = sha256_cpu_detect();
 }

@@ -7,7 +7,7 @@
 
 #include "hash/sha2.h"
 
-#if defined(HBS_NO_CPU_SHA256) || !defined(__GNUC__)
+#if defined(HBS_NO_CPU_SHA256) || !HBS_GNU_C
 #define HBS_SHA256_CPU 0
 #elif defined(__x86_64__)
 #define HBS_SHA256_CPU 1
@@ -31,7 +31,7 @@ enum {
 };
 
 /* state is the words a to d, and e to h. */
-SHA256_TARGET __attribute__((always_inline)) static inline void
+SHA256_TARGET HBS_ALWAYS_INLINE static inline void
 sha256_cpu_block(sha256_quad state[2], const sha256_quad block[SHA256_BLOCK_QUADS])
 {
     sha256_quad w[SHA256_BLOCK_QUADS]; /* the schedule's last 16 words */

@@ -6,7 +6,7 @@
 #include <immintrin.h>
 #include <stdbool.h>
 
-#define SHA256_TARGET __attribute__((target("sha,ssse3")))
+#define SHA256_TARGET HBS_TARGET("sha,ssse3")
 
 typedef __m128i sha256_quad;
 

@@ -26,7 +26,7 @@ static inline void hbs_kernel_chacha12_quarter(uint32_t x[STATE_WORDS], size_t a
     x[b] = hbs_rotate_left(x[b] ^ x[c], 7);
 }
 
-__attribute__((noinline)) static void hbs_kernel_chacha12_permute(uint32_t x[STATE_WORDS])
+HBS_NOINLINE static void hbs_kernel_chacha12_permute(uint32_t x[STATE_WORDS])
 {
     for (unsigned round = 0; round < ROUNDS; round += 2) {
         hbs_kernel_chacha12_quarter(x, 0, 4, 8, 12);

@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+#include "hbs/compiler.h"
+
 enum {
     LANES = 25,
     LANE_BITS = 8 * sizeof(lane)
@@ -28,29 +30,29 @@ static inline lane rotate_left(lane value, unsigned count)
 }
 
 /* Unrolling makes every index and rotation a constant. */
-static inline __attribute__((always_inline)) void
+HBS_ALWAYS_INLINE static inline void
 hbs_kernel_keccak_round(lane out[restrict LANES], const lane in[restrict LANES], unsigned round)
 {
     lane parity[5];
     lane theta[5];
-#pragma GCC unroll 5
+    HBS_UNROLL(5)
     for (unsigned x = 0; x < 5; x++) {
         parity[x] = in[x] ^ in[x + 5] ^ in[x + 10] ^ in[x + 15] ^ in[x + 20];
     }
-#pragma GCC unroll 5
+    HBS_UNROLL(5)
     for (unsigned x = 0; x < 5; x++) {
         theta[x] = parity[(x + 4) % 5] ^ rotate_left(parity[(x + 1) % 5], 1);
     }
-#pragma GCC unroll 5
+    HBS_UNROLL(5)
     for (unsigned y = 0; y < 5; y++) {
         lane row[5];
-#pragma GCC unroll 5
+        HBS_UNROLL(5)
         for (unsigned x = 0; x < 5; x++) {
             unsigned column = (x + 3 * y) % 5; /* pi */
             unsigned source = column + 5 * x;
             row[x] = rotate_left(in[source] ^ theta[column], rho_offsets[source]);
         }
-#pragma GCC unroll 5
+        HBS_UNROLL(5)
         for (unsigned x = 0; x < 5; x++) {
             out[x + 5 * y] = row[x] ^ (~row[(x + 1) % 5] & row[(x + 2) % 5]); /* chi */
         }

@@ -18,8 +18,8 @@ static inline word small_sigma(word x, const uint8_t by[3])
 }
 
 /* Not inlined, so that a profile counts the calls. */
-__attribute__((noinline)) static void
-COMPRESS(word state[HBS_SHA2_STATE_WORDS], const uint8_t block[HBS_SHA2_BLOCK_WORDS * sizeof(word)])
+HBS_NOINLINE static void COMPRESS(word state[HBS_SHA2_STATE_WORDS],
+                                  const uint8_t block[HBS_SHA2_BLOCK_WORDS * sizeof(word)])
 {
     word w[HBS_SHA2_BLOCK_WORDS]; /* the schedule's last 16 words */
     word a = state[0];

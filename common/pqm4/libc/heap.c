@@ -8,7 +8,7 @@
 void *_sbrk(ptrdiff_t increment); /* NOLINT(*-reserved-identifier,cert-dcl*) */
 
 /* Blocks lie end to end from `first` to `end`. A header's 8 bytes are also malloc's alignment. */
-typedef struct __attribute__((aligned(8))) {
+typedef struct HBS_ALIGNED(8) {
     size_t units; /* of a header's size, the header included */
     bool used;
 } block;
@@ -62,7 +62,7 @@ void free(void *memory)
 void *calloc(size_t count, size_t bytes)
 {
     size_t total = 0;
-    void *memory = __builtin_mul_overflow(count, bytes, &total) ? NULL : malloc(total);
+    void *memory = HBS_PRODUCT_OVERFLOWS(count, bytes, &total) ? NULL : malloc(total);
     return memory != NULL ? memset(memory, 0, total) : NULL;
 }
 

@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-__attribute__((noreturn)) void _exit(int status); /* NOLINT(*-reserved-identifier,cert-dcl*) */
+HBS_NORETURN void _exit(int status); /* NOLINT(*-reserved-identifier,cert-dcl*) */
 
 void exit(int status)
 {

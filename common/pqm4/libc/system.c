@@ -11,7 +11,7 @@
 
 void *_sbrk(ptrdiff_t increment)
 {
-    static uint8_t heap[HEAP_BYTES] __attribute__((aligned(8)));
+    static uint8_t heap[HEAP_BYTES] HBS_ALIGNED(8);
     static size_t used;
     if (used + (size_t)increment > sizeof heap) {
         hal_abort("the heap ran out; add -DHEAP_BYTES=... to CPPFLAGS in config.mk");

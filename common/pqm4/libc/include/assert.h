@@ -1,7 +1,9 @@
 /* <assert.h> for a compiler that has no C library. It has no guard: NDEBUG is heeded each time. */
+#include "../../../include/hbs/compiler.h"
+
 /* NOLINTBEGIN(*-reserved-identifier,cert-dcl*) */
-__attribute__((noreturn)) void __assert_func(const char *file, int line, const char *function,
-                                             const char *condition);
+HBS_NORETURN void __assert_func(const char *file, int line, const char *function,
+                                const char *condition);
 /* NOLINTEND(*-reserved-identifier,cert-dcl*) */
 
 #undef assert

@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+#include "../../../include/hbs/compiler.h"
+
 #define EXIT_SUCCESS 0
 #define EXIT_FAILURE 1
 
@@ -12,8 +14,8 @@ void *calloc(size_t count, size_t bytes);
 void *realloc(void *old, size_t bytes);
 void free(void *memory);
 
-__attribute__((noreturn)) void abort(void);
-__attribute__((noreturn)) void exit(int status);
+HBS_NORETURN void abort(void);
+HBS_NORETURN void exit(int status);
 
 int abs(int number);
 
