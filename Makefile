@@ -27,8 +27,7 @@ include $(ROOT)mk/names.mk
 
 .DEFAULT_GOAL := $(if $(PLATFORM),all,help)
 PLATFORM ?= stm32f4discovery
-BOARDS_FOLDER := $(ROOT)common/hal/boards
-PLATFORMS := $(sort $(patsubst $(BOARDS_FOLDER)/%/board.mk,%,$(wildcard $(BOARDS_FOLDER)/*/board.mk)))
+PLATFORMS := $(sort $(notdir $(patsubst %/board.mk,%,$(wildcard $(ROOT)common/hal/boards/*/board.mk))))
 ifeq ($(filter $(call plain_names,$(PLATFORM)),$(PLATFORMS)),)
 $(error there is no platform '$(PLATFORM)'; choose from $(PLATFORMS))
 endif

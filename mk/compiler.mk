@@ -1,5 +1,7 @@
 # The cross compiler and its flags: GCC, or else the Clang inside PyPI's ziglang.
 
+include $(dir $(lastword $(MAKEFILE_LIST)))cores/$(CORE).mk
+
 ifndef COMPILER
 COMPILER := $(if $(CROSS_PREFIX)$(shell command -v arm-none-eabi-gcc),gcc,clang)
 endif
@@ -14,8 +16,7 @@ ifeq ($(COMPILER),gcc)
 CROSS_CC = $(CROSS_PREFIX)-gcc
 CROSS_AR = $(CROSS_PREFIX)-gcc-ar
 OBJCOPY = $(CROSS_PREFIX)-objcopy
-CORE_FLAGS_m4 := -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16
-CORE_FLAGS_m3 := -mcpu=cortex-m3 -mthumb -mfloat-abi=soft
+CORE_FLAGS := $(GCC_FLAGS)
 # A function inlined into its only caller keeps its buffers on the stack under that caller's other
 # calls, which are the deep ones.
 SMALL_FRAMES := -fconserve-stack
@@ -30,10 +31,8 @@ CROSS_CC = $(ZIG) cc
 CROSS_AR = $(ZIG) ar
 OBJCOPY = $(ZIG) objcopy
 # zig's own defaults add a frame pointer, unwind tables and, unoptimised, run-time checks.
-PLAIN_CLANG := -fomit-frame-pointer -fno-unwind-tables -fno-sanitize=undefined -fno-stack-protector \
-    -Wno-unused-command-line-argument
-CORE_FLAGS_m4 := -target thumb-freestanding-eabihf -mcpu=cortex_m4+vfp4d16sp $(PLAIN_CLANG)
-CORE_FLAGS_m3 := -target thumb-freestanding-eabi -mcpu=cortex_m3 $(PLAIN_CLANG)
+CORE_FLAGS := $(CLANG_FLAGS) -fomit-frame-pointer -fno-unwind-tables -fno-sanitize=undefined \
+    -fno-stack-protector -Wno-unused-command-line-argument
 LDFLAGS += -O2
 else
 $(error COMPILER is '$(COMPILER)'; choose gcc or clang)
@@ -56,19 +55,18 @@ LIBRARY_FLAGS := -O2 $(SMALL_FRAMES)
 endif
 
 ifeq ($(OPT)-$(COMPILER),ram-clang)
-$(error running kernels from RAM needs GNU objcopy, and so GCC; install gcc-arm-none-eabi)
+$(call refuse,running kernels from RAM needs GCC's objcopy; install gcc-arm-none-eabi)
 endif
 
 # Across a scheme's own files. Hashes and mains stay apart, so that their functions can be watched.
 ifeq ($(LTO),1)
 ifneq ($(COMPILER),gcc)
-$(error LTO=1 needs GCC; install gcc-arm-none-eabi)
+$(call refuse,LTO=1 needs GCC; install gcc-arm-none-eabi)
 endif
 LTO_FLAGS := -flto -ffat-lto-objects
 LDFLAGS += -flto
 endif
 
-CORE_FLAGS := $(CORE_FLAGS_$(CORE))
 # Fixed here, so that no directory's config.mk reaches the objects that all share.
 FIRMWARE_FLAGS := $(CORE_FLAGS) -std=c99 -ffreestanding -fno-common \
     -ffunction-sections -fdata-sections -Wall -Wextra -Wshadow -Wvla \

@@ -31,9 +31,9 @@ endif
 $(OBJ)/host.a: FORCE
 	$(call build,$@,:compile $(HOST_CC) -O2 $(OUR_HEADERS) :sources $(HOST_SOURCES:%=$(ROOT)%) $(archive))
 
-is_kem = $(or $(findstring crypto_kem/,$1),$(shell grep -l crypto_kem_ $1/api.h))
-namespace_in = $(firstword \
-    $(shell sed -n 's/.*\(PQCLEAN_[A-Za-z0-9_]*_\)CRYPTO_PUBLICKEYBYTES.*/\1/p' $1/api.h))
+is_kem = $(or $(findstring crypto_kem/,$1),$(findstring crypto_kem_,$(api_of)))
+namespace_in = $(patsubst %CRYPTO_PUBLICKEYBYTES,%,\
+    $(firstword $(filter PQCLEAN_%_CRYPTO_PUBLICKEYBYTES,$(api_of))))
 
 # NIST's randombytes takes its length in other registers than ours. Where a directory may declare
 # that one, ours is declared too, so that the compiler stops at the conflict.

@@ -16,8 +16,9 @@ OTHER_SETS_SOURCES := %/sets.c %/check.c
 # Folders of common/ that only some programs need.
 extras_of = $(if $(filter $(FURTHER_PROGRAMS),$1),link store,$(if $(filter stream,$1),link))
 
-# The plain HBS_ definitions of a folder's api.h, as NAME=VALUE.
-defined_in = $(shell sed -n 's/^.define \(HBS_[A-Z_]*\) \([a-z0-9_]*\)$$/\1=\2/p' $1/api.h)
+# The settings of a generated api.h, as NAME=VALUE: each word is paired with the next.
+paired = $(join $(1:%=%=),$(wordlist 2,$(words $1),$1))
+defined_in = $(filter HBS_FOLDER=% HBS_KERNEL=% HBS_MAX_% HBS_ONLY_%,$(call paired,$(api_of)))
 
 # $1: a scheme's name. Room for a kernel's precomputation is needed only if the kernel is built.
 setting = $(patsubst $2=%,%,$(filter $2=%,$($1_API)))

@@ -6,7 +6,8 @@ OPENCM3 := '$(subst ','\'',$(OPENCM3_DIR))'
 OPENCM3_LIBRARY := lib/libopencm3_$(OPENCM3_FAMILY).a
 
 ifeq ($(shell test -f $(OPENCM3)/$(OPENCM3_LIBRARY) && echo found),)
-$(error OPENCM3_DIR is $(OPENCM3), which has no $(OPENCM3_LIBRARY); run make there, or unset it)
+NO_LIBRARY := OPENCM3_DIR is $(OPENCM3), which has no $(OPENCM3_LIBRARY); run make there, or unset it
+$(call refuse,$(NO_LIBRARY))
 endif
 
 REPLACED := %/board.c shared/usart2.c stm32l4/%

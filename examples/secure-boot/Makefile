@@ -1,9 +1,9 @@
-# demo.py runs this in a copy of this folder, with the export in hbs/ and hbsm4's mk/compiler.mk.
+# demo.py runs this in a copy of this folder, with the export in hbs/ and a copy of hbsm4's mk/.
 # The Cortex-M3's instructions serve: the compact verifier needs no more, and no FPU has to be on.
 
 CORE := m3
 OPT_SIZE := 1
-include compiler.mk
+include mk/compiler.mk
 
 VERIFIER := $(addsuffix .o,$(basename $(wildcard hbs/src/*.[cS])))
 COMPILE = $(CROSS_CC) $(CORE_FLAGS) $(LIBRARY_FLAGS) -std=c99 -ffreestanding -Wall -Wextra -Werror \

@@ -32,7 +32,8 @@ def hbsm4(command: str) -> None:
 def build() -> None:
     hbsm4(f"export {SCHEME} --verify-only -o size --key vendor.pub --out hbs")
     shutil.copytree(Path(__file__).parent, Path.cwd(), dirs_exist_ok=True)
-    for name in ("mk/compiler.mk", "common/hal/memory.c", "common/hal/memory.h"):
+    shutil.copytree(paths.TREE / "mk", "mk", dirs_exist_ok=True)
+    for name in ("common/hal/memory.c", "common/hal/memory.h"):
         shutil.copy(paths.TREE / name, Path.cwd())
     if subprocess.run(["make", "--silent", *find_compiler().make_variables]).returncode != 0:
         raise Error("the build failed")

@@ -6,7 +6,7 @@ from hbsm4 import build
 from hbsm4.simulator.virtual import VirtualBoard
 from hbsm4.targets import listener
 from hbsm4.targets.flashers import Flasher
-from hbsm4.targets.hardware import BOARDS
+from hbsm4.targets.hardware import find_board
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def plug_in(monkeypatch):
         return built[-1]
 
     def plug(name, part=None):
-        boards.append(VirtualBoard(part or BOARDS[name].part))
+        boards.append(VirtualBoard(part or find_board(name).part))
         return boards[-1]
 
     monkeypatch.setattr(build, "image", remembering)

@@ -16,12 +16,12 @@ from hbsm4.errors import Error, UsageError
 from hbsm4.measure.transcript import Transcript
 from hbsm4.targets import listener
 from hbsm4.targets.flashers import Flasher
-from hbsm4.targets.hardware import BOARDS
+from hbsm4.targets.hardware import find_board
 from hbsm4.targets.listener import Listener, Patience
 from hbsm4.targets.ports import open_port
 from support.boards import QUICK, SCHEME
 
-BOARD = BOARDS["stm32f4discovery"]
+BOARD = find_board("stm32f4discovery")
 TAG = listener.fresh_tag()
 NOISE = random.Random(0).randbytes(500)
 

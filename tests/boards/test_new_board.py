@@ -22,6 +22,7 @@ EXAMPLES = re.findall(
 )
 BENCH = ["bench", *QUICK, "-o", "size"]  # which compiles least
 F407 = "PART := stm32f407\nCRYSTAL_MHZ := 8\nTX_PIN := PA2\nRX_PIN := PA3\n"
+BARE = "CORE := m4\nBOARD_SOURCES := shared/halt.c\n"
 
 
 @pytest.fixture(scope="module")
@@ -44,8 +45,7 @@ def tree(copy, monkeypatch):
     monkeypatch.setattr(
         paths, "cache_dir", lambda use: copy / use if use == "firmware" else cache_dir(use)
     )
-    for name, board in hardware.find_boards(copy).items():
-        monkeypatch.setitem(hardware.BOARDS, name, board)
+    for name in hardware.board_names():
         monkeypatch.setitem(targets.PLATFORMS, name, open_board)
     return copy
 
@@ -95,7 +95,7 @@ def test_a_board_on_another_part_needs_no_model(tree, plug_in, tmp_path, capsys)
 def test_crystal_and_pins_reach_the_clock_tree_and_the_host(tree, mine, monkeypatch):
     lines = ["PART = stm32f407 # a VG", "CRYSTAL_MHZ := 12 ", "TX_PIN := PD5 # J1", "RX_PIN := PD6"]
     (mine / "board.mk").write_text("\r\n".join(lines))
-    assert "its RX on PD5, its TX on PD6" in hardware.find_boards(tree)["mine"].wiring
+    assert "its RX on PD5, its TX on PD6" in hardware.find_board("mine").wiring
     monkeypatch.setattr(manuals, "CRYSTAL_MHZ", 12)
     board = on_port_d("stm32f4discovery", 0x40020C00, 0x40023830)
     manuals.check_start_up(board, image("mine"), "benchmark")
@@ -109,12 +109,13 @@ def test_a_folders_own_files_replace_its_parts(tree, mine):
     (mine / "board.mk").write_text(F407)
     shutil.copy(tree / "common/hal/boards/nucleo-f411re/board.c", mine)
     (mine / "memory.ld").write_text("FLASH : ORIGIN = 0x0, LENGTH = 1M\n")
-    board = hardware.find_boards(tree)["mine"]
-    assert (board.part, board.flash_start) == ("", 0)
     with pytest.raises(UsageError, match=r"memory\.ld is absent or has no line for RAM"):
         image("mine")
 
-    shutil.copy(tree / "ldscripts/stm32l100.ld", mine / "memory.ld")
+    small = (tree / "ldscripts/stm32l100.ld").read_text()
+    (mine / "memory.ld").write_text(small.replace("0x08000000", "0x0"))
+    board = hardware.find_board("mine")
+    assert (board.part, board.flash_start) == ("", 0)
     symbols = elf.symbols(image("mine"))
     assert symbols["hal_stack_top"] == 0x20000000 + 16 * 1024
     assert "board_setup" in symbols and "clock_trees" not in symbols
@@ -135,37 +136,36 @@ def test_a_clocks_label_needs_that_clock(settings, source, cure, tree, mine):
         text = text.replace("!= 24", "!= 168").replace("trees[clock]", "trees[CLOCK_FAST]")
     (mine / "board.c").write_text(text)
     with pytest.raises(UsageError, match=cure):
-        hardware.find_boards(tree)["mine"].check_model(image("mine"))
+        hardware.find_board("mine").check_model(image("mine"))
 
 
 @pytest.mark.parametrize(
     ("text", "cure"),
     [
         (F407 + "CRYSTAL := 8", "CRYSTAL is no setting"),
-        (F407 + "BOARD_FLAGS += -g", "write NAME := value"),
-        (F407 + "FLASHER := stlink", "choose from st-flash, openocd, none"),
-        (F407 + "BENCHMARK_MHZ := 24MHz", "such as 24"),
-        ("PART := stm32f4", "choose from stm32f407, "),
-        ("CORE := m4\nBENCHMARK_MHZ := 8", "write a memory.ld"),
+        (F407 + "FLASHER := stlink", "choose from st-flash openocd none"),
+        (f"{BARE}MEMORY_MAP := mps2.ld\nBENCHMARK_MHZ := 24MHz", "such as 24"),
+        ("PART := stm32f4", "choose from stm32f407 "),
+        (BARE, "memory.ld is absent"),
     ],
 )
 def test_the_host_refuses_a_bad_setting(text, cure, tree, mine):
     (mine / "board.mk").write_text(text)
     with pytest.raises(UsageError, match=f"boards/mine.*{cure}"):
-        hardware.find_boards(tree)
+        hardware.find_board("mine")
 
 
 @pytest.mark.parametrize(
     ("text", "cure"),
     [
         (F407 + "TX_PIN := PA9", "choose from PA2 PD5"),
-        ("CORE := m7", "m4 or m3"),
+        ("CORE := m7", "choose from m3 m4"),
         (F407 + "CORE := m3", "that of the stm32f407 is m4"),
         (F407 + "MODEL := stm32l100", "that of the stm32f407 is stm32f407"),
         (F407 + "BENCHMARK_MHZ := 168", "is 24; leave it out or write a board.c"),
         (F407 + "CRYSTAL_MHZ := 12.5", "takes one of 4 5 "),
         (F407 + "PART := stm32l476", "takes no crystal"),
-        ("PART := stm32f4", "name a folder with a part.mk"),
+        ("PART := stm32f4", "choose from stm32f407"),
         ("CORE := m4", "set PART or write a board.c"),
     ],
 )

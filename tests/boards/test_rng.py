@@ -6,7 +6,7 @@ import pytest
 
 from hbsm4.simulator import Machine
 from hbsm4.simulator.peripherals.stm32 import Rng, RngFailure
-from hbsm4.targets.hardware import BOARDS
+from hbsm4.targets.hardware import find_board
 from support.boards import image
 
 FAILED = 2**32 - 1
@@ -14,7 +14,7 @@ FAILED = 2**32 - 1
 
 class Generator:
     def __init__(self, board):
-        self.machine = Machine(image(board, "speed"), BOARDS[board].part)
+        self.machine = Machine(image(board, "speed"), find_board(board).part)
         self.rng = self.machine.bus.find(Rng)
         self.buffer = self.machine.allocate(64)
 

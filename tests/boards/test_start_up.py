@@ -29,7 +29,7 @@ def test_start_up_keeps_every_limit_and_ends_as_pqm4s_does(name, mode):
 
 @pytest.mark.parametrize("name", manuals.BOARDS)
 def test_the_host_and_the_linker_know_the_board(name):
-    ours, manual = hardware.BOARDS[name], manuals.BOARDS[name]
+    ours, manual = hardware.find_board(name), manuals.BOARDS[name]
     assert (ours.part, ours.mhz) == (manual.part, manual.benchmark[0])
     assert ours.has_rng == (ours.core == "m4") == (manual.part != "stm32l100")
     symbols, (flash, ram) = elf.symbols(image(name, "stream")), FLASH_AND_RAM_KIB[name]

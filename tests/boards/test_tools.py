@@ -13,11 +13,11 @@ from hbsm4.cli import main
 from hbsm4.errors import UsageError
 from hbsm4.targets import flashers, ports, probes
 from hbsm4.targets.flashers import FLASHERS
-from hbsm4.targets.hardware import BOARDS
+from hbsm4.targets.hardware import find_board, flashable
 from support.boards import QUICK, install
 
-DISCOVERY = BOARDS["stm32f4discovery"]
-BEHIND_AN_ST_LINK = [b.name for b in BOARDS.values() if b.openocd_target and not b.openocd_script]
+DISCOVERY = find_board("stm32f4discovery")
+BEHIND_AN_ST_LINK = [b.name for b in flashable() if b.openocd_target and not b.openocd_script]
 
 
 def complaint(capsys, *call):
@@ -45,7 +45,7 @@ def real(request):
 @pytest.mark.parametrize("real", FLASHERS, indirect=True)
 def test_the_real_flasher_takes_our_call_and_finds_no_board(real, board):
     with pytest.raises(UsageError, match=f"{real.program} finds no ST-LINK; plug"):
-        real.write(BOARDS[board], bytes(100))
+        real.write(find_board(board), bytes(100))
 
 
 @pytest.mark.parametrize("real", FLASHERS, indirect=True)
@@ -148,7 +148,7 @@ def test_the_default_port_is_the_only_one_of_the_boards_kind(monkeypatch):
     listed = [usb_port("built-in", None), usb_port("probe", 0x0483), usb_port("adapter", 0x0403)]
     monkeypatch.setattr(list_ports, "comports", lambda: listed)
     assert ports.default_port(DISCOVERY) == "adapter"
-    assert ports.default_port(BOARDS["nucleo-l4r5zi"]) == "probe"
+    assert ports.default_port(find_board("nucleo-l4r5zi")) == "probe"
     listed.append(usb_port("another", 0x10C4))
     assert ports.default_port(DISCOVERY) == "/dev/ttyUSB0"
 

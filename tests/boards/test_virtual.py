@@ -18,7 +18,7 @@ from hbsm4.simulator import virtual
 from hbsm4.targets import board as board_module
 from hbsm4.targets import open_target
 from hbsm4.targets.flashers import Flasher
-from hbsm4.targets.hardware import BOARDS
+from hbsm4.targets.hardware import find_board, flashable
 from hbsm4.toolchain import find_compiler
 from support.boards import QUICK, SCHEME
 from support.rigs import rig
@@ -36,23 +36,23 @@ def baud_of(board):
         return termios.tcgetattr(port)[4]
 
 
-@pytest.mark.parametrize("name", [board.name for board in BOARDS.values() if board.part])
+@pytest.mark.parametrize("name", [board.name for board in flashable() if board.part])
 def test_a_boards_rows_are_labelled_and_agree_with_the_simulator(name, plug_in, tmp_path, capsys):
     board = plug_in(name)
     assert main(["bench", *QUICK, "-p", name, "-u", board.port, "--out", str(tmp_path)]) == 0
     (row,) = results.load(tmp_path)
-    assert (row.source, row.platform, row.mhz, row.runs) == ("board", name, BOARDS[name].mhz, 2)
+    assert (row.source, row.platform, row.mhz, row.runs) == ("board", name, find_board(name).mhz, 2)
     assert row.hash_calls is None
     assert baud_of(board) == termios.B38400
 
-    is_m3 = BOARDS[name].core == "m3"
+    is_m3 = find_board(name).core == "m3"
     (simulated,) = benchmark(rig("sim-stm32l100c" if is_m3 else "sim"), SCHEME, ["verify"], 2).rows
     assert row.cycles_mean == pytest.approx(simulated.cycles_mean, rel=0.001)
     assert simulated.stack_bytes - 32 <= row.stack_bytes <= simulated.stack_bytes
 
     printed = capsys.readouterr().out
     assert f"Measured on a board ({name} at" in printed
-    assert ("no random generator" in printed) == row.has_fixed_seed != BOARDS[name].has_rng
+    assert ("no random generator" in printed) == row.has_fixed_seed != find_board(name).has_rng
     assert simulated.has_fixed_seed == is_m3
 
 

@@ -1,5 +1,5 @@
 # Each folder here is a board, named as -p and PLATFORM name it. These are all the settings that its
-# board.mk may have, with their defaults. hbsm4 reads them too, so each is a plain NAME := value.
+# board.mk may have, with their defaults.
 #
 # The folder may also hold:
 #   *.c          compiled into the HAL, each in place of the part's file of that name
@@ -23,7 +23,7 @@ CRYSTAL_MHZ :=
 
 # The part.
 
-# m4, with its FPU, or m3.
+# A file of mk/cores/, without its .mk.
 CORE :=
 # The clock that board_setup starts for CLOCK_BENCHMARK. Results give their times at it, so
 # only a board with a board.c of its own may change its part's.

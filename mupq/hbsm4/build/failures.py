@@ -1,32 +1,37 @@
-"""From what make printed to the cause and the cure."""
+"""From a failed build to its cause and its cure.
 
-import re
+The objects tell what they can. For the rest there are only the compilers' and linkers' own phrases,
+which decide how a failure is worded, and never whether a build has failed.
+"""
+
+from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
-from hbsm4 import paths
 from hbsm4.build.config import Config, Entry
-from hbsm4.build.listing import objects_of
 from hbsm4.catalog.handwritten import Directory
 from hbsm4.errors import Error, Refused, UsageError
 from hbsm4.toolchain import elf
 
-# What GNU ld, LLVM's lld and ldscripts/sections.ld say when an image is too large.
-_OVERFLOW = re.compile(r"region .(FLASH|RAM).(?::)? overflowed|no room in (RAM)")
-
-# What the Makefile and the HAL say, in one line with its cure, of a setting that they cannot take.
-_REFUSAL = re.compile(
-    r"\*\*\* (OPENCM3_DIR is .*|.* needs GNU objcopy.*|common/hal/boards/.*|make cannot take .*)"
-    r'\.  Stop|error: (?:#error )?"(.* board\.mk .*)"'
+_OVERFLOWS = {  # as GNU ld, LLVM's lld and ldscripts/sections.ld say it
+    "FLASH": ("FLASH' overflowed", "FLASH': overflowed"),
+    "RAM": ("RAM' overflowed", "RAM': overflowed", "no room in RAM"),
+}
+_FULL_DISK = ("No space left on device", "NoSpaceLeft", "Disk quota exceeded")
+_NO_HEADER = (": No such file", "' file not found")
+_NO_LIBRARY = ("cannot find -lc", "cannot find -lm", "cannot find -lnosys")
+_UNDECLARED = (
+    "declaration of function '",
+    "undeclared function '",
+    "undeclared library function '",
 )
-_FULL_DISK = re.compile("No space left on device|NoSpaceLeft|Disk quota exceeded")
+_UNDEFINED = "undefined symbol: "
 
 _C_HEADERS = (
-    "assert|complex|ctype|errno|fenv|inttypes|locale|malloc|math|memory|setjmp|signal|stdio|stdlib|"
-    "string|strings|time|unistd|wchar|alloca|endian|fcntl|sys/[a-z]+"
+    *("assert", "complex", "ctype", "errno", "fenv", "inttypes", "locale", "malloc", "math"),
+    *("memory", "setjmp", "signal", "stdio", "stdlib", "string", "strings", "time", "unistd"),
+    *("wchar", "alloca", "endian", "fcntl", "sys"),
 )
-_NO_C_LIBRARY = re.compile(rf"error: '?((?:{_C_HEADERS})\.h)\b|cannot find (-l[cm]\b|-lnosys)")
-_UNKNOWN_TO_CLANG = re.compile(r"(?:undefined symbol: |undeclared (?:library )?function ')(\w+)")
-_IN_ASSEMBLY = re.compile(r"^(?:\S+\.(?:[sSi]|inc)|<\w.*>):\d+:\d+: error: .*", re.MULTILINE)
 _PACKAGES = "Debian's gcc-arm-none-eabi and libnewlib-arm-none-eabi"
 
 _OWN_RANDOMNESS = ("randombytes", "rng")
@@ -41,26 +46,45 @@ class NoEffect(Refused):
     """The build that was asked for would be another one under a wrong label."""
 
 
-def explain(output: str, tree_link: str, scheme: Entry, config: Config, goal: Path) -> Error:
-    output = re.sub(rf"(?<![\w/]){tree_link}/", lambda _: f"{paths.TREE}/", output)
-    if refusal := _REFUSAL.search(output):
-        return UsageError(refusal[1] or refusal[2])
-    if _FULL_DISK.search(output):
+class _Complaint(NamedTuple):
+    """A line such as "file.c:1:2: error: text"."""
+
+    line: str
+    file: str
+    text: str
+
+    def after(self, *phrases: str) -> str:
+        """The name that follows one of the phrases, if any is there."""
+        found = (self.text.partition(phrase)[2].partition("'")[0] for phrase in phrases)
+        return next(filter(None, found), "")
+
+
+def explain(output: str, objects: Mapping[Path, Path], scheme: Entry, config: Config) -> Error:
+    """objects are those that the product was to be made of, by their sources."""
+    lines = (line for line in output.splitlines() if "error: " in line)
+    errors = [_Complaint(e, e.partition(":")[0], e.partition("error: ")[2]) for e in lines]
+    if of_board := [error.after('"') for error in errors if " board.mk " in error.text]:
+        return UsageError(of_board[0].removesuffix('"'))  # an #error of the HAL
+    if any(phrase in output for phrase in _FULL_DISK):
         return UsageError("the disk is full; make room, or set HBSM4_CACHE and TMPDIR to another")
     if isinstance(scheme, Directory):
-        cause = _of_contract(output, scheme, goal) or _of_compiler(output, config)
+        cause = _of_contract(errors, output, objects, scheme) or _of_compiler(
+            errors, output, config
+        )
         if cause:
             return Refused(cause)
-    if overflow := _OVERFLOW.search(output):
-        return DoesNotFit(f"it does not fit this part's {overflow[1] or overflow[2]}")
+    for memory, phrases in _OVERFLOWS.items():
+        if any(phrase in output for phrase in phrases):
+            return DoesNotFit(f"it does not fit this part's {memory}")
     return Error(f"building it failed:\n{output}")
 
 
-def _of_contract(output: str, directory: Directory, goal: Path) -> str | None:
+def _of_contract(
+    errors: list[_Complaint], output: str, objects: Mapping[Path, Path], directory: Directory
+) -> str | None:
     """Where a directory, most often a submission to NIST, departs from pqm4's contract."""
-    objects = objects_of(goal)
-    theirs = {Path(s): o for s, o in objects.items() if s.startswith(f"{directory.place}/")}
-    ours = [path for source, path in objects.items() if Path(source) not in theirs]
+    theirs = {s: o for s, o in objects.items() if s.is_relative_to(directory.place)}
+    ours = [path for source, path in objects.items() if source not in theirs]
     taken = {"main", "randombytes"}.union(*(elf.defined_in(path) for path in ours if path.exists()))
     for source, path in theirs.items():
         if path.exists():
@@ -73,31 +97,37 @@ def _of_contract(output: str, directory: Directory, goal: Path) -> str | None:
                 f"its {source.name} defines {min(clashes)}, which the framework provides; "
                 f"remove that definition, or the file, from {directory.path}"
             )
-    if re.search(r"conflicting types for .randombytes.", output):
+    if any(error.after("conflicting types for '") == "randombytes" for error in errors):
         return (
             "it declares randombytes with an unsigned long long length, and pqm4's takes a size_t; "
             'replace that declaration by #include "randombytes.h", and remove its own copy of that'
         )
-    if missing := re.search(r"exchange\.h:.* error: .*function .(\w*crypto_\w+)", output):
-        return f"its api.h does not declare {missing[1]}; add the prototypes of pqm4's API to it"
+    for error in errors:
+        if error.file.endswith("exchange.h") and "crypto_" in (name := error.after(*_UNDECLARED)):
+            return f"its api.h does not declare {name}; add the prototypes of pqm4's API to it"
     return None
 
 
-def _of_compiler(output: str, config: Config) -> str | None:
+def _of_compiler(errors: list[_Complaint], output: str, config: Config) -> str | None:
     """Where it needs more than this compiler has."""
-    lacking = _NO_C_LIBRARY.search(output)
+    sought = [e.text.partition(end)[0] for e in errors for end in _NO_HEADER if end in e.text]
+    headers = [name.strip("'") for name in sought]
     if config.compiler.name.startswith("gcc"):
-        is_absent = lacking and (lacking[2] or lacking[1] in ("string.h", "stdlib.h", "stdio.h"))
+        is_absent = {"string.h", "stdlib.h", "stdio.h"}.intersection(headers) or any(
+            phrase in output for phrase in _NO_LIBRARY
+        )
         return (
             "GCC has no C library; install Debian's libnewlib-arm-none-eabi" if is_absent else None
         )
-    if lacking:
-        return f"it needs {lacking[1]}, which the fallback compiler lacks; install {_PACKAGES}"
-    if unknown := _UNKNOWN_TO_CLANG.search(output):
+    for header in headers:
+        if header.removesuffix(".h").partition("/")[0] in _C_HEADERS:
+            return f"it needs {header}, which the fallback compiler lacks; install {_PACKAGES}"
+    for name in filter(None, (error.after(_UNDEFINED, *_UNDECLARED) for error in errors)):
         return (
-            f"it uses {unknown[1]}, which neither it nor the fallback compiler's small C library "
+            f"it uses {name}, which neither it nor the fallback compiler's small C library "
             f"has; add that, or for all of the C library install {_PACKAGES}"
         )
-    if refused := _IN_ASSEMBLY.search(output):
-        return f"Clang's assembler says: {refused[0]}; if that is GNU's syntax, install {_PACKAGES}"
+    for line, file, _ in errors:
+        if file.endswith((".s", ".S", ".i", ".inc", ">")):
+            return f"Clang's assembler says: {line}; if that is GNU's syntax, install {_PACKAGES}"
     return None

@@ -1,9 +1,8 @@
 """Runs make for one scheme, in a folder of the cache that looks like a checkout of pqm4."""
 
 import hashlib
-import os
+import json
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -13,11 +12,11 @@ from hbsm4 import catalog, paths
 from hbsm4.build import failures
 from hbsm4.build.config import Config, Entry
 from hbsm4.catalog.handwritten import Directory
-from hbsm4.errors import UsageError
-from hbsm4.toolchain import for_make, mk
+from hbsm4.errors import Error
+from hbsm4.toolchain import for_make, make
 
 # Make cannot take a path with a space in it, so it sees the sources through links.
-_TREE_LINK = "tree"
+TREE_LINK = "hbsm4-tree"
 
 
 def name_of(scheme: Entry) -> str:
@@ -37,12 +36,30 @@ def product(scheme: Entry, config: Config, goal: str, *settings: str) -> Path:
         if config.programs:
             _link(here / "programs", config.programs)
             variables.append("PROGRAM_PATH=programs")
-        run = _run_make(here, [*variables, *settings, goal])
-        if run.returncode != 0:
+        arguments = ["--file", f"{TREE_LINK}/Makefile", *variables, *settings, goal]
+        try:
+            _make(here, arguments, goal, scheme, config)
+        except Error:
             (here / goal).unlink(missing_ok=True)
-            output = run.stdout.decode(errors="replace").strip()
-            raise failures.explain(output, _TREE_LINK, scheme, config, here / goal)
+            raise
     return here / goal
+
+
+def _make(folder: Path, arguments: list[str], goal: str, scheme: Entry, config: Config) -> None:
+    run = make.run(folder, [f"PYTHON={for_make(sys.executable)}", *arguments], make.environment())
+    if run.returncode != 0:
+        output = (run.stdout + run.stderr).decode(errors="replace").strip()
+        output = output.replace(f"{TREE_LINK}/", f"{paths.TREE}/")
+        raise failures.explain(output, objects_of(folder / goal), scheme, config)
+
+
+def objects_of(product: Path) -> dict[Path, Path]:
+    """By their sources, as mk/compile.py lists them. Empty if the build did not get as far."""
+    try:
+        listed = json.loads(product.with_name(f".{product.name}.objects").read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return {Path(source): Path(path) for source, path in listed.items()}
 
 
 def _digest(*parts: object) -> str:
@@ -59,7 +76,7 @@ def _link(link: Path, target: Path) -> None:
 
 
 def _stage(scheme: Entry, folder: Path) -> None:
-    _link(folder / _TREE_LINK, paths.TREE)
+    _link(folder / TREE_LINK, paths.TREE)
     if not isinstance(scheme, Directory):
         catalog.require_as_generated(scheme, paths.TREE)
         catalog.write_directory(scheme, folder)
@@ -69,20 +86,3 @@ def _stage(scheme: Entry, folder: Path) -> None:
     if scheme.root:
         rules = f"mk/{name_of(scheme)}.mk"
         _link(folder / rules, scheme.root / rules)  # make passes over it if it leads nowhere
-
-
-def _run_make(folder: Path, arguments: list[str]) -> subprocess.CompletedProcess[bytes]:
-    make = shutil.which("make")
-    if make is None:
-        raise UsageError("make is not installed; install GNU make")
-    allowed = mk.settings(paths.TREE / "mk/environment.mk")["ALLOWED_ENVIRONMENT"].split()
-    python = f"PYTHON={for_make(sys.executable)}"
-    return subprocess.run(
-        [make, "--silent", "--file", f"{_TREE_LINK}/Makefile", python, *arguments],
-        cwd=folder,
-        env={name: os.environ[name] for name in allowed if name in os.environ} | {"LC_ALL": "C"},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        check=False,
-    )

@@ -5,7 +5,7 @@ from pathlib import Path
 from hbsm4 import paths
 from hbsm4.build.config import Config, Entry
 from hbsm4.build.failures import NoEffect
-from hbsm4.build.listing import objects_of
+from hbsm4.build.make import TREE_LINK, objects_of
 from hbsm4.catalog import Scheme, families
 from hbsm4.errors import UsageError
 from hbsm4.toolchain import elf
@@ -29,8 +29,8 @@ def _linked(image: Path) -> list[Path]:
 
 
 def _in_flavours(image: Path) -> dict[Path, Path]:
-    found = ((Path(source), path) for source, path in objects_of(image).items())
-    return {source: path for source, path in found if source.match("tree/common/*/*/*")}
+    found = objects_of(image).items()
+    return {source: path for source, path in found if source.match(f"{TREE_LINK}/common/*/*/*")}
 
 
 def require_kernels(image: Path, scheme: Entry, config: Config) -> None:
@@ -39,10 +39,7 @@ def require_kernels(image: Path, scheme: Entry, config: Config) -> None:
     if config.opt == "ram" and not any(source.suffix == ".S" for source in _linked(image)):
         raise NoEffect("-o ram would change nothing, as it links no kernel; use -o speed")
     if config.opt == "looped" and all(s.parent.name != "looped" for s in _linked(image)):
-        raise NoEffect(
-            "-o looped would change nothing, as only SHA-256 on the Cortex-M4 has looped kernels; "
-            "use -o speed"
-        )
+        raise NoEffect("-o looped would change nothing, as it links no looped kernel; use -o speed")
 
 
 def _require_well_named(image: Path, scheme: Scheme) -> None:

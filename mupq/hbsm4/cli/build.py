@@ -18,8 +18,8 @@ from hbsm4.files import make_folder
 from hbsm4.measure.programs import Rig
 from hbsm4.measure.selftest import Passed
 from hbsm4.outputs import Folder
-from hbsm4.targets.hardware import BOARDS
-from hbsm4.targets.simulated import Twin
+from hbsm4.targets.hardware import board_names
+from hbsm4.targets.simulated import Simulated
 from hbsm4.toolchain import elf
 
 _PROGRAMS = ("test", "speed", "stack", "hashing", "testvectors")
@@ -83,7 +83,7 @@ def run(args: argparse.Namespace) -> int:
     chosen = sorted(selection.chosen_schemes(args), key=lambda entry: isinstance(entry, Directory))
     schemes, out = [*{scheme.place: scheme for scheme in chosen}.values()], args.out
     platform = args.platform or ("stm32f4discovery" if args.uart else "sim")
-    target = Twin(BOARDS[platform]) if platform in BOARDS else targets.open_target(platform)
+    target = Simulated(platform) if platform in board_names() else targets.open_target(platform)
     rig = Rig(target, selection.chosen_config(args, target.board))
     folder = Folder(out, _MANIFEST, force=args.force)
     _check(rig.config, folder, schemes)

@@ -14,8 +14,8 @@ from hbsm4.cli import selection
 from hbsm4.measure import calibration
 from hbsm4.measure.programs import Rig
 from hbsm4.report.tables import Cell, Table, as_text
-from hbsm4.targets.hardware import BOARDS
-from hbsm4.targets.simulated import Twin
+from hbsm4.targets.hardware import find_board, flashable
+from hbsm4.targets.simulated import Simulated
 from hbsm4.toolchain import find_compiler
 
 _SCHEMES = ("lms-sha256-h5-w4", "lms-shake256-h5-w4", "lms-gimli-h5-w4", "ecdsa-p256")
@@ -28,17 +28,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     group = parser.add_argument_group("board")
     group.add_argument(
-        "-p", "--platform", choices=BOARDS, default="stm32f4discovery", help="default: %(default)s"
+        "-p",
+        "--platform",
+        choices=[board.name for board in flashable()],
+        default="stm32f4discovery",
+        help="default: %(default)s",
     )
     selection.add_board(group)
 
 
 def run(args: argparse.Namespace) -> int:
     schemes = catalog.select(args.schemes or _SCHEMES, catalog.directories())
-    BOARDS[args.platform].require_model()
+    find_board(args.platform).require_model()
     target = targets.open_target(args.platform, args.uart, None, args.flasher, args.timeout)
     board = Rig(target, build.Config(find_compiler(), target.board))
-    twin = replace(board, target=Twin(BOARDS[args.platform]))
+    twin = replace(board, target=Simulated(args.platform))
 
     what = "Board" if target.source == "board" else "A virtual board, which is the simulator again"
     print(f"{what}: {target.board} at {target.mhz:g} MHz; {board.config.compiler.name}.\n")

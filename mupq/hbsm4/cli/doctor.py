@@ -17,7 +17,7 @@ from hbsm4 import paths
 from hbsm4.errors import Error, UsageError
 from hbsm4.report.tables import show
 from hbsm4.targets import flashers, ports
-from hbsm4.targets.hardware import BOARDS
+from hbsm4.targets.hardware import flashable
 from hbsm4.targets.probes import find_probes
 from hbsm4.toolchain import find_compiler, hostcc
 
@@ -76,7 +76,7 @@ def _extras() -> Iterator[Finding]:
 
 def _flashers() -> Iterator[Finding]:
     for name, flasher in flashers.FLASHERS.items():
-        boards = ", ".join(board.name for board in BOARDS.values() if board.flasher == name)
+        boards = ", ".join(board.name for board in flashable() if board.flasher == name)
         yield _program(name, [name], f"for {boards}: {flasher.installation}")
 
 

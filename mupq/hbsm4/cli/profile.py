@@ -27,11 +27,10 @@ from hbsm4.results import OPERATIONS
 from hbsm4.simulator import CycleLimit, Machine, counts_hashes
 from hbsm4.simulator.flamegraph import flame_graph
 from hbsm4.simulator.profile import Enough, InstructionCost, Profiler
-from hbsm4.targets.hardware import BOARDS
-from hbsm4.targets.simulated import NO_CYCLE_LIMIT, Hung, SimulatedF407, SimulatedL100
+from hbsm4.targets.hardware import find_board
+from hbsm4.targets.simulated import NO_CYCLE_LIMIT, SIMULATORS, Hung
 from hbsm4.toolchain import elf, find_compiler
 
-_PARTS = {"sim": SimulatedF407.part, "sim-stm32l100c": SimulatedL100.part}
 _FUNCTIONS = {"keygen": "crypto_sign_keypair", "sign": "crypto_sign", "verify": "crypto_sign_open"}
 _DEFAULT_RUNS, _MAX_RUNS = 8, 1 << 10
 _DEFAULT_SECONDS = 600
@@ -57,7 +56,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help=f"calls to average; default: {_DEFAULT_RUNS}, but 1 key or stateless signature",
     )
-    parser.add_argument("-p", "--platform", choices=_PARTS, default="sim", help="default: sim")
+    parser.add_argument("-p", "--platform", choices=SIMULATORS, default="sim", help="default: sim")
     parser.add_argument(
         "-o", "--opt", choices=build.OPTIMISATIONS, default="speed", help="default: speed"
     )
@@ -93,7 +92,7 @@ def _run(args: argparse.Namespace, picture: Draft | None) -> int:
     profiler = _profile(args, scheme, config, image)
     runs = len(profiler.calls)
     title = f"{scheme.name} {args.operation}: {profiler.tree().cycles // runs:,} cycles"
-    core = f"Cortex-{BOARDS[target.board].core.upper()}"
+    core = f"Cortex-{target.core.upper()}"
     code = "with kernels" if build.kernels(image) else "plain C"
     basis = f"Simulated {core}, mean of {runs}; {config.compiler.name}, -o {config.opt}, {code}."
     if args.mhz:
@@ -120,7 +119,7 @@ def _profile(
         inputs += itertools.chain(*verifier.host_cases(scheme, runs, config.message_bytes))
     if len(encode(inputs)) > elf.input_capacity(image):
         raise UsageError(f"{runs} signatures do not fit in flash; lower -i")
-    machine = Machine(image, _PARTS[args.platform], mhz=args.mhz)
+    machine = Machine(image, find_board(config.board).part, mhz=args.mhz)
     machine.write(elf.INPUTS_SYMBOL, encode(inputs))
     by_instruction = args.instructions is not None
     profiler = Profiler(machine, _FUNCTIONS[args.operation], by_instruction, limit=runs)

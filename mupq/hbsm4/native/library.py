@@ -10,7 +10,7 @@ from hbsm4.catalog.header import symbols
 from hbsm4.errors import Error, UsageError
 from hbsm4.native import types
 from hbsm4.native.types import Status
-from hbsm4.toolchain import hostcc
+from hbsm4.toolchain import hostcc, make
 
 COMMON = paths.TREE / "common"
 INCLUDES = (f"-I{COMMON / 'include'}", f"-I{COMMON}")
@@ -38,13 +38,10 @@ _PROTOTYPES = {
 }
 
 
-def _folders() -> list[Path]:
-    return sorted(path for path in COMMON.iterdir() if path.name not in FIRMWARE_ONLY)
-
-
 def sources(flavours: tuple[str, ...] = FLAVOURS) -> list[Path]:
     """Every C file of the library, taking each kernel from the first flavour that has it."""
-    return paths.sources_in(_folders(), [f"{name}/*.c" for name in flavours])
+    folders = (path.parent.name for path in COMMON.glob("*/*.c"))
+    return make.sources(sorted(set(folders).difference(FIRMWARE_ONLY)), flavours)
 
 
 def _build() -> Path:

@@ -12,7 +12,7 @@ from hbsm4.report.charts import Chart, Point, Scatter, pareto_front
 from hbsm4.report.section import MILLION, Section, averaging, core_of, selecting
 from hbsm4.report.tables import Cell, Table
 from hbsm4.results import NO_KERNELS, STREAMED, WITH_LINE, Row
-from hbsm4.targets.simulated import SimulatedF407
+from hbsm4.targets import open_target
 
 _TITLES = {name: title for family in families.every() for name, title in family.titles.items()}
 _OTHER, _RESEARCH, _BASELINE = "other", "research sets", "classical baseline"
@@ -90,7 +90,7 @@ def _lacking(rows: Sequence[Row]) -> str:
 def _flags(row: Row) -> list[str]:
     """Those with which bench measures in the row's configuration."""
     platform, opt = row.platform.removesuffix(WITH_LINE), row.opt.removesuffix("+lto")
-    clocked = row.platform == "sim" and row.mhz not in (None, SimulatedF407.mhz)
+    clocked = row.platform == "sim" and row.mhz not in (None, open_target("sim").mhz)
     needed = {
         f"-p {platform}": platform != "sim",
         f"--mhz {row.mhz or 0:g}": clocked,

@@ -7,12 +7,12 @@ import struct
 
 from hbsm4.errors import Error
 from hbsm4.simulator.core import Core, reserve
+from hbsm4.simulator.cores import Timing
 from hbsm4.simulator.faults import Fault
 from hbsm4.simulator.image import Image
 from hbsm4.simulator.native import UnitState
 from hbsm4.simulator.parts import Part
 from hbsm4.simulator.store import Prepared, Store
-from hbsm4.simulator.timing import Timing
 from hbsm4.simulator.units import FLAGS_OFFSET, STEP, Flag, Step, Unit
 
 ENGINES = ("auto", "translator", "unicorn")

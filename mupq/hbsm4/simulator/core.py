@@ -7,7 +7,8 @@ import weakref
 from collections.abc import Generator
 
 from hbsm4.errors import Error
-from hbsm4.simulator import native, timing
+from hbsm4.simulator import native
+from hbsm4.simulator.cores import Timing
 from hbsm4.simulator.native import Event, Special
 from hbsm4.simulator.parts import Part
 from hbsm4.simulator.peripherals.bus import Bus
@@ -60,8 +61,8 @@ class Registers:
 class Core:
     """Owns the runtime's machine structure and the guest's memory, which follows it."""
 
-    def __init__(self, part: Part, rules: timing.Timing, mhz: float | None, bus: Bus) -> None:
-        self._library = native.library()
+    def __init__(self, part: Part, timing: Timing, mhz: float | None, bus: Bus) -> None:
+        self._library, self.timing = native.library(), timing
         block, address = reserve(native.MEMORY_OFFSET + part.ram.stop)
         self._pointer = ctypes.c_void_p(address)
         self.memory = memoryview(block)[native.MEMORY_OFFSET :]
@@ -72,14 +73,14 @@ class Core:
         self.registers["apsr"] = 0
         for name, region in (("flash", part.flash), ("ram", part.ram), ("ccm", part.ccm)):
             getattr(state, name)[:] = region.start, len(region)
-        state.flash_load_cycles, state.skipped_cycles = rules.flash_load, timing.SKIPPED
-        state.unaligned_cycles, state.odd_word_cycles = timing.UNALIGNED, timing.ODD_WORD
+        state.flash_load_cycles, state.skipped_cycles = timing.flash_load, timing.skipped
+        state.unaligned_cycles, state.odd_word_cycles = timing.unaligned, timing.odd_word
         if mhz is not None:
             state.wait_states, state.observed = part.wait_states(mhz), True
             state.line_shift = part.interface.line_bytes.bit_length() - 1
             state.code_lines = part.interface.code_cache_lines
             state.data_lines = part.interface.data_cache_lines
-            state.ram_fetch_cycles = timing.RAM_FETCH
+            state.ram_fetch_cycles = timing.ram_fetch
         self._failures: list[BaseException] = []
         server = _serve(state, weakref.proxy(bus), self._failures)
         next(server)

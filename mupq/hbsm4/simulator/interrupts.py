@@ -2,7 +2,6 @@
 
 import struct
 
-from hbsm4.simulator import timing
 from hbsm4.simulator.core import Core, junk
 from hbsm4.simulator.faults import Fault, StackOverflow
 from hbsm4.simulator.native import LR, PC, SP, Arrival, Special
@@ -62,7 +61,7 @@ def leave(core: Core, exc_return: int) -> None:
         *singles, fpscr = _FPU_STATE.unpack_from(core.memory, frame + _BASIC_FRAME.size)
         state.s[:16] = singles
         core.set_special(Special.FPSCR, fpscr)
-        state.cycles += 2 * timing.FPU_STATE
+        state.cycles += 2 * core.timing.fpu_state
     state.r[SP] = frame + _frame_bytes(extended) | (4 if status & _PADDED else 0)
     state.exception, state.fpu_active, state.arrival = 0, extended, Arrival.ARRIVED
     core.set_special(Special.FAULTMASK, 0)

@@ -3,8 +3,8 @@
 import os
 from dataclasses import dataclass
 
+from hbsm4.simulator.cores import Stall
 from hbsm4.simulator.machine import Machine
-from hbsm4.simulator.timing import Stall
 from hbsm4.simulator.units import Step, Unit
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from hbsm4.errors import UsageError
-from hbsm4.simulator import interrupts, parts, timing
+from hbsm4.simulator import cores, interrupts, parts
 from hbsm4.simulator.calls import Call, Meter, Observer
 from hbsm4.simulator.code import ENGINES, Code
 from hbsm4.simulator.core import Core, junk
@@ -14,8 +14,7 @@ from hbsm4.simulator.faults import CycleLimit, Fault, NotModelled, StackOverflow
 from hbsm4.simulator.image import Image, plain_name
 from hbsm4.simulator.native import LR, PC, SP, Arrival, Event, Special
 from hbsm4.simulator.peripherals.bus import Bus
-from hbsm4.simulator.peripherals.core import SystemControl
-from hbsm4.simulator.timing import Timing
+from hbsm4.simulator.peripherals.core import SystemControl, attach_core
 from hbsm4.simulator.units import name_at
 
 DEFAULT_MAX_CYCLES = 10**12
@@ -69,7 +68,7 @@ class Machine:
             raise UsageError(f"no engine is named '{engine}'; choose from {', '.join(ENGINES)}")
         self.image = elf if isinstance(elf, Image) else Image(elf)
         self.part = parts.find(part) if isinstance(part, str) else part
-        self.timing = Timing(self.part.core, fitted)
+        self.timing = cores.find(self.part.core, fitted)
         self.bus = Bus()
         self.core = Core(self.part, self.timing, mhz, self.bus)
         self.code = Code(self.core, self.image, self.part, self.timing, engine)
@@ -79,9 +78,11 @@ class Machine:
         self._unpowered = {ram: bytearray(junk(len(ram))) for ram in (self.part.ram, self.part.ccm)}
         """What RAM will hold when the first run begins: junk, but for what `write` puts there."""
         self._load()
+        has_fpu = "fpu" in self.timing.extensions
+        attach_core(self, self.timing.cpuid, has_fpu)
         self.part.attach_peripherals(self)
         self._set_stack(self.part.stack_top)
-        self.fpu_enabled = self._state.fpu_active = "fpu" in self.part.extensions
+        self.fpu_enabled = self._state.fpu_active = has_fpu
 
     @property
     def cycles(self) -> int:
@@ -233,6 +234,8 @@ class Machine:
         self.bus.transmitted.clear()
         for ram in filter(None, (self.part.ram, self.part.ccm)):
             self.write(ram.start, junk(len(ram)))
+        has_fpu = "fpu" in self.timing.extensions
+        attach_core(self, self.timing.cpuid, has_fpu)
         self.part.attach_peripherals(self)
 
     def _power_up(self) -> None:
@@ -344,7 +347,7 @@ class Machine:
         """Between two instructions: let time pass for the peripherals, and take an interrupt."""
         self._advance()
         if not self.exception and self._take_interrupt():
-            self.stall(timing.INTERRUPT_ENTRY)
+            self.stall(self.timing.interrupt_entry)
         self.code.tune()
         due = self._next_event()
         end = min(limit, self.cycles + _SLICE, limit if due is None else due)
@@ -392,7 +395,8 @@ class Machine:
             interrupts.leave(self.core, address | 1)
             self._meter.leave_handler()
             self._advance()
-            self.stall(timing.TAIL_CHAIN if self._take_interrupt() else timing.INTERRUPT_RETURN)
+            chained = self._take_interrupt()
+            self.stall(self.timing.tail_chain if chained else self.timing.interrupt_return)
             self.reschedule()
         elif not self.part.holds_code(address) or self.read(address, 2) == b"\xff\xff":
             raise Fault(f"a jump to {address:#010x}, where there is no code", "", state.branch_from)
@@ -415,7 +419,9 @@ class Machine:
                 raise Fault("an endless wait" + (" in a handler" if self.exception else ""))
             return True
         if instruction.extension:
-            raise Fault(f"'{instruction.text}' is not an instruction of the {self.part.core}")
+            raise Fault(
+                f"'{instruction.text}' is not an instruction of the cortex-{self.part.core}"
+            )
         raise Fault(f"'{instruction.text}' raises an exception")
 
     def _sleep(self) -> int | None:

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from hbsm4.simulator import timing
 from hbsm4.simulator.calls import Call
 from hbsm4.simulator.core import reserve
 from hbsm4.simulator.listing import text_of
@@ -141,16 +140,16 @@ class Profiler:
                 address = unit.base + step.offset
                 tally = tallies[code.slot(address)]
                 if runs := tally.runs + tally.skips:
-                    text, stalls = text_of(unit, step), _stalls(step, tally)
+                    text, stalls = text_of(unit, step), _stalls(step, tally, unit.timing.skipped)
                     costs[address] = InstructionCost(unit.name, address, text, runs, stalls)
         return [costs[address] for address in sorted(costs)]
 
 
-def _stalls(step: Step, tally: Tally) -> dict[str, int]:
+def _stalls(step: Step, tally: Tally, skipped: int) -> dict[str, int]:
     stalls: Counter[str] = Counter()
     for reason, cycles in step.stalls:
         stalls[reason] += cycles * tally.runs
-    stalls["condition failed"] = (timing.SKIPPED - 1) * tally.skips
+    stalls["condition failed"] = (skipped - 1) * tally.skips
     stalls["branch taken"] = step.taken * tally.jumps
     stalls["reached by a branch"] = step.landing * tally.landings
     stalls["load from flash"] = tally.flash

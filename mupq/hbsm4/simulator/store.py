@@ -40,8 +40,9 @@ def _flags() -> list[str]:
 @functools.cache
 def _version() -> str:
     """Changes with anything that has a say in what is cached."""
-    files = [_PACKAGE / f"{name}.py" for name in ("decode", "timing", "units", "store")]
-    files += [*sorted(_PACKAGE.glob("translator/*.py")), *sorted(RUNTIME.glob("*.h"))]
+    files = [_PACKAGE / f"{name}.py" for name in ("decode", "units", "store")]
+    files += sorted([*_PACKAGE.glob("cores/*.py"), *_PACKAGE.glob("translator/*.py")])
+    files += sorted(RUNTIME.glob("*.h"))
     return digest(*(file.read_bytes() for file in files))
 
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from enum import IntFlag
 
 from hbsm4.simulator import decode
+from hbsm4.simulator.cores import HISTORY, Stall, Timing
 from hbsm4.simulator.decode import Instruction
 from hbsm4.simulator.image import Data, Image, plain_name
 from hbsm4.simulator.native import NO_REGISTER
 from hbsm4.simulator.parts import Part
-from hbsm4.simulator.timing import HISTORY, Stall, Timing
 from hbsm4.toolchain.hostcc import digest
 
 HASHING_PREFIX = "hbs_kernel_"
@@ -101,7 +101,9 @@ class Unit:
             for index, (offset, this) in enumerate(placed):
                 before, after = run[max(0, index - HISTORY) : index], run[index : index + HISTORY]
                 stalls = self.timing.stalls(this, before)
-                lacking = this.extension is not None and this.extension not in self.part.extensions
+                lacking = (
+                    this.extension is not None and this.extension not in self.timing.extensions
+                )
                 halts = this.name == "b" and this.target == 0 and not this.condition
                 steps.append(
                     Step(
@@ -136,7 +138,7 @@ class Unit:
                 if word in self.part.flash or word in self.part.ram:
                     code[offset : offset + 4] = bytes(4)
         context = (self.base % 4, self.in_flash, self._data, self.labels, sorted(self.hash_calls))
-        rules = (self.timing, sorted(self.part.extensions))
+        rules = (self.part.core, self.timing.fitted)
         return digest(bytes(code), repr((context, list(self.links), rules)))
 
     def table(self, entries: frozenset[int] = frozenset()) -> bytes:

@@ -6,9 +6,9 @@ from hbsm4.errors import UsageError
 from hbsm4.targets.base import Limit, Outcome, Request, Target
 from hbsm4.targets.board import VIRTUAL, open_board
 from hbsm4.targets.flashers import FLASHERS
-from hbsm4.targets.hardware import BOARDS
+from hbsm4.targets.hardware import board_names
 from hbsm4.targets.qemu import Qemu
-from hbsm4.targets.simulated import SimulatedF407, SimulatedL100
+from hbsm4.targets.simulated import SIMULATORS
 
 __all__ = [
     "FLASHER_NAMES",
@@ -21,10 +21,9 @@ __all__ = [
 ]
 
 PLATFORMS: dict[str, Callable[[Request], Target]] = {
-    "sim": SimulatedF407,
-    "sim-stm32l100c": SimulatedL100,
-    "mps2-an386": Qemu,
-    **dict.fromkeys(BOARDS, open_board),
+    **SIMULATORS,
+    **dict.fromkeys(board_names(), open_board),
+    Qemu.name: Qemu,
 }
 FLASHER_NAMES = (*FLASHERS, VIRTUAL)
 
@@ -42,6 +41,6 @@ def open_target(
         raise UsageError(f"there is no platform {platform!r}; choose from {', '.join(PLATFORMS)}")
     if flasher not in (None, *FLASHER_NAMES):
         raise UsageError(f"there is no flasher {flasher!r}; choose from {', '.join(FLASHER_NAMES)}")
-    if platform not in BOARDS and flasher:
+    if PLATFORMS[platform] is not open_board and flasher:
         raise UsageError(f"{platform} is no board; leave out --flasher")
     return PLATFORMS[platform](Request(platform, port, mhz, flasher, timeout))

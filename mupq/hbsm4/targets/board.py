@@ -17,7 +17,7 @@ from hbsm4.simulator.virtual import VirtualBoard
 from hbsm4.targets import listener
 from hbsm4.targets.base import STREAM_BAUD, Connection, Limit, Outcome, Request, Target
 from hbsm4.targets.flashers import FLASHERS
-from hbsm4.targets.hardware import BOARDS
+from hbsm4.targets.hardware import NOT_FLASHED, find_board
 from hbsm4.targets.listener import Listener, Patience
 from hbsm4.targets.ports import PQM4_BAUD, default_port, open_port
 from hbsm4.targets.simulated import simulate
@@ -42,7 +42,7 @@ class _Serial(Target):
     def __init__(self, request: Request) -> None:
         if request.mhz is not None:
             raise UsageError("a board's clock is fixed; leave out --mhz, or use it with -p sim")
-        self.hardware = hardware = BOARDS[request.platform]
+        self.hardware = hardware = find_board(request.platform)
         self.board, self.mhz, self.has_rng = hardware.name, hardware.mhz, hardware.has_rng
         self.core, self.timeout = hardware.core, request.timeout
 
@@ -109,7 +109,9 @@ class Board(_Serial):
         """Refuses a missing flasher or port now, before anything is built."""
         super().__init__(request)
         self.name = self.hardware.name
-        self._flasher = FLASHERS[request.flasher or self.hardware.flasher]
+        if (flasher := request.flasher or self.hardware.flasher) == NOT_FLASHED:
+            raise UsageError(f"the FLASHER of {self.name} is none; name one with --flasher")
+        self._flasher = FLASHERS[flasher]
         self._flasher.locate()
         self._port = request.port or default_port(self.hardware)
         open_port(self._port, PQM4_BAUD, self.hardware).close()

@@ -2,23 +2,25 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from hbsm4 import paths
 from hbsm4.errors import UsageError
 from hbsm4.simulator import Machine
-from hbsm4.toolchain import mk
+from hbsm4.toolchain import make
 
-FLASH_START = 0x08000000
-"""On every STM32."""
 ST_VENDOR = 0x0483
 """On USB."""
+NOT_FLASHED = "none"
 
-_NOT_FLASHED = "none"
+_SETTINGS = (
+    *("CORE", "MODEL", "BENCHMARK_MHZ", "CRYSTAL_MHZ", "MEMORY_FILE", "BOARD_SOURCES"),
+    *("FLASHER", "OPENOCD_TARGET", "SERIAL", "TX_PIN", "RX_PIN"),
+)
 _CLOCK_BENCHMARK, _SETUP_CYCLES = 1, 10**8
-_FLASH_ORIGIN = re.compile(r"^\s*FLASH\b[^=]*=\s*(0x[0-9a-fA-F]+|0)\s*,", re.MULTILINE)
+_FLASH_ORIGIN = re.compile(rb"^\s*FLASH\b[^=]*=\s*(0x[0-9a-fA-F]+|0)\s*,", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -27,19 +29,19 @@ class Hardware:
     """The platform, for -p and for the Makefile."""
     part: str
     """The simulator's name for its chip. Empty if the simulator has no model of that."""
+    core: str
     mhz: float
     """The clock of its benchmarks."""
     flasher: str
     openocd_target: str
     wiring: str
-    has_serial_probe: bool = False
+    has_serial_probe: bool
     """Its ST-LINK carries the serial line too."""
-    has_rng: bool = True
-    core: str = "m4"
-    flash_start: int = FLASH_START
-    openocd_script: Path | None = None
+    has_rng: bool
+    flash_start: int
+    openocd_script: Path | None
     """Names its probe and its chip, in place of an ST-LINK and openocd_target."""
-    crystal_mhz: float = 0
+    crystal_mhz: float
 
     def require_model(self) -> str:
         """`part`, for what cannot do without the simulator."""
@@ -58,8 +60,8 @@ class Hardware:
             mhz, wait_states = machine.part.clock(machine.bus, self.crystal_mhz)
         finally:
             machine.core.close()
-        if machine.part.core != f"cortex-{self.core}":
-            problem = f"CORE is {self.core}, but its MODEL has a {machine.part.core}; correct one"
+        if machine.part.core != self.core:
+            problem = f"CORE is {self.core}, but its MODEL's is {machine.part.core}; correct one"
         elif not math.isclose(mhz, self.mhz, rel_tol=1e-3):
             problem = (
                 f"its board.c starts {mhz:g} MHz, but BENCHMARK_MHZ is {self.mhz:g}; "
@@ -75,90 +77,54 @@ class Hardware:
         raise UsageError(f"common/hal/boards/{self.name}: {problem}")
 
 
-class _Folder:
-    """A board's settings and files, put together as mk/board.mk does it."""
+def board_names() -> list[str]:
+    return sorted(file.parent.name for file in paths.TREE.glob("common/hal/boards/*/board.mk"))
 
-    def __init__(self, path: Path, tree: Path) -> None:
-        self.path, self._tree = path, tree
-        if not re.fullmatch(r"\w[\w.-]*", path.name, re.ASCII):
-            raise self.refusal("make cannot take this name; use letters, digits and hyphens")
-        defaults = mk.settings(path.parent / "defaults.mk")
-        own = mk.settings(path / "board.mk")
-        inherited = self._of_part(own.get("PART"))
-        if self.file("board.c"):
-            inherited.pop("MODEL", None)
-        self.settings = defaults | inherited | own
-        if unknown := self.settings.keys() - defaults.keys():
-            raise self.refusal(f"{min(unknown)} is no setting; see those of ../defaults.mk")
 
-    def refusal(self, problem: str) -> UsageError:
-        return UsageError(f"{self.path}: {problem}")
+def flashable() -> list[Hardware]:
+    return [board for board in map(find_board, board_names()) if board.flasher != NOT_FLASHED]
 
-    def file(self, name: str) -> Path | None:
-        return self.path / name if (self.path / name).is_file() else None
 
-    def choice(self, name: str, choices: Sequence[str]) -> str:
-        value = self.settings[name]
-        if value not in choices:
-            raise self.refusal(f"{name} is {value!r}; choose from {', '.join(choices)}")
-        return value
+def find_board(name: str) -> Hardware:
+    """As mk/board.mk puts it together from the board's folder and its part's."""
+    folder = paths.TREE / "common/hal/boards" / name
+    if not re.fullmatch(r"\w[\w.-]*", name, re.ASCII):
+        raise UsageError(f"{folder}: make cannot take this name; use letters, digits and hyphens")
+    settings = make.values(_SETTINGS, f"PLATFORM={name}")
 
-    def mhz(self, name: str) -> float:
-        value = self.settings[name]
-        if not re.fullmatch(r"[1-9]\d*(\.\d+)?", value):
-            raise self.refusal(f"{name} is {value!r}; set it to a number, such as 24")
+    def mhz(setting: str) -> float:
+        if not re.fullmatch(r"[1-9]\d*(\.\d+)?", value := settings[setting]):
+            raise UsageError(f"{folder}: {setting} is {value!r}; set it to a number, such as 24")
         return float(value)
 
-    def flash_start(self) -> int:
-        path = self.file("memory.ld") or self._tree / "ldscripts" / self.settings["MEMORY_MAP"]
-        origin = path.is_file() and _FLASH_ORIGIN.search(path.read_text(errors="replace"))
-        if not origin:
-            raise self.refusal(
-                "no memory map says where FLASH starts; write a memory.ld like "
-                "ldscripts/stm32f407.ld"
-            )
-        return int(origin[1], 16)
-
-    def _of_part(self, name: str | None) -> dict[str, str]:
-        if not name:
-            return {}
-        parts = {path.parent.name: path for path in self._tree.glob("common/hal/*/part.mk")}
-        if name not in parts:
-            raise self.refusal(f"PART is {name!r}; choose from {', '.join(sorted(parts))}")
-        return mk.settings(parts[name])
-
-
-def _wiring(folder: _Folder, has_serial_probe: bool) -> str:
-    if has_serial_probe:
-        probe = "probe" if folder.file("openocd.cfg") else "ST-LINK"
-        return f"the serial port of the board's own {probe}"
-    tx, rx = (folder.settings[f"{pin}_PIN"] or f"the board's {pin}" for pin in ("TX", "RX"))
-    return f"a 3.3 V USB serial adapter, with its RX on {tx}, its TX on {rx} and its ground on GND"
-
-
-def _hardware(folder: _Folder) -> Hardware:
-    has_serial_probe = folder.choice("SERIAL", ("probe", "adapter")) == "probe"
+    origin = _FLASH_ORIGIN.search((paths.TREE / settings["MEMORY_FILE"]).read_bytes())
+    if not origin:
+        raise UsageError(
+            f"{folder}: no memory map says where FLASH starts; write a memory.ld like "
+            "ldscripts/stm32f407.ld"
+        )
+    script = folder / "openocd.cfg"
     return Hardware(
-        name=folder.path.name,
-        part=folder.settings["MODEL"],
-        mhz=folder.mhz("BENCHMARK_MHZ"),
-        flasher=folder.choice("FLASHER", ("st-flash", "openocd", _NOT_FLASHED)),
-        openocd_target=folder.settings["OPENOCD_TARGET"],
-        wiring=_wiring(folder, has_serial_probe),
-        has_serial_probe=has_serial_probe,
-        has_rng="shared/no_rng.c" not in folder.settings["BOARD_SOURCES"].split(),
-        core=folder.choice("CORE", ("m4", "m3")),
-        flash_start=folder.flash_start(),
-        openocd_script=folder.file("openocd.cfg"),
-        crystal_mhz=folder.mhz("CRYSTAL_MHZ") if folder.settings["CRYSTAL_MHZ"] else 0,
+        name=name,
+        part=settings["MODEL"],
+        core=settings["CORE"],
+        mhz=mhz("BENCHMARK_MHZ"),
+        flasher=settings["FLASHER"],
+        openocd_target=settings["OPENOCD_TARGET"],
+        wiring=_wiring(settings, "probe" if script.is_file() else "ST-LINK"),
+        has_serial_probe=settings["SERIAL"] == "probe",
+        has_rng="shared/no_rng.c" not in settings["BOARD_SOURCES"].split(),
+        flash_start=int(origin[1], 16),
+        openocd_script=script if script.is_file() else None,
+        crystal_mhz=mhz("CRYSTAL_MHZ") if settings["CRYSTAL_MHZ"] else 0,
     )
 
 
-def find_boards(tree: Path) -> dict[str, Hardware]:
-    """Those of a C tree that can be flashed, by name."""
-    files = sorted(tree.glob("common/hal/boards/*/board.mk"))
-    folders = (_Folder(file.parent, tree) for file in files)
-    return {f.path.name: _hardware(f) for f in folders if f.settings["FLASHER"] != _NOT_FLASHED}
+def _wiring(settings: Mapping[str, str], probe: str) -> str:
+    if settings["SERIAL"] == "probe":
+        return f"the serial port of the board's own {probe}"
+    tx, rx = (settings[f"{pin}_PIN"] or f"the board's {pin}" for pin in ("TX", "RX"))
+    return f"a 3.3 V USB serial adapter, with its RX on {tx}, its TX on {rx} and its ground on GND"
 
 
-BOARDS = find_boards(paths.TREE)
+BOARDS = {board.name: board for board in flashable()}

@@ -10,12 +10,12 @@ from pathlib import Path
 from hbsm4 import simulator
 from hbsm4.errors import Error, UsageError
 from hbsm4.targets.base import Connection, Limit, Outcome, Request, Target
+from hbsm4.targets.hardware import find_board
 from hbsm4.targets.pipes import PipePort
 from hbsm4.targets.simulated import simulate
 from hbsm4.toolchain.elf import flash_image
 
 _PROGRAM = "qemu-system-arm"
-_PART = "mps2"
 _MARGIN = 4  # over the rehearsal's cycles
 
 # With -icount, an instruction takes 2^shift ns of the guest's time. SysTick ticks at 25 MHz, so at
@@ -35,8 +35,6 @@ def _seconds(max_cycles: int) -> int:
 class Qemu(Target):
     name = board = "mps2-an386"
     source = "instructions"
-    core = "m4"
-    has_rng = False
     quick_hash_calls = 500_000
 
     def __init__(self, request: Request) -> None:
@@ -47,7 +45,9 @@ class Qemu(Target):
                 f"{self.name} needs {_PROGRAM}; install it (Debian and Ubuntu: apt install "
                 f"{_PROGRAM}; macOS: brew install qemu)"
             )
-        self.timeout = request.timeout
+        hardware = find_board(self.board)
+        self._part = hardware.part
+        self.core, self.has_rng, self.timeout = hardware.core, hardware.has_rng, request.timeout
 
     def _command(self) -> list[str]:
         command = [_PROGRAM, "-machine", self.board, "-nodefaults", "-nic", "none"]
@@ -59,7 +59,7 @@ class Qemu(Target):
         """The simulator runs the image first, to follow its stack and to tell where it hangs."""
         rehearsal, seconds = None, limit.seconds or _seconds(limit.cycles)
         with contextlib.suppress(simulator.Fault):  # QEMU has the last word
-            rehearsal = simulate(simulator.Machine(elf, _PART), inputs, limit)
+            rehearsal = simulate(simulator.Machine(elf, self._part), inputs, limit)
         if rehearsal:
             if not rehearsal.output.rstrip().endswith("#"):  # it waits for ever, and QEMU would too
                 return Outcome(rehearsal.output, rehearsal)

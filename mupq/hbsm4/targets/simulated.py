@@ -21,7 +21,7 @@ from hbsm4.targets.base import (
     Request,
     Target,
 )
-from hbsm4.targets.hardware import BOARDS, Hardware
+from hbsm4.targets.hardware import Hardware, find_board
 from hbsm4.toolchain.elf import INPUTS_SYMBOL
 
 NO_CYCLE_LIMIT = 1 << 62
@@ -80,16 +80,24 @@ class _Nesting:
             self.calls.append(Outermost(call, inner))
 
 
-class _Simulated(Target):
+class Simulated(Target):
+    """The simulator in the place of a board."""
+
     source = "simulated"
     observes = True
     quick_hash_calls = 2_500_000
-    part: str
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, board: str, request: Request | None = None) -> None:
+        request, hardware = request or Request(f"sim-{board}"), find_board(board)
         if request.port:
             raise UsageError(f"{request.platform} has no serial port; leave out -u")
-        self.name, self.timeout = request.platform, request.timeout
+        self.name, self.timeout, self.mhz = (
+            request.platform,
+            request.timeout,
+            request.mhz or hardware.mhz,
+        )
+        self.board, self.part = board, hardware.part
+        self.core, self.has_rng = hardware.core, hardware.has_rng
         self._modelled_mhz, self.times_code_in_ram = request.mhz, request.mhz is not None
 
     def run(self, elf: Path, inputs: bytes, limit: Limit) -> Outcome:
@@ -112,35 +120,24 @@ class _Simulated(Target):
             machine.core.close()
 
 
-class SimulatedF407(_Simulated):
-    board = "stm32f4discovery"
-    part, mhz, core = BOARDS[board].part, BOARDS[board].mhz, BOARDS[board].core
-
-    def __init__(self, request: Request) -> None:
-        super().__init__(request)
-        if request.mhz is not None:
-            top_mhz = parts.find(self.part).interface.top_mhz
-            if not 1 <= request.mhz <= top_mhz:
-                raise UsageError(f"the STM32F407 runs at 1 to {top_mhz} MHz; correct --mhz")
-            self.mhz = request.mhz
+def open_f407(request: Request) -> Simulated:
+    target = Simulated("stm32f4discovery", request)
+    top_mhz = parts.find(target.part).interface.top_mhz
+    if request.mhz is not None and not 1 <= request.mhz <= top_mhz:
+        raise UsageError(f"the STM32F407 runs at 1 to {top_mhz} MHz; correct --mhz")
+    return target
 
 
-class SimulatedL100(_Simulated):
-    board = "stm32l100c-discovery"
-    part, mhz, has_rng = BOARDS[board].part, BOARDS[board].mhz, BOARDS[board].has_rng
-    core = BOARDS[board].core
-    line_mhz = 32.0  # as in ARMed SPHINCS
-
-    def __init__(self, request: Request) -> None:
-        super().__init__(request)
-        if request.mhz is not None:
-            raise UsageError("only the STM32F407's wait states are modelled; use --mhz with -p sim")
+def open_l100(request: Request) -> Simulated:
+    if request.mhz is not None:
+        raise UsageError("only the STM32F407's wait states are modelled; use --mhz with -p sim")
+    target = Simulated("stm32l100c-discovery", request)
+    target.line_mhz = 32.0  # as in ARMed SPHINCS
+    return target
 
 
-class Twin(_Simulated):
-    """The simulator in the place of a given board."""
+SIMULATORS = {"sim": open_f407, "sim-stm32l100c": open_l100}
 
-    def __init__(self, hardware: Hardware) -> None:
-        super().__init__(Request(f"sim-{hardware.name}"))
-        self.board, self.part, self.mhz = hardware.name, hardware.part, hardware.mhz
-        self.has_rng, self.core = hardware.has_rng, hardware.core
+
+def Twin(hardware: Hardware) -> Simulated:
+    return Simulated(hardware.name)

@@ -20,12 +20,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hbsm4.errors import Error, UsageError
+from hbsm4.toolchain import make
 
-# What a compiler needs to start. CPATH and its like would change the code, unseen by the cache.
-_ENVIRONMENT = (
-    "PATH", "HOME", "TMPDIR", "XDG_CACHE_HOME", "ZIG_GLOBAL_CACHE_DIR", "ZIG_LOCAL_CACHE_DIR",
-    "LD_LIBRARY_PATH", "SDKROOT", "DEVELOPER_DIR",
-)  # fmt: skip
 _LIBRARY_FLAGS = ("-shared", "-fPIC", "-pipe")
 _TELLING_BYTES = 1 << 20
 """With its size, so much of a compiler's program tells it from another."""
@@ -152,10 +148,9 @@ def _state(inputs: Sequence[str]) -> str:
 
 def _run(arguments: Sequence[str], source: str = "") -> str:
     command = [*compiler(), *arguments]
-    environment = {name: os.environ[name] for name in _ENVIRONMENT if name in os.environ}
     try:
         result = subprocess.run(
-            command, input=source.encode(), capture_output=True, env=environment
+            command, input=source.encode(), capture_output=True, env=make.environment()
         )
     except OSError as error:
         raise UsageError(f"cannot run {command[0]}: {error.strerror}; check HOST_CC") from None

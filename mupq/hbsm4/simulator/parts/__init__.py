@@ -25,8 +25,7 @@ class FlashInterface:
 class Part:
     name: str
     core: str
-    extensions: frozenset[str]
-    """Which of "dsp" and "fpu" the core has."""
+    """A module of simulator/cores."""
     flash: range
     ram: range
     """Starts at 0x20000000."""

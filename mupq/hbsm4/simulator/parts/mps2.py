@@ -2,7 +2,6 @@
 
 from hbsm4.simulator.parts import FlashInterface, Part
 from hbsm4.simulator.peripherals.bus import System
-from hbsm4.simulator.peripherals.core import CORTEX_M4_CPUID, attach_core
 from hbsm4.simulator.peripherals.stm32 import Uart
 
 
@@ -27,14 +26,12 @@ class _ApbUart(Uart):
 
 
 def _attach(system: System) -> None:
-    attach_core(system, cpuid=CORTEX_M4_CPUID, has_fpu=True)
     system.bus.attach(_ApbUart(system, 0x40004000))
 
 
 PART = Part(
     name="mps2",
-    core="cortex-m4",
-    extensions=frozenset({"dsp", "fpu"}),
+    core="m4",
     flash=range(0x00400000),
     ram=range(0x20000000, 0x20400000),
     stack_top=0x20400000,

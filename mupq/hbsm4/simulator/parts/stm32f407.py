@@ -2,7 +2,6 @@
 
 from hbsm4.simulator.parts import FlashInterface, Part
 from hbsm4.simulator.peripherals.bus import Bus, System
-from hbsm4.simulator.peripherals.core import CORTEX_M4_CPUID, attach_core
 from hbsm4.simulator.peripherals.f4_flash import FlashController
 from hbsm4.simulator.peripherals.f4_supply import Supply
 from hbsm4.simulator.peripherals.stm32 import Rcc, Rng, Usart, attach_plain_registers
@@ -22,7 +21,6 @@ def _clock(bus: Bus, crystal_mhz: float) -> tuple[float, int]:
 
 
 def _attach(system: System) -> None:
-    attach_core(system, cpuid=CORTEX_M4_CPUID, has_fpu=True)
     timers = (0x40010000, 0x40010400, 0x40014000, 0x40014400, 0x40014800)
     attach_plain_registers(system, 0x80000, 0x40026000, timers)  # APB1, APB2 and AHB1
     oscillators = {_CR: _HSION | _HSEON | _PLLON | _PLLI2SON, _BDCR: 1, _CSR: 1}
@@ -35,8 +33,7 @@ def _attach(system: System) -> None:
 
 PART = Part(
     name="stm32f407",
-    core="cortex-m4",
-    extensions=frozenset({"dsp", "fpu"}),
+    core="m4",
     flash=range(0x08000000, 0x08100000),
     ram=range(0x20000000, 0x20020000),
     ccm=range(0x10000000, 0x10010000),

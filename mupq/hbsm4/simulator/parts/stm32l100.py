@@ -2,7 +2,6 @@
 
 from hbsm4.simulator.parts import FlashInterface, Part
 from hbsm4.simulator.peripherals.bus import Bus, System
-from hbsm4.simulator.peripherals.core import CORTEX_M3_CPUID, attach_core
 from hbsm4.simulator.peripherals.stm32 import Rcc, Usart, attach_plain_registers
 
 _CR, _APB1ENR, _CSR = 0x00, 0x24, 0x34
@@ -21,7 +20,6 @@ def _clock(bus: Bus, crystal_mhz: float) -> tuple[float, int]:
 
 
 def _attach(system: System) -> None:
-    attach_core(system, cpuid=CORTEX_M3_CPUID, has_fpu=False)
     timers = (0x40010800, 0x40010C00, 0x40011000)
     attach_plain_registers(system, 0x26800, 0x40026000, timers)  # APB1, APB2 and AHB
     oscillators = {_CR: _HSION | _MSION | _HSEON | _PLLON, _CSR: _LSION | _LSEON}
@@ -32,8 +30,7 @@ def _attach(system: System) -> None:
 
 PART = Part(
     name="stm32l100",
-    core="cortex-m3",
-    extensions=frozenset(),
+    core="m3",
     flash=range(0x08000000, 0x08040000),
     ram=range(0x20000000, 0x20004000),
     stack_top=0x20004000,

@@ -12,8 +12,7 @@ def _attach(system: System) -> None:
 
 PART = Part(
     name="stm32l476",
-    core="cortex-m4",
-    extensions=frozenset({"dsp", "fpu"}),
+    core="m4",
     flash=range(0x08000000, 0x08100000),
     ram=range(0x20000000, 0x20018000),
     ccm=range(0x10000000, 0x10008000),  # SRAM2

@@ -15,8 +15,7 @@ def _attach(system: System) -> None:
 
 PART = Part(
     name="stm32l4r5",
-    core="cortex-m4",
-    extensions=frozenset({"dsp", "fpu"}),
+    core="m4",
     flash=range(0x08000000, 0x08200000),
     ram=range(0x20000000, 0x200A0000),
     stack_top=0x200A0000,

@@ -4,7 +4,6 @@ from hbsm4.simulator.faults import Fault, NotModelled
 from hbsm4.simulator.peripherals.bus import Peripheral, System
 
 SYSTICK_EXCEPTION = 15
-CORTEX_M4_CPUID, CORTEX_M3_CPUID = 0x410FC241, 0x412FC230  # revisions r0p1 and r2p0
 
 
 _STKALIGN, _LAZY_STACKING = 1 << 9, 3 << 30

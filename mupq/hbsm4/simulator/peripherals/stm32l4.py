@@ -2,7 +2,6 @@
 
 from hbsm4.simulator.faults import Fault
 from hbsm4.simulator.peripherals.bus import Bus, Peripheral, System
-from hbsm4.simulator.peripherals.core import CORTEX_M4_CPUID, attach_core
 from hbsm4.simulator.peripherals.stm32 import ClockedUart, Rcc, Rng, attach_plain_registers
 
 _GPIOA, _GPIOG, _PWR = 0x48000000, 0x48001800, 0x40007000
@@ -71,7 +70,6 @@ def l4_clock(bus: Bus, crystal_mhz: float) -> tuple[float, int]:
 
 def attach_l4(system: System, has_hsi48: bool) -> L4Rcc:
     """Attaches all but the UART, which is the board's choice."""
-    attach_core(system, cpuid=CORTEX_M4_CPUID, has_fpu=True)
     timers = (0x40012C00, 0x40013400, 0x40014000, 0x40014400, 0x40014800)
     attach_plain_registers(system, 0x30000, 0x40020000, timers)  # APB1, APB2 and AHB1
     system.bus.attach(Peripheral(system, _GPIOA, 0x2400))  # ports A to I

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from hbsm4.simulator import timing
 from hbsm4.simulator.translator.addresses import CODE, Tracker
 from hbsm4.simulator.translator.segments import Segment, translatable
 from hbsm4.simulator.translator.values import Values
@@ -109,7 +108,7 @@ class _Writer:
         branch = self._branch(last, segment.values) if last.jumps else ""
         body = "\n".join(["{", *segment.lines(), branch, "}"])
         if first.instruction.it_state:
-            skipped = str(timing.SKIPPED)
+            skipped = str(self._unit.timing.skipped)
             if self._observed:
                 skipped += f" + cpu->ran(cpu, {CODE} + {first.offset}, {CODE} + {first.end}, 1)"
             body = (

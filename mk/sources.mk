@@ -1,0 +1,10 @@
+# Which files of a folder are compiled: its own C, and each kernel from the first flavour that has
+# a file of that stem.
+
+FLAVOURS = $(if $(filter 1,$(PORTABLE)),,$(or $(FLAVOURS_$(OPT)),$(FLAVOURS_speed))) portable
+
+stems = $(sort $(basename $(notdir $1)))
+first_flavours = $(foreach stem,$(call stems,$1),\
+    $(firstword $(filter %/$(stem).c %/$(stem).S,$1)))
+sources_in = $(call plain_names,$(patsubst $(ROOT)%,%,$(sort $(wildcard $(ROOT)$1/*.c)) \
+    $(call first_flavours,$(wildcard $(FLAVOURS:%=$(ROOT)$1/%/*.[cS])))))
