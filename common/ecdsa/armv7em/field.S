@@ -14,42 +14,42 @@
     .balign 4
 hbs_field_add:
     push    {r4, r5, r6, r7, r8, r9, lr}
-    ldm     r1!, {r3, r4, r5, r6, r7, r8, r12, lr}
-    ldm     r2!, {r1, r9}
-    adds    r3, r3, r1
-    adcs    r4, r4, r9
-    ldm     r2!, {r1, r9}
-    adcs    r5, r5, r1
-    adcs    r6, r6, r9
-    ldm     r2!, {r1, r9}
-    adcs    r7, r7, r1
+    ldm     r1, {r1, r3, r4, r5, r6, r8, r12, lr}
+    ldrd    r7, r9, [r2]
+    adds    r1, r1, r7
+    adcs    r3, r3, r9
+    ldrd    r7, r9, [r2, #8]
+    adcs    r4, r4, r7
+    adcs    r5, r5, r9
+    ldrd    r7, r9, [r2, #16]
+    adcs    r6, r6, r7
     adcs    r8, r8, r9
-    ldm     r2!, {r1, r9}
-    adcs    r12, r12, r1
-    adcs    lr, lr, r9
-    sbc     r1, lr, lr
-    subs    r3, r3, #0xffffffff
+    ldrd    r2, r7, [r2, #24]
+    adcs    r12, r12, r2
+    adcs    lr, lr, r7
+    sbc     r2, lr, lr
+    subs    r1, r1, #0xffffffff
+    sbcs    r3, r3, #0xffffffff
     sbcs    r4, r4, #0xffffffff
-    sbcs    r5, r5, #0xffffffff
+    sbcs    r5, r5, #0
     sbcs    r6, r6, #0
-    sbcs    r7, r7, #0
     sbcs    r8, r8, #0
     sbcs    r12, r12, #1
     sbcs    lr, lr, #0xffffffff
-    adc     r1, r1, #0
-    adds    r3, r3, r1
-    adcs    r4, r4, r1
-    adcs    r5, r5, r1
+    adc     r2, r2, #0
+    adds    r1, r1, r2
+    adcs    r3, r3, r2
+    adcs    r4, r4, r2
+    adcs    r5, r5, #0
     adcs    r6, r6, #0
-    adcs    r7, r7, #0
     adcs    r8, r8, #0
-    adcs    r12, r12, r1, lsr #31
-    adcs    lr, lr, r1
-    str     r3, [r0]
-    str     r4, [r0, #4]
-    str     r5, [r0, #8]
-    str     r6, [r0, #12]
-    str     r7, [r0, #16]
+    adcs    r12, r12, r2, lsr #31
+    adcs    lr, lr, r2
+    str     r1, [r0]
+    str     r3, [r0, #4]
+    str     r4, [r0, #8]
+    str     r5, [r0, #12]
+    str     r6, [r0, #16]
     str     r8, [r0, #20]
     str     r12, [r0, #24]
     str     lr, [r0, #28]
@@ -62,33 +62,33 @@ hbs_field_add:
     .balign 4
 hbs_field_subtract:
     push    {r4, r5, r6, r7, r8, r9, lr}
-    ldm     r1!, {r3, r4, r5, r6, r7, r8, r12, lr}
-    ldm     r2!, {r1, r9}
-    subs    r3, r3, r1
-    sbcs    r4, r4, r9
-    ldm     r2!, {r1, r9}
-    sbcs    r5, r5, r1
-    sbcs    r6, r6, r9
-    ldm     r2!, {r1, r9}
-    sbcs    r7, r7, r1
+    ldm     r1, {r1, r3, r4, r5, r6, r8, r12, lr}
+    ldrd    r7, r9, [r2]
+    subs    r1, r1, r7
+    sbcs    r3, r3, r9
+    ldrd    r7, r9, [r2, #8]
+    sbcs    r4, r4, r7
+    sbcs    r5, r5, r9
+    ldrd    r7, r9, [r2, #16]
+    sbcs    r6, r6, r7
     sbcs    r8, r8, r9
-    ldm     r2!, {r1, r9}
-    sbcs    r12, r12, r1
-    sbcs    lr, lr, r9
-    sbc     r1, lr, lr
-    adds    r3, r3, r1
-    adcs    r4, r4, r1
-    adcs    r5, r5, r1
+    ldrd    r2, r7, [r2, #24]
+    sbcs    r12, r12, r2
+    sbcs    lr, lr, r7
+    sbc     r2, lr, lr
+    adds    r1, r1, r2
+    adcs    r3, r3, r2
+    adcs    r4, r4, r2
+    adcs    r5, r5, #0
     adcs    r6, r6, #0
-    adcs    r7, r7, #0
     adcs    r8, r8, #0
-    adcs    r12, r12, r1, lsr #31
-    adcs    lr, lr, r1
-    str     r3, [r0]
-    str     r4, [r0, #4]
-    str     r5, [r0, #8]
-    str     r6, [r0, #12]
-    str     r7, [r0, #16]
+    adcs    r12, r12, r2, lsr #31
+    adcs    lr, lr, r2
+    str     r1, [r0]
+    str     r3, [r0, #4]
+    str     r4, [r0, #8]
+    str     r5, [r0, #12]
+    str     r6, [r0, #16]
     str     r8, [r0, #20]
     str     r12, [r0, #24]
     str     lr, [r0, #28]
@@ -101,55 +101,54 @@ hbs_field_subtract:
     .balign 4
 hbs_field_subtract_twice:
     push    {r4, r5, r6, r7, r8, r9, lr}
-    ldm     r1!, {r3, r4, r5, r6, r7, r8, r12, lr}
-    ldm     r2!, {r1, r9}
-    subs    r3, r3, r1
-    sbcs    r4, r4, r9
-    ldm     r2!, {r1, r9}
-    sbcs    r5, r5, r1
-    sbcs    r6, r6, r9
-    ldm     r2!, {r1, r9}
-    sbcs    r7, r7, r1
+    ldm     r1, {r1, r3, r4, r5, r6, r8, r12, lr}
+    ldrd    r7, r9, [r2]
+    subs    r1, r1, r7
+    sbcs    r3, r3, r9
+    ldrd    r7, r9, [r2, #8]
+    sbcs    r4, r4, r7
+    sbcs    r5, r5, r9
+    ldrd    r7, r9, [r2, #16]
+    sbcs    r6, r6, r7
     sbcs    r8, r8, r9
-    ldm     r2!, {r1, r9}
-    sbcs    r12, r12, r1
+    ldrd    r7, r9, [r2, #24]
+    sbcs    r12, r12, r7
     sbcs    lr, lr, r9
-    sbc     r1, lr, lr
-    adds    r3, r3, r1
-    adcs    r4, r4, r1
-    adcs    r5, r5, r1
+    sbc     r7, lr, lr
+    adds    r1, r1, r7
+    adcs    r3, r3, r7
+    adcs    r4, r4, r7
+    adcs    r5, r5, #0
     adcs    r6, r6, #0
-    adcs    r7, r7, #0
     adcs    r8, r8, #0
-    adcs    r12, r12, r1, lsr #31
-    adcs    lr, lr, r1
-    sub     r2, r2, #32
-    ldm     r2!, {r1, r9}
-    subs    r3, r3, r1
-    sbcs    r4, r4, r9
-    ldm     r2!, {r1, r9}
-    sbcs    r5, r5, r1
-    sbcs    r6, r6, r9
-    ldm     r2!, {r1, r9}
-    sbcs    r7, r7, r1
+    adcs    r12, r12, r7, lsr #31
+    adcs    lr, lr, r7
+    ldrd    r7, r9, [r2]
+    subs    r1, r1, r7
+    sbcs    r3, r3, r9
+    ldrd    r7, r9, [r2, #8]
+    sbcs    r4, r4, r7
+    sbcs    r5, r5, r9
+    ldrd    r7, r9, [r2, #16]
+    sbcs    r6, r6, r7
     sbcs    r8, r8, r9
-    ldm     r2!, {r1, r9}
-    sbcs    r12, r12, r1
-    sbcs    lr, lr, r9
-    sbc     r1, lr, lr
-    adds    r3, r3, r1
-    adcs    r4, r4, r1
-    adcs    r5, r5, r1
+    ldrd    r2, r7, [r2, #24]
+    sbcs    r12, r12, r2
+    sbcs    lr, lr, r7
+    sbc     r2, lr, lr
+    adds    r1, r1, r2
+    adcs    r3, r3, r2
+    adcs    r4, r4, r2
+    adcs    r5, r5, #0
     adcs    r6, r6, #0
-    adcs    r7, r7, #0
     adcs    r8, r8, #0
-    adcs    r12, r12, r1, lsr #31
-    adcs    lr, lr, r1
-    str     r3, [r0]
-    str     r4, [r0, #4]
-    str     r5, [r0, #8]
-    str     r6, [r0, #12]
-    str     r7, [r0, #16]
+    adcs    r12, r12, r2, lsr #31
+    adcs    lr, lr, r2
+    str     r1, [r0]
+    str     r3, [r0, #4]
+    str     r4, [r0, #8]
+    str     r5, [r0, #12]
+    str     r6, [r0, #16]
     str     r8, [r0, #20]
     str     r12, [r0, #24]
     str     lr, [r0, #28]
@@ -162,44 +161,43 @@ hbs_field_subtract_twice:
     .balign 4
 hbs_field_three_halves:
     push    {r4, r5, r6, r7, r8, r9, lr}
-    ldm     r1!, {r2, r3, r4, r5, r6, r7, r12, lr}
-    sub     r1, r1, #32
-    sbfx    r8, r2, #0, #1
-    adds    r2, r2, r8
-    adcs    r3, r3, r8
-    adcs    r4, r4, r8
+    ldm     r1, {r2, r3, r4, r5, r6, r8, r12, lr}
+    sbfx    r7, r2, #0, #1
+    adds    r2, r2, r7
+    adcs    r3, r3, r7
+    adcs    r4, r4, r7
     adcs    r5, r5, #0
     adcs    r6, r6, #0
-    adcs    r7, r7, #0
-    adcs    r12, r12, r8, lsr #31
-    adcs    lr, lr, r8
+    adcs    r8, r8, #0
+    adcs    r12, r12, r7, lsr #31
+    adcs    lr, lr, r7
     rrxs    lr, lr
     rrxs    r12, r12
-    rrxs    r7, r7
+    rrxs    r8, r8
     rrxs    r6, r6
     rrxs    r5, r5
     rrxs    r4, r4
     rrxs    r3, r3
     rrxs    r2, r2
-    ldm     r1!, {r8, r9}
-    adds    r2, r2, r8
+    ldrd    r7, r9, [r1]
+    adds    r2, r2, r7
     adcs    r3, r3, r9
-    ldm     r1!, {r8, r9}
-    adcs    r4, r4, r8
+    ldrd    r7, r9, [r1, #8]
+    adcs    r4, r4, r7
     adcs    r5, r5, r9
-    ldm     r1!, {r8, r9}
-    adcs    r6, r6, r8
-    adcs    r7, r7, r9
-    ldm     r1!, {r8, r9}
-    adcs    r12, r12, r8
-    adcs    lr, lr, r9
+    ldrd    r7, r9, [r1, #16]
+    adcs    r6, r6, r7
+    adcs    r8, r8, r9
+    ldrd    r1, r7, [r1, #24]
+    adcs    r12, r12, r1
+    adcs    lr, lr, r7
     sbc     r1, lr, lr
     subs    r2, r2, #0xffffffff
     sbcs    r3, r3, #0xffffffff
     sbcs    r4, r4, #0xffffffff
     sbcs    r5, r5, #0
     sbcs    r6, r6, #0
-    sbcs    r7, r7, #0
+    sbcs    r8, r8, #0
     sbcs    r12, r12, #1
     sbcs    lr, lr, #0xffffffff
     adc     r1, r1, #0
@@ -208,7 +206,7 @@ hbs_field_three_halves:
     adcs    r4, r4, r1
     adcs    r5, r5, #0
     adcs    r6, r6, #0
-    adcs    r7, r7, #0
+    adcs    r8, r8, #0
     adcs    r12, r12, r1, lsr #31
     adcs    lr, lr, r1
     str     r2, [r0]
@@ -216,7 +214,7 @@ hbs_field_three_halves:
     str     r4, [r0, #8]
     str     r5, [r0, #12]
     str     r6, [r0, #16]
-    str     r7, [r0, #20]
+    str     r8, [r0, #20]
     str     r12, [r0, #24]
     str     lr, [r0, #28]
     pop     {r4, r5, r6, r7, r8, r9, pc}
@@ -229,190 +227,189 @@ hbs_field_three_halves:
 hbs_field_multiply:
     push    {r4, r5, r6, r7, r8, r9, r10, r11, lr}
     vldm    r2, {s0, s1, s2, s3, s4, s5, s6, s7}
-    ldm     r1!, {r2, r3, r12, lr}
-    vmov    r4, s0
-    umull   r5, r6, r2, r4
-    umull   r7, r8, r3, r4
+    ldm     r1!, {r2, r8, r12, lr}
+    vmov    r3, s0
+    umull   r4, r5, r2, r3
+    umull   r6, r7, r8, r3
     vmov    r9, s1
-    umaal   r7, r6, r2, r9
-    umaal   r6, r8, r12, r4
-    umull   r10, r11, r3, r9
+    umaal   r6, r5, r2, r9
+    umaal   r5, r7, r12, r3
+    umull   r10, r11, r8, r9
     vmov    s8, r0
     vmov    r0, s2
-    umaal   r10, r6, r2, r0
-    umaal   r6, r11, lr, r4
-    umaal   r6, r8, r12, r9
+    umaal   r10, r5, r2, r0
+    umaal   r5, r11, lr, r3
+    umaal   r5, r7, r12, r9
     vmov    s9, r10
-    vmov    s10, r7
-    umull   r7, r10, r3, r0
-    vmov    s11, r5
-    vmov    r5, s3
-    umaal   r7, r6, r2, r5
-    umaal   r6, r10, lr, r9
-    umaal   r6, r8, r12, r0
-    umaal   r6, r11, r3, r5
-    vmov    s12, r7
-    mov     r7, #0
+    vmov    s10, r6
+    umull   r3, r6, r8, r0
+    vmov    s11, r4
+    vmov    r4, s3
+    umaal   r3, r5, r2, r4
+    umaal   r5, r6, lr, r9
+    umaal   r5, r7, r12, r0
+    umaal   r5, r11, r8, r4
+    vmov    s12, r3
+    mov     r3, #0
     vmov    r9, s4
-    umaal   r6, r7, r2, r9
-    umaal   r7, r11, lr, r0
-    umaal   r7, r8, r12, r5
-    umaal   r7, r10, r3, r9
+    umaal   r5, r3, r2, r9
+    umaal   r3, r11, lr, r0
+    umaal   r3, r7, r12, r4
+    umaal   r3, r6, r8, r9
     mov     r0, #0
-    vmov    r4, s5
-    umaal   r7, r0, r2, r4
-    umaal   r0, r10, lr, r5
-    umaal   r0, r8, r12, r9
-    umaal   r0, r11, r3, r4
-    mov     r5, #0
-    vmov    s13, r7
-    vmov    r7, s6
-    umaal   r0, r5, r2, r7
-    umaal   r5, r11, lr, r9
-    umaal   r5, r8, r12, r4
-    umaal   r5, r10, r3, r7
+    vmov    r10, s5
+    umaal   r3, r0, r2, r10
+    umaal   r0, r6, lr, r4
+    umaal   r0, r7, r12, r9
+    umaal   r0, r11, r8, r10
+    mov     r4, #0
+    vmov    s13, r3
+    vmov    r3, s6
+    umaal   r0, r4, r2, r3
+    umaal   r4, r11, lr, r9
+    umaal   r4, r7, r12, r10
+    umaal   r4, r6, r8, r3
     mov     r9, #0
     vmov    s14, r0
     vmov    r0, s7
-    umaal   r5, r9, r2, r0
-    umaal   r9, r10, lr, r4
-    umaal   r9, r8, r12, r7
-    umaal   r9, r11, r3, r0
-    umaal   r11, r8, lr, r7
-    umaal   r11, r10, r12, r0
-    umaal   r10, r8, lr, r0
-    ldm     r1!, {r2, r3, r12, lr}
+    umaal   r4, r9, r2, r0
+    umaal   r9, r6, lr, r10
+    umaal   r9, r7, r12, r3
+    umaal   r9, r11, r8, r0
+    umaal   r11, r7, lr, r3
+    umaal   r11, r6, r12, r0
+    umaal   r6, r7, lr, r0
+    ldm     r1!, {r0, r8, r12, lr}
     mov     r1, #0
-    vmov    s15, r8
-    vmov    r8, s0
-    umaal   r6, r1, r2, r8
-    vmov    s0, r6
-    vmov    r6, s13
-    umaal   r1, r6, r3, r8
-    mov     r0, #0
-    vmov    s13, r10
-    vmov    r10, s1
-    umaal   r1, r0, r2, r10
-    umaal   r0, r6, r12, r8
+    vmov    r2, s0
+    umaal   r5, r1, r0, r2
+    vmov    s0, r5
+    vmov    r3, s13
+    umaal   r1, r3, r8, r2
+    vmov    s13, r7
+    mov     r5, #0
+    vmov    r7, s1
+    umaal   r1, r5, r0, r7
+    umaal   r5, r3, r12, r2
     vmov    s1, r1
     vmov    r1, s14
-    umaal   r0, r1, r3, r10
-    mov     r7, #0
-    vmov    s14, r11
-    vmov    r11, s2
-    umaal   r0, r7, r2, r11
-    umaal   r7, r1, lr, r8
-    umaal   r7, r6, r12, r10
-    umaal   r7, r5, r3, r11
-    mov     r8, #0
-    vmov    s2, r0
-    vmov    r0, s3
-    umaal   r7, r8, r2, r0
-    umaal   r8, r5, lr, r10
-    umaal   r8, r6, r12, r11
-    umaal   r8, r1, r3, r0
-    vmov    r10, s4
-    umaal   r8, r9, r2, r10
-    umaal   r9, r1, lr, r11
-    umaal   r9, r6, r12, r0
-    umaal   r9, r5, r3, r10
-    vmov    r11, s14
-    umaal   r9, r11, r2, r4
-    umaal   r11, r5, lr, r0
-    umaal   r11, r6, r12, r10
-    umaal   r11, r1, r3, r4
-    vmov    r0, s13
+    umaal   r5, r1, r8, r7
+    vmov    s14, r6
+    mov     r6, #0
+    vmov    r10, s2
+    umaal   r5, r6, r0, r10
+    umaal   r6, r1, lr, r2
+    umaal   r6, r3, r12, r7
+    umaal   r6, r4, r8, r10
+    mov     r2, #0
+    vmov    s2, r5
+    vmov    r5, s3
+    umaal   r6, r2, r0, r5
+    umaal   r2, r4, lr, r7
+    umaal   r2, r3, r12, r10
+    umaal   r2, r1, r8, r5
+    vmov    r7, s4
+    umaal   r2, r9, r0, r7
+    umaal   r9, r1, lr, r10
+    umaal   r9, r3, r12, r5
+    umaal   r9, r4, r8, r7
+    vmov    r10, s5
+    umaal   r9, r11, r0, r10
+    umaal   r11, r4, lr, r5
+    umaal   r11, r3, r12, r7
+    umaal   r11, r1, r8, r10
+    vmov    r5, s14
     vmov    s3, r9
     vmov    r9, s6
-    umaal   r11, r0, r2, r9
-    umaal   r0, r1, lr, r10
-    umaal   r0, r6, r12, r4
-    umaal   r0, r5, r3, r9
-    vmov    r10, s15
+    umaal   r11, r5, r0, r9
+    umaal   r5, r1, lr, r7
+    umaal   r5, r3, r12, r10
+    umaal   r5, r4, r8, r9
+    vmov    r7, s13
     vmov    s4, r11
     vmov    r11, s7
-    umaal   r0, r10, r2, r11
-    umaal   r10, r5, lr, r4
-    umaal   r10, r6, r12, r9
-    umaal   r10, r1, r3, r11
-    umaal   r1, r6, lr, r9
-    umaal   r1, r5, r12, r11
-    umaal   r5, r6, lr, r11
-    vmov    r2, s12
-    vmov    r3, s11
-    adds    r2, r2, r3
-    vmov    r12, s0
-    vmov    lr, s10
-    adcs    r12, r12, lr
-    vmov    r4, s1
-    vmov    r9, s9
-    adcs    r4, r4, r9
-    mov     r11, #1
-    vmov    s0, r6
-    mov     r6, #0
-    vmov    s1, r5
-    vmov    r5, s2
-    umaal   r5, r6, r3, r11
-    adcs    r5, r5, r2
+    umaal   r5, r7, r0, r11
+    umaal   r7, r4, lr, r10
+    umaal   r7, r3, r12, r9
+    umaal   r7, r1, r8, r11
+    umaal   r1, r3, lr, r9
+    umaal   r1, r4, r12, r11
+    umaal   r4, r3, lr, r11
+    vmov    r12, s12
+    vmov    lr, s11
+    adds    r12, r12, lr
+    vmov    r8, s0
+    vmov    r0, s10
+    adcs    r8, r8, r0
+    vmov    r9, s1
+    vmov    r10, s9
+    adcs    r9, r9, r10
+    vmov    r11, s2
+    vmov    s0, r3
+    mov     r3, #0
+    vmov    s1, r4
+    mov     r4, #1
+    umaal   r11, r3, lr, r4
+    adcs    r11, r11, r12
     vmov    s2, r1
-    mov     r1, #0xffffffff
-    vmov    s5, r10
-    mov     r10, #0
-    umaal   r7, r10, r3, r1
-    umaal   r7, r6, lr, r11
-    adcs    r7, r7, r12
-    umaal   r8, r10, lr, r1
-    umaal   r8, r6, r9, r11
-    adcs    r8, r8, r4
-    vmov    r3, s3
-    umaal   r3, r10, r9, r1
-    umaal   r3, r6, r2, r11
-    adcs    r3, r3, r5
-    vmov    lr, s4
-    umaal   lr, r10, r2, r1
-    umaal   lr, r6, r12, r11
-    adcs    lr, lr, r7
-    adc     r6, r6, #0
-    umaal   r0, r10, r12, r1
-    umaal   r0, r6, r4, r11
-    vmov    r2, s5
-    umaal   r2, r10, r4, r1
-    umaal   r2, r6, r5, r11
-    vmov    r12, s2
-    umaal   r12, r10, r5, r1
-    umaal   r12, r6, r7, r11
+    mov     r1, #0
+    vmov    s5, r7
+    mov     r7, #0xffffffff
+    umaal   r6, r1, lr, r7
+    umaal   r6, r3, r0, r4
+    adcs    r6, r6, r8
+    umaal   r2, r1, r0, r7
+    umaal   r2, r3, r10, r4
+    adcs    r2, r2, r9
+    vmov    lr, s3
+    umaal   lr, r1, r10, r7
+    umaal   lr, r3, r12, r4
+    adcs    lr, lr, r11
+    vmov    r0, s4
+    umaal   r0, r1, r12, r7
+    umaal   r0, r3, r8, r4
+    adcs    r0, r0, r6
+    adc     r3, r3, #0
+    umaal   r5, r1, r8, r7
+    umaal   r5, r3, r9, r4
+    vmov    r12, s5
+    umaal   r12, r1, r9, r7
+    umaal   r12, r3, r11, r4
+    vmov    r8, s2
+    umaal   r8, r1, r11, r7
+    umaal   r8, r3, r6, r4
     vmov    r4, s1
-    umaal   r4, r10, r7, r1
-    adds    r4, r4, r6
-    vmov    r1, s0
-    adcs    r1, r1, r10
-    sbc     r5, r1, r1
-    subs    r8, r8, #0xffffffff
-    sbcs    r3, r3, #0xffffffff
+    umaal   r4, r1, r6, r7
+    adds    r4, r4, r3
+    vmov    r3, s0
+    adcs    r3, r3, r1
+    sbc     r1, r3, r3
+    subs    r2, r2, #0xffffffff
     sbcs    lr, lr, #0xffffffff
-    sbcs    r0, r0, #0
-    sbcs    r2, r2, #0
+    sbcs    r0, r0, #0xffffffff
+    sbcs    r5, r5, #0
     sbcs    r12, r12, #0
+    sbcs    r8, r8, #0
     sbcs    r4, r4, #1
-    sbcs    r1, r1, #0xffffffff
-    adc     r5, r5, #0
-    adds    r8, r8, r5
-    adcs    r3, r3, r5
-    adcs    lr, lr, r5
-    adcs    r0, r0, #0
-    adcs    r2, r2, #0
+    sbcs    r3, r3, #0xffffffff
+    adc     r1, r1, #0
+    adds    r2, r2, r1
+    adcs    lr, lr, r1
+    adcs    r0, r0, r1
+    adcs    r5, r5, #0
     adcs    r12, r12, #0
-    adcs    r4, r4, r5, lsr #31
-    adcs    r1, r1, r5
-    vmov    r5, s8
-    str     r8, [r5]
-    str     r3, [r5, #4]
-    str     lr, [r5, #8]
-    str     r0, [r5, #12]
-    str     r2, [r5, #16]
-    str     r12, [r5, #20]
-    str     r4, [r5, #24]
-    str     r1, [r5, #28]
+    adcs    r8, r8, #0
+    adcs    r4, r4, r1, lsr #31
+    adcs    r3, r3, r1
+    vmov    r1, s8
+    str     r2, [r1]
+    str     lr, [r1, #4]
+    str     r0, [r1, #8]
+    str     r5, [r1, #12]
+    str     r12, [r1, #16]
+    str     r8, [r1, #20]
+    str     r4, [r1, #24]
+    str     r3, [r1, #28]
     pop     {r4, r5, r6, r7, r8, r9, r10, r11, pc}
     .size hbs_field_multiply, . - hbs_field_multiply
 
@@ -422,158 +419,158 @@ hbs_field_multiply:
     .balign 4
 hbs_field_square:
     push    {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    ldm     r1!, {r2, r3, r4, r5, r6, r7, r12, lr}
-    mov     r1, #2
-    umull   r8, r9, r2, r2
-    umull   r10, r11, r2, r3
+    ldm     r1, {r1, r2, r3, r4, r5, r8, r12, lr}
+    umull   r6, r7, r1, r1
+    umull   r9, r10, r1, r2
+    mov     r11, #0
     vmov    s0, r0
-    mov     r0, #0
-    umaal   r9, r0, r10, r1
-    mov     r10, #0
-    umaal   r11, r10, r2, r4
-    vmov    s1, r9
-    vmov    s2, r8
-    umull   r8, r9, r3, r3
-    umaal   r8, r0, r11, r1
-    vmov    s3, r8
-    umull   r8, r11, r2, r5
-    umaal   r8, r10, r3, r4
-    umaal   r0, r9, r8, r1
-    umaal   r10, r11, r2, r6
-    mov     r8, #0
-    umaal   r10, r8, r3, r5
-    vmov    s4, r0
-    vmov    s5, lr
-    umull   r0, lr, r4, r4
-    umaal   r0, r9, r10, r1
-    umaal   r8, r11, r2, r7
-    vmov    s6, r0
-    umull   r0, r10, r3, r6
-    umaal   r0, r8, r4, r5
-    umaal   r9, lr, r0, r1
-    umaal   r8, r10, r2, r12
-    umaal   r8, r11, r3, r7
-    mov     r0, #0
-    umaal   r8, r0, r4, r6
-    vmov    s7, r9
-    vmov    s8, r6
-    umull   r6, r9, r5, r5
-    umaal   r6, lr, r8, r1
-    vmov    r8, s5
-    umaal   r0, r11, r2, r8
-    umaal   r0, r10, r3, r12
-    vmov    s9, r6
-    umull   r2, r6, r4, r7
-    vmov    s10, r7
-    vmov    r7, s8
-    umaal   r2, r0, r5, r7
-    umaal   lr, r9, r2, r1
-    umaal   r0, r6, r3, r8
-    umaal   r0, r10, r4, r12
-    vmov    r2, s10
-    umaal   r0, r11, r5, r2
-    vmov    s11, lr
-    umull   r3, lr, r7, r7
-    umaal   r3, r9, r0, r1
-    umaal   r11, r10, r4, r8
-    umaal   r11, r6, r5, r12
-    mov     r0, #0
-    umaal   r11, r0, r7, r2
-    umaal   r9, lr, r11, r1
-    umaal   r0, r6, r5, r8
-    umaal   r0, r10, r7, r12
-    umull   r4, r5, r2, r2
-    umaal   r4, lr, r0, r1
-    umaal   r10, r6, r7, r8
-    mov     r0, #0
-    umaal   r10, r0, r2, r12
-    umaal   lr, r5, r10, r1
-    umaal   r0, r6, r2, r8
-    umull   r2, r7, r12, r12
-    umaal   r2, r5, r0, r1
-    mov     r0, #0
-    umaal   r6, r0, r12, r8
-    umaal   r5, r7, r6, r1
-    umull   r6, r12, r8, r8
-    umaal   r6, r7, r0, r1
-    add     r12, r12, r7
-    vmov    r0, s4
-    vmov    r1, s2
-    adds    r0, r0, r1
-    vmov    r7, s6
-    vmov    r8, s1
-    adcs    r7, r7, r8
-    vmov    r10, s7
-    vmov    r11, s3
-    adcs    r10, r10, r11
-    vmov    s4, r12
-    mov     r12, #1
-    vmov    s5, r6
+    mov     r0, #2
+    umaal   r7, r11, r9, r0
+    mov     r9, #0
+    umaal   r10, r9, r1, r3
+    vmov    s1, r7
+    vmov    s2, r6
+    umull   r6, r7, r2, r2
+    umaal   r6, r11, r10, r0
+    vmov    s3, r6
+    umull   r6, r10, r1, r4
+    umaal   r6, r9, r2, r3
+    umaal   r11, r7, r6, r0
+    umaal   r9, r10, r1, r5
     mov     r6, #0
-    vmov    s6, r5
-    vmov    r5, s9
-    umaal   r5, r6, r1, r12
-    adcs    r5, r5, r0
-    vmov    s7, r2
-    mov     r2, #0xffffffff
-    vmov    s8, lr
+    umaal   r9, r6, r2, r4
+    vmov    s4, r11
+    vmov    s5, lr
+    umull   lr, r11, r3, r3
+    umaal   lr, r7, r9, r0
+    umaal   r6, r10, r1, r8
+    vmov    s6, lr
+    umull   lr, r9, r2, r5
+    umaal   lr, r6, r3, r4
+    umaal   r7, r11, lr, r0
+    umaal   r6, r9, r1, r12
+    umaal   r6, r10, r2, r8
     mov     lr, #0
-    vmov    s9, r4
-    vmov    r4, s11
-    umaal   r4, lr, r1, r2
-    umaal   r4, r6, r8, r12
-    adcs    r4, r4, r7
-    umaal   r3, lr, r8, r2
-    umaal   r3, r6, r11, r12
-    adcs    r3, r3, r10
-    umaal   r9, lr, r11, r2
-    umaal   r9, r6, r0, r12
-    adcs    r9, r9, r5
+    umaal   r6, lr, r3, r5
+    vmov    s7, r7
+    vmov    s8, r4
+    umull   r4, r7, r4, r4
+    umaal   r4, r11, r6, r0
+    vmov    r6, s5
+    umaal   lr, r10, r1, r6
+    umaal   lr, r9, r2, r12
+    vmov    s5, r4
+    umull   r1, r4, r3, r8
+    vmov    s9, r8
+    vmov    r8, s8
+    umaal   r1, lr, r8, r5
+    umaal   r11, r7, r1, r0
+    umaal   lr, r4, r2, r6
+    umaal   lr, r9, r3, r12
     vmov    r1, s9
-    umaal   r1, lr, r0, r2
-    umaal   r1, r6, r7, r12
-    adcs    r1, r1, r4
-    adc     r6, r6, #0
-    vmov    r0, s8
-    umaal   r0, lr, r7, r2
-    umaal   r0, r6, r10, r12
-    vmov    r7, s7
-    umaal   r7, lr, r10, r2
-    umaal   r7, r6, r5, r12
-    vmov    r8, s6
-    umaal   r8, lr, r5, r2
-    umaal   r8, r6, r4, r12
+    umaal   lr, r10, r8, r1
+    vmov    s8, r11
+    umull   r2, r11, r5, r5
+    umaal   r2, r7, lr, r0
+    umaal   r10, r9, r3, r6
+    umaal   r10, r4, r8, r12
+    mov     lr, #0
+    umaal   r10, lr, r5, r1
+    umaal   r7, r11, r10, r0
+    umaal   lr, r4, r8, r6
+    umaal   lr, r9, r5, r12
+    umull   r8, r3, r1, r1
+    umaal   r8, r11, lr, r0
+    umaal   r9, r4, r5, r6
+    mov     lr, #0
+    umaal   r9, lr, r1, r12
+    umaal   r11, r3, r9, r0
+    umaal   lr, r4, r1, r6
+    umull   r1, r5, r12, r12
+    umaal   r1, r3, lr, r0
+    mov     lr, #0
+    umaal   r4, lr, r12, r6
+    umaal   r3, r5, r4, r0
+    umull   r6, r12, r6, r6
+    umaal   r6, r5, lr, r0
+    add     r12, r12, r5
+    vmov    lr, s4
+    vmov    r0, s2
+    adds    lr, lr, r0
+    vmov    r4, s6
+    vmov    r5, s1
+    adcs    r4, r4, r5
+    vmov    r9, s7
+    vmov    r10, s3
+    adcs    r9, r9, r10
+    vmov    s1, r12
     vmov    r12, s5
-    umaal   r12, lr, r4, r2
+    vmov    s2, r6
+    mov     r6, #0
+    vmov    s3, r3
+    mov     r3, #1
+    umaal   r12, r6, r0, r3
+    adcs    r12, r12, lr
+    vmov    s4, r1
+    vmov    r1, s8
+    vmov    s5, r11
+    mov     r11, #0
+    vmov    s6, r8
+    mov     r8, #0xffffffff
+    umaal   r1, r11, r0, r8
+    umaal   r1, r6, r5, r3
+    adcs    r1, r1, r4
+    umaal   r2, r11, r5, r8
+    umaal   r2, r6, r10, r3
+    adcs    r2, r2, r9
+    umaal   r7, r11, r10, r8
+    umaal   r7, r6, lr, r3
+    adcs    r7, r7, r12
+    vmov    r0, s6
+    umaal   r0, r11, lr, r8
+    umaal   r0, r6, r4, r3
+    adcs    r0, r0, r1
+    adc     r6, r6, #0
+    vmov    lr, s5
+    umaal   lr, r11, r4, r8
+    umaal   lr, r6, r9, r3
+    vmov    r4, s4
+    umaal   r4, r11, r9, r8
+    umaal   r4, r6, r12, r3
+    vmov    r5, s3
+    umaal   r5, r11, r12, r8
+    umaal   r5, r6, r1, r3
+    vmov    r12, s2
+    umaal   r12, r11, r1, r8
     adds    r12, r12, r6
-    vmov    r2, s4
-    adcs    r2, r2, lr
-    sbc     lr, r2, r2
-    subs    r3, r3, #0xffffffff
-    sbcs    r9, r9, #0xffffffff
-    sbcs    r1, r1, #0xffffffff
-    sbcs    r0, r0, #0
-    sbcs    r7, r7, #0
-    sbcs    r8, r8, #0
+    vmov    r8, s1
+    adcs    r8, r8, r11
+    sbc     r1, r8, r8
+    subs    r2, r2, #0xffffffff
+    sbcs    r7, r7, #0xffffffff
+    sbcs    r0, r0, #0xffffffff
+    sbcs    lr, lr, #0
+    sbcs    r4, r4, #0
+    sbcs    r5, r5, #0
     sbcs    r12, r12, #1
-    sbcs    r2, r2, #0xffffffff
-    adc     lr, lr, #0
-    adds    r3, r3, lr
-    adcs    r9, r9, lr
-    adcs    r1, r1, lr
-    adcs    r0, r0, #0
-    adcs    r7, r7, #0
-    adcs    r8, r8, #0
-    adcs    r12, r12, lr, lsr #31
-    adcs    r2, r2, lr
-    vmov    lr, s0
-    str     r3, [lr]
-    str     r9, [lr, #4]
-    str     r1, [lr, #8]
-    str     r0, [lr, #12]
-    str     r7, [lr, #16]
-    str     r8, [lr, #20]
-    str     r12, [lr, #24]
-    str     r2, [lr, #28]
+    sbcs    r8, r8, #0xffffffff
+    adc     r1, r1, #0
+    adds    r2, r2, r1
+    adcs    r7, r7, r1
+    adcs    r0, r0, r1
+    adcs    lr, lr, #0
+    adcs    r4, r4, #0
+    adcs    r5, r5, #0
+    adcs    r12, r12, r1, lsr #31
+    adcs    r8, r8, r1
+    vmov    r1, s0
+    str     r2, [r1]
+    str     r7, [r1, #4]
+    str     r0, [r1, #8]
+    str     lr, [r1, #12]
+    str     r4, [r1, #16]
+    str     r5, [r1, #20]
+    str     r12, [r1, #24]
+    str     r8, [r1, #28]
     pop     {r4, r5, r6, r7, r8, r9, r10, r11, pc}
     .size hbs_field_square, . - hbs_field_square

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
+Shift = tuple[str, int]
+"""The kind of shift of an instruction's last operand, and its number of bits."""
+
 
 class Area(IntEnum):
     """The parts of a stack frame, from the stack pointer up; and the FPU's registers."""
@@ -37,7 +40,7 @@ class Op:
     mnemonic: str
     outs: list[Value]
     ins: list[Value]
-    shift: tuple[str, int] | None = None
+    shift: Shift | None = None
     immediate: int | None = None
     address: Slot | int | None = None  # a slot, or an offset from the last operand
     tied: int = 0
@@ -46,9 +49,47 @@ class Op:
 
 @dataclass
 class Code:
+    """The passes keep the order of all instructions but loads and stores, and add none that changes
+    the flags. So a generator that writes code directly may carry from one to the next."""
+
     entry: list[Value] = field(default_factory=list)
     ops: list[Op] = field(default_factory=list)
     exit: list[Value] = field(default_factory=list)
+
+    def compute(
+        self, mnemonic: str, *ins: Value, shift: Shift | None = None, immediate: int | None = None
+    ) -> Value:
+        """Appends an instruction with one result."""
+        self.ops.append(Op(mnemonic, [out := Value()], [*ins], shift, immediate))
+        return out
+
+    def multiply_long(self, mnemonic: str, *ins: Value) -> list[Value]:
+        """Appends UMULL, UMLAL or UMAAL, and returns the low and the high word. The two factors
+        come last; the instruction overwrites any operands before them."""
+        self.ops.append(Op(mnemonic, [Value(), Value()], [*ins], tied=len(ins) - 2))
+        return self.ops[-1].outs
+
+    def load(self, base: Value, offset: int) -> Value:
+        self.ops.append(Op("ldr", [out := Value()], [base], address=offset))
+        return out
+
+    def load_pair(self, base: Value, offset: int) -> list[Value]:
+        self.ops.append(Op("ldrd", [Value(), Value()], [base], address=offset))
+        return self.ops[-1].outs
+
+    def load_multiple(self, base: Value, count: int, writeback: bool = False) -> list[Value]:
+        """Appends LDM, and returns the words. With writeback, the advanced base precedes them."""
+        outs = [Value() for _ in range(writeback + count)]
+        self.ops.append(Op("ldm", outs, [base], tied=writeback))
+        return outs
+
+    def load_into_fpu(self, base: Value, count: int) -> list[Value]:
+        """Appends VLDM, and returns the words. Their homes are s0 and up, so call it only once."""
+        self.ops.append(Op("vldm", [], [base], immediate=count))
+        return [Value(home=Slot(Area.FPU, index)) for index in range(count)]
+
+    def store(self, value: Value, base: Value, offset: int) -> None:
+        self.ops.append(Op("str", [], [value, base], address=offset))
 
 
 class Pattern(NamedTuple):

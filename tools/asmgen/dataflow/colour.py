@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from asmgen.assembler import GENERAL, Reg
+from asmgen.assembler import GENERAL, R, Reg
 from asmgen.dataflow.code import Code, Op, Value
 
 
 class _Colouring:
-    def __init__(self, code: Code, entry: Sequence[Reg]) -> None:
-        self.code = code
+    def __init__(self, code: Code, entry: Sequence[Reg], registers: Sequence[Reg]) -> None:
+        self.code, self.registers = code, registers
         self.names = dict(zip(code.entry, entry, strict=True))
         self.born = dict.fromkeys(code.entry, -1)
         self.busy: list[set[Reg]] = []  # the registers that keep a value across each instruction
@@ -21,10 +21,14 @@ class _Colouring:
             taken = set(self.busy[i])
             for out in op.outs:
                 # An operand's register comes first: tied results need it, and ADD is shorter so.
-                choices = (*(self.names[value] for value in op.ins), *GENERAL)
+                choices = (*(self.names[value] for value in op.ins), *registers)
                 self.names[out] = next(reg for reg in choices if reg not in taken)
                 self.born[out] = i
                 taken.add(self.names[out])
+            if op.mnemonic == "ldm":  # it fills its registers in ascending order
+                words = op.outs[op.tied :]
+                ascending = sorted((self.names[word] for word in words), key=R.index)
+                self.names.update(zip(words, ascending, strict=True))
             self.busy[i] |= {self.names[value] for value in op.ins[: op.tied]}
             live += op.outs
 
@@ -54,7 +58,7 @@ class _Colouring:
         while moves:
             target = next((reg for reg in moves if reg not in moves.values()), None)
             if target is None:  # a cycle: break it through a free register
-                target = next(reg for reg in GENERAL if reg not in wanted)
+                target = next(reg for reg in self.registers if reg not in wanted)
                 source = next(iter(moves))
                 moves = {reg: target if old == source else old for reg, old in moves.items()}
             else:
@@ -62,12 +66,17 @@ class _Colouring:
             self.append("mov", target, source)
 
 
-def colour(code: Code, entry: Sequence[Reg], results: Sequence[Reg] | None) -> dict[Value, Reg]:
+def colour(
+    code: Code,
+    entry: Sequence[Reg],
+    results: Sequence[Reg] | None,
+    registers: Sequence[Reg] = GENERAL,
+) -> dict[Value, Reg]:
     """Appends moves to the code where renaming alone cannot put a result in its place.
 
-    With no `results`, they stay where they are computed.
+    With no `results`, they stay where they are computed. Earlier `registers` are preferred.
     """
-    colouring = _Colouring(code, entry)
+    colouring = _Colouring(code, entry, registers)
     if results is not None:
         colouring.finish_in(results)
     return colouring.names

@@ -11,14 +11,15 @@ SOON = 30
 
 
 class _Spiller:
-    def __init__(self, code: Code, registers: int, patience: int) -> None:
-        self.registers, self.patience = registers, patience
+    def __init__(self, code: Code, registers: int, patience: int, store_late: bool) -> None:
+        self.registers, self.patience, self.store_late = registers, patience, store_late
         self.uses: dict[Value, deque[int]] = defaultdict(deque)
         for position, ins in enumerate([*(op.ins for op in code.ops), code.exit]):
             for value in ins:
                 self.uses[value].append(position)
         self.resident = {value: value for value in code.entry}  # each value's copy in a register
         self.spilled: dict[Value, Slot] = {}
+        self.stored: set[Value] = set()
         self.occupant: dict[Slot, Value] = {}  # of each slot that has been assigned
         self.ops: list[Op] = []
 
@@ -27,7 +28,11 @@ class _Spiller:
 
     def make_room(self, count: int, keep: list[Value]) -> None:
         while len(self.resident) + count > self.registers:
-            del self.resident[max((v for v in self.resident if v not in keep), key=self.next_use)]
+            victim = max((v for v in self.resident if v not in keep), key=self.next_use)
+            del self.resident[victim]
+            if self.store_late and victim.home is None and self.uses[victim]:
+                self.spilled.setdefault(victim, Slot(Area.SPILLS))
+                self.ops += self.stores([victim])
 
     def bring(self, values: list[Value]) -> list[Value]:
         for value in values:
@@ -81,12 +86,20 @@ class _Spiller:
                 self.resident.pop(value, None)
 
     def stores(self, values: list[Value]) -> list[Op]:
-        return [Op("str", [], [v], address=self.spilled[v]) for v in values if v in self.spilled]
+        due = [value for value in values if value in self.spilled and value not in self.stored]
+        self.stored.update(due)
+        return [Op("str", [], [value], address=self.spilled[value]) for value in due]
 
 
-def spill(code: Code, registers: int, fpu_registers: int, tuning: Tuning) -> Code:
-    """The same code with no more than `registers` values alive."""
-    spiller = _Spiller(code, registers, tuning.patience)
+def spill(
+    code: Code, registers: int, fpu_registers: int, tuning: Tuning, store_late: bool = False
+) -> Code:
+    """The same code with no more than `registers` values alive.
+
+    A spilled value is stored as soon as it is computed, which lets `pipeline` find the store a
+    cheap place. With `store_late` it is stored when it is evicted, which takes fewer slots.
+    """
+    spiller = _Spiller(code, registers, tuning.patience, store_late)
     spiller.forget(code.entry, NEVER)
     for position, op in enumerate(code.ops):
         spiller.place(position, op)
@@ -96,10 +109,9 @@ def spill(code: Code, registers: int, fpu_registers: int, tuning: Tuning) -> Cod
         ops += [op, *spiller.stores(op.outs)]
 
     spills = set(spiller.spilled.values())
-    accesses = [
-        (op, op.address) for op in ops if op.address in spills and isinstance(op.address, Slot)
-    ]
-    by_last_use = list(dict.fromkeys(slot for _, slot in reversed(accesses)))
+    accesses = [(op, op.address) for op in ops if isinstance(op.address, Slot)]
+    accesses = [(op, slot) for op, slot in accesses if slot in spills or slot.area == Area.FPU]
+    by_last_use = list(dict.fromkeys(slot for _, slot in reversed(accesses) if slot in spills))
     favoured = {slot for i, slot in enumerate(by_last_use) if tuning.fpu.has(i)}
     _number(accesses, favoured, Area.FPU, fpu_registers)
     _number(accesses, {slot for slot in spills if slot.area != Area.FPU}, Area.SPILLS, NEVER)
@@ -110,9 +122,12 @@ def spill(code: Code, registers: int, fpu_registers: int, tuning: Tuning) -> Cod
 
 
 def _number(accesses: list[tuple[Op, Slot]], slots: set[Slot], area: Area, limit: int) -> None:
-    """Places these slots in an area while it has room. Those whose lives do not overlap share."""
+    """Places these slots in an area while it has room. Those whose lives do not overlap share.
+
+    Other slots of the area are full from the start until their last load.
+    """
     last = {slot: op for op, slot in accesses}
-    occupants: dict[int, Slot] = {}
+    occupants = {slot.index: slot for slot in last if slot.area == area and slot not in slots}
     for op, slot in accesses:
         if slot in slots and op.mnemonic == "str" and len(occupants) < limit:
             slot.area, slot.index = area, next(i for i in range(limit) if i not in occupants)

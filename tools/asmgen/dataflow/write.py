@@ -33,8 +33,11 @@ def _has_short_form(op: Op, names: Mapping[Value, Reg]) -> bool:
     return op.mnemonic == "add" and len(regs) == 3 and regs[0] == regs[1] and not op.shift
 
 
-def write_block(asm: Assembler, block: Block, offset: Offset, marks: Iterable[str] = ()) -> None:
-    """Keeps 32-bit instructions on word boundaries: after a load, misaligned ones stall."""
+def write_block(
+    asm: Assembler, block: Block, offset: Offset, marks: Iterable[str] = (), aligned: bool = True
+) -> None:
+    """If `aligned`, it takes 16-bit encodings only in pairs. That keeps 32-bit instructions on word
+    boundaries: after a load, misaligned ones stall."""
     labels = iter(marks)
     short = [_has_short_form(op, block.names) for op in block.ops]
     paired: set[int] = set()
@@ -48,8 +51,13 @@ def write_block(asm: Assembler, block: Block, offset: Offset, marks: Iterable[st
             asm.label(next(labels))
         elif op.mnemonic == "constant":
             asm.constant(outs[0], op.immediate or 0)
+        elif op.mnemonic == "ldm":
+            base = block.names[op.ins[0]]
+            asm.ldm(f"{base}!" if op.tied else base, outs[op.tied :])
+        elif op.mnemonic == "vldm":
+            asm.vldm(*ins, S[: op.immediate])
         else:
-            suffix = ".w" if op.mnemonic in MAY_BE_SHORT and i not in paired else ""
+            suffix = ".w" if aligned and op.mnemonic in MAY_BE_SHORT and i not in paired else ""
             asm.emit(op.mnemonic + suffix, *_operands(op, outs, ins, offset))
 
 
@@ -60,6 +68,8 @@ def _operands(op: Op, outs: list[Reg], ins: list[Reg], offset: Offset) -> list[O
         return [*outs, *ins, Mem(SP, offset(op.address))]
     if op.address is not None:
         return [*outs, *ins[:-1], Mem(ins[-1], op.address)]
+    if op.mnemonic == "sbfx":  # the immediate is the width of a field that starts at bit 0
+        return [*outs, *ins, 0, op.immediate or 0]
     if op.shift:
         return [*outs, *ins[:-1], Shifted(ins[-1], *op.shift)]
     return [*outs, *ins] if op.immediate is None else [*outs, *ins, op.immediate]

@@ -1,183 +1,207 @@
-"""Arithmetic modulo p = 2^256 - 2^224 + 2^192 + 2^96 - 1, as common/ecdsa/field.h declares it."""
+"""Arithmetic modulo p = 2^256 - 2^224 + 2^192 + 2^96 - 1, as common/ecdsa/field.h declares it.
+
+Carries pass through the flag, so these functions list their instructions in order. The compiler
+chooses the registers, and spills to s0 to s15: a move there or back takes one cycle.
+"""
 
 from collections import defaultdict
+from collections.abc import Callable
 
-from asmgen.assembler import WORD_BITS, WORD_BYTES, WORD_MASK, Assembler, Needs
-from asmgen.p256.block import Block, Value
+from asmgen.assembler import (
+    CALLEE_SAVED,
+    GENERAL,
+    LR,
+    PC,
+    SCRATCH_FPU,
+    WORD_BITS,
+    WORD_BYTES,
+    WORD_MASK,
+    Assembler,
+    Needs,
+    R,
+)
+from asmgen.dataflow.code import Code, Pattern, Tuning, Value
+from asmgen.dataflow.colour import colour
+from asmgen.dataflow.spill import NEVER, spill
+from asmgen.dataflow.write import Block, write_block
 from asmgen.p256.curve import WORDS, P, words
 
 STRIP = 4
-"""Words of one factor that stay in registers while the other passes by."""
-ADDITIVE_REGISTERS = 12
-"""A sum, two pointers and a pair of words. Each further register would cost a push and a pop."""
+"""Words of one factor that stay in registers while they are multiplied by all of the other."""
+PREFERENCE = (R[12], LR, R[8], *R[:8], *R[9:12])
+"""Every function needs twelve registers or more. Its first load takes the high ones among them,
+which leaves low ones, with their 16-bit encodings, for the temporaries."""
+ALL_SPILLS_IN_FPU = Tuning(patience=NEVER, fpu=Pattern(1, 1, 0))
+
+Number = list[Value]
+"""Least significant word first."""
+
+
+def constant(number: int) -> Value:
+    return Value(home=number)
 
 
 class Columns:
-    """A sum of products, as the words that wait in each column.
+    """A sum of products, as the words that are still to be added in each column.
 
-    UMAAL takes two waiting words in with each product, and UMULL none. In order of columns, they
+    UMAAL adds two such words to its product, and UMULL none. Taken in order of columns, they
     leave one word in each, and no carry flag is involved.
     """
 
-    def __init__(self, block: Block) -> None:
-        self.block = block
-        self.waiting: defaultdict[int, list[Value]] = defaultdict(list)
+    def __init__(self, code: Code) -> None:
+        self.code = code
+        self.addends: defaultdict[int, list[Value]] = defaultdict(list)
 
     def add(self, column: int, products: list[tuple[Value, Value]]) -> None:
-        pile = self.waiting[column]
+        addends = self.addends[column]
         for done, (x, y) in enumerate(products, 1):
-            if not pile or (len(pile) == 1 and done < len(products)):
-                low, high = self.block.compute("umull", x, y, results=2)
+            if not addends or (len(addends) == 1 and done < len(products)):
+                low, high = self.code.multiply_long("umull", x, y)
             else:
-                low = pile.pop()
-                high = pile.pop() if pile else self.block.constant(0)
-                self.block.umaal(low, high, x, y)
-            pile.append(low)
-            self.waiting[column + 1].append(high)
+                pair = addends.pop(), addends.pop() if addends else constant(0)
+                low, high = self.code.multiply_long("umaal", *pair, x, y)
+            addends.append(low)
+            self.addends[column + 1].append(high)
 
     def word(self, column: int) -> Value:
-        (only,) = self.waiting[column]
+        (only,) = self.addends[column]
         return only
 
 
-def add_prime_if(block: Block, total: list[Value], mask: Value) -> None:
-    """Each word of p is 0, 1 or all ones."""
+def add_prime_if(code: Code, total: Number, mask: Value) -> Number:
+    """Adds p & mask. Each word of p is 0, 1 or all ones."""
+    result = []
     for index, (word, term) in enumerate(zip(total, words(P), strict=True)):
-        shift = [f"lsr #{WORD_BITS - 1}"] if term == 1 else []
-        block.update("adcs" if index else "adds", word, mask if term else 0, *shift)
+        mnemonic, shift = "adcs" if index else "adds", ("lsr", WORD_BITS - 1) if term == 1 else None
+        if term:
+            result.append(code.compute(mnemonic, word, mask, shift=shift))
+        else:
+            result.append(code.compute(mnemonic, word, immediate=0))
+    return result
 
 
-def borrow_mask(block: Block, any_word: Value) -> Value:
+def borrow_mask(code: Code, any_word: Value) -> Value:
     """All ones if the carry flag is clear."""
-    return block.compute("sbc", any_word, any_word)[0]
+    return code.compute("sbc", any_word, any_word)
 
 
-def reduce_once(block: Block, total: list[Value]) -> None:
+def reduce_once(code: Code, total: Number) -> Number:
     """The total, with the carry flag as its top bit, is below 2p. Brings it below p."""
-    top = borrow_mask(block, total[-1])  # the top bit, minus 1
-    for index, (word, term) in enumerate(zip(total, words(P), strict=True)):
-        block.update("sbcs" if index else "subs", word, term)
-    block.update("adc", top, 0)
-    add_prime_if(block, total, top)
+    top = borrow_mask(code, total[-1])  # the top bit, minus 1
+    difference = [
+        code.compute("sbcs" if index else "subs", word, immediate=term)
+        for index, (word, term) in enumerate(zip(total, words(P), strict=True))
+    ]
+    return add_prime_if(code, difference, code.compute("adc", top, immediate=0))
 
 
-def montgomery(block: Block, t: list[Value]) -> list[Value]:
-    """t / 2^256 mod p, for a product t.
+def montgomery(code: Code, product: Columns) -> Number:
+    """The product / 2^256 mod p.
 
     -1/p is 1 modulo 2^32, so each low word m is its own multiplier. Adding m * p clears it, adds m
     three and six words higher, and adds m * (2^32 - 1) seven words higher. These three sums run
     side by side, with one carry in the flag and two in registers.
     """
-    for column in range(3, 6):
-        block.update("adcs" if column > 3 else "adds", t[column], t[column - 3])
-    one, carry = block.constant(1), block.constant(0)
-    for column in range(6, 2 * WORDS - 1):
-        if column == 7:
-            all_ones, wide_carry = block.constant(WORD_MASK), block.constant(0)
-        if column >= 7:
-            block.umaal(t[column], wide_carry, t[column - 7], all_ones)
-        if column - 6 < WORDS:
-            block.umaal(t[column], carry, t[column - 6], one)
-        if column - 3 < WORDS:
-            block.update("adcs", t[column], t[column - 3])
-        if column - 3 == WORDS - 1:
-            block.update("adc", carry, 0)
-    block.update("adds", t[-2], carry)
-    block.update("adcs", t[-1], wide_carry)
-    reduce_once(block, t[WORDS:])
-    return t[WORDS:]
+    t = [product.word(column) for column in range(2 * WORDS)]
+    one, all_ones, carry, wide_carry = map(constant, (1, WORD_MASK, 0, 0))
+    for i in range(3, 2 * WORDS - 1):
+        if i >= 7:
+            t[i], wide_carry = code.multiply_long("umaal", t[i], wide_carry, t[i - 7], all_ones)
+        if 0 <= i - 6 < WORDS:
+            t[i], carry = code.multiply_long("umaal", t[i], carry, t[i - 6], one)
+        if i - 3 < WORDS:
+            t[i] = code.compute("adcs" if i > 3 else "adds", t[i], t[i - 3])
+        if i - 3 == WORDS - 1:
+            carry = code.compute("adc", carry, immediate=0)
+    t[-2] = code.compute("adds", t[-2], carry)
+    t[-1] = code.compute("adcs", t[-1], wide_carry)
+    return reduce_once(code, t[WORDS:])
 
 
-def finish(block: Block, result: list[Value]) -> Block:
-    for index, word in enumerate(result):
-        block.store(block.arguments[0], index, word)
-    return block
-
-
-def multiply() -> Block:
-    block = Block(arguments=3)
-    _, a_pointer, b_pointer = block.arguments
-    b = block.load_parked(b_pointer, WORDS)
-    product = Columns(block)
+def multiply(code: Code, a: Value, b_pointer: Value) -> Number:
+    b, product = code.load_into_fpu(b_pointer, WORDS), Columns(code)
     for start in range(0, WORDS, STRIP):
-        strip = block.load(a_pointer, STRIP)
+        a, *strip = code.load_multiple(a, STRIP, writeback=True)
         for column in range(STRIP + WORDS - 1):
             rows = [i for i in reversed(range(STRIP)) if 0 <= column - i < WORDS]
             product.add(start + column, [(strip[i], b[column - i]) for i in rows])
-    return finish(block, montgomery(block, [product.word(k) for k in range(2 * WORDS)]))
+    return montgomery(code, product)
 
 
-def square() -> Block:
+def square(code: Code, pointer: Value) -> Number:
     """Each product of two different words is made once, and its column is doubled."""
-    block = Block(arguments=2)
-    a = block.load(block.arguments[1], WORDS)
-    two = block.constant(2)
-    cross, total = Columns(block), Columns(block)
+    a, two = code.load_multiple(pointer, WORDS), constant(2)
+    cross, total = Columns(code), Columns(code)
     for column in range(2 * WORDS - 1):
         cross.add(column, [(a[i], a[column - i]) for i in range(WORDS) if i < column - i < WORDS])
         squared = [] if column % 2 else [(a[column // 2], a[column // 2])]
         doubled = [(cross.word(column), two)] if column else []
         total.add(column, squared + doubled)
-    top = total.waiting[2 * WORDS - 1]
-    block.update("add", top[0], top[1])
-    top.pop()
-    return finish(block, montgomery(block, [total.word(k) for k in range(2 * WORDS)]))
+    top = total.addends[2 * WORDS - 1]
+    top[:] = [code.compute("add", *top)]
+    return montgomery(code, total)
 
 
-def combine(block: Block, first: str, rest: str, total: list[Value], pointer: Value) -> None:
-    """Adds or subtracts the number at a pointer, and leaves the carry in the flag."""
+def combine(code: Code, first: str, rest: str, total: Number, pointer: Value) -> Number:
+    """Adds or subtracts the number at a pointer, and leaves the carry in the flag.
+
+    It loads two words at a time, since each further register would cost a push and a pop.
+    """
+    result = []
     for start in range(0, WORDS, 2):
-        for index, word in enumerate(block.load(pointer, 2), start):
-            block.update(rest if index else first, total[index], word)
+        for index, word in enumerate(code.load_pair(pointer, WORD_BYTES * start), start):
+            result.append(code.compute(rest if index else first, total[index], word))
+    return result
 
 
-def subtract_from(block: Block, total: list[Value], pointer: Value) -> None:
-    combine(block, "subs", "sbcs", total, pointer)
-    add_prime_if(block, total, borrow_mask(block, total[-1]))
+def add_to(code: Code, total: Number, pointer: Value) -> Number:
+    return reduce_once(code, combine(code, "adds", "adcs", total, pointer))
 
 
-def start_sum(arguments: int) -> tuple[Block, list[Value]]:
-    block = Block(arguments, ADDITIVE_REGISTERS)
-    return block, block.load(block.arguments[1], WORDS)
+def subtract_from(code: Code, total: Number, pointer: Value) -> Number:
+    difference = combine(code, "subs", "sbcs", total, pointer)
+    return add_prime_if(code, difference, borrow_mask(code, difference[-1]))
 
 
-def add() -> Block:
-    block, total = start_sum(arguments=3)
-    combine(block, "adds", "adcs", total, block.arguments[2])
-    reduce_once(block, total)
-    return finish(block, total)
+def add(code: Code, a: Value, b: Value) -> Number:
+    return add_to(code, code.load_multiple(a, WORDS), b)
 
 
-def subtract() -> Block:
-    block, total = start_sum(arguments=3)
-    subtract_from(block, total, block.arguments[2])
-    return finish(block, total)
+def subtract(code: Code, a: Value, b: Value) -> Number:
+    return subtract_from(code, code.load_multiple(a, WORDS), b)
 
 
-def subtract_twice() -> Block:
-    block, total = start_sum(arguments=3)
-    subtract_from(block, total, block.arguments[2])
-    block.update("sub", block.arguments[2], WORDS * WORD_BYTES)
-    subtract_from(block, total, block.arguments[2])
-    return finish(block, total)
+def subtract_twice(code: Code, a: Value, b: Value) -> Number:
+    return subtract_from(code, subtract(code, a, b), b)
 
 
-def three_halves() -> Block:
+def three_halves(code: Code, pointer: Value) -> Number:
     """Half of an odd number is half of its sum with p. RRX shifts through the carry flag."""
-    block, total = start_sum(arguments=2)
-    block.update("sub", block.arguments[1], WORDS * WORD_BYTES)
-    add_prime_if(block, total, block.compute("sbfx", total[0], 0, 1)[0])
-    for word in reversed(total):
-        block.update("rrxs", word)
-    combine(block, "adds", "adcs", total, block.arguments[1])
-    reduce_once(block, total)
-    return finish(block, total)
+    a = code.load_multiple(pointer, WORDS)
+    even = add_prime_if(code, a, code.compute("sbfx", a[0], immediate=1))
+    half = [code.compute("rrxs", word) for word in reversed(even)]
+    return add_to(code, half[::-1], pointer)
+
+
+def write_function(asm: Assembler, operation: Callable[..., Number], inputs: int) -> None:
+    """void hbs_field_<operation>(out, so many inputs), each a pointer to a number."""
+    code = Code(entry=[Value() for _ in range(1 + inputs)])
+    out, *pointers = code.entry
+    for index, word in enumerate(operation(code, *pointers)):
+        code.store(word, out, WORD_BYTES * index)
+    code = spill(code, len(GENERAL), len(SCRATCH_FPU), ALL_SPILLS_IN_FPU, store_late=True)
+    block = Block(code.ops, colour(code, R[: len(code.entry)], None, PREFERENCE))
+    assert not block.spill_words, "these functions have no stack frame"
+    saved = [reg for reg in CALLEE_SAVED if reg in block.names.values()]
+    with asm.function(f"hbs_field_{operation.__name__}"):
+        asm.push([*saved, LR])
+        write_block(asm, block, lambda slot: 0, aligned=False)
+        asm.pop([*saved, PC])
 
 
 def kernels() -> Assembler:
     summary = "Arithmetic modulo P-256's prime, with UMAAL. See ecdsa/field.h."
     asm = Assembler(summary, needs=Needs.ARMV7EM_FPU)
     for operation in (add, subtract, subtract_twice, three_halves, multiply, square):
-        with asm.function(f"hbs_field_{operation.__name__}"):
-            operation().write(asm)
+        write_function(asm, operation, inputs=1 if operation in (three_halves, square) else 2)
     return asm
