@@ -10,8 +10,7 @@ from asmgen.dataflow.words import ONE, SHIFTS, Level, Word
 FLEXIBLE = ("add", "sub", "subs", "cmp", "and", "bic", "eor")
 """Instructions whose last operand may be shifted, or be an immediate."""
 
-LONG_MULTIPLIES = {"umull": 0, "umlal": 2, "umaal": 2}
-"""Instructions with two results, and how many of their operands they overwrite."""
+LONG_MULTIPLIES = ("umull", "umlal", "umaal")
 
 
 class Lowering:
@@ -21,7 +20,8 @@ class Lowering:
         self.memory, self.level, self.umaal, self.refetch = memory, level, umaal, refetch
         self.hot = False
         self.table_pointer = memory.table_pointer
-        self.ops: list[Op] = []
+        self.code = Code()
+        self.ops = self.code.ops
         self.values: dict[Word, Value] = {}
         self.fetched: dict[Word, tuple[Value, int]] = {}
 
@@ -71,8 +71,7 @@ class Lowering:
     def fetch(self, word: Word, base: Word, offset: int) -> Value:
         value, position = self.fetched.get(word, (None, 0))
         if value is None or len(self.ops) - position > self.refetch:
-            value = Value()
-            self.ops.append(Op("ldr", [value], [self.value(base)], address=offset))
+            value = self.code.load(self.value(base), offset)
         self.fetched[word] = value, len(self.ops)
         return value
 
@@ -103,10 +102,9 @@ class Lowering:
             low = self.value(args[0])
             return next(op.outs[1] for op in reversed(self.ops) if low in op.outs)
         if mnemonic in LONG_MULTIPLIES:
-            tied = LONG_MULTIPLIES[mnemonic]
-            return self.emit(Op(mnemonic, [Value(), Value()], self.operands(args), tied=tied))
+            return self.code.multiply_long(mnemonic, *self.operands(args))[0]
         if mnemonic in SHIFTS:
-            return self.emit(Op(mnemonic, [Value()], self.operands(args), immediate=word.number))
+            return self.code.compute(mnemonic, *self.operands(args), immediate=word.number)
         op = Op(mnemonic, [] if mnemonic == "cmp" else [Value()], [])
         last = args[-1]
         if mnemonic in FLEXIBLE and last.op in SHIFTS and last.level >= self.level:
@@ -126,6 +124,6 @@ class Lowering:
     def add3(self, terms: Sequence[Word]) -> Value:
         """With a multiplier of one, UMAAL adds three registers. Its high result is thrown away."""
         if self.umaal:
-            return self.emit(Op("add3", [Value(), Value()], self.operands([*terms, ONE]), tied=2))
-        partial = self.emit(Op("add", [Value()], self.operands(terms[:2])))
-        return self.emit(Op("add", [Value()], [partial, self.value(terms[2])]))
+            return self.code.multiply_long("add3", *self.operands([*terms, ONE]))[0]
+        partial = self.code.compute("add", *self.operands(terms[:2]))
+        return self.code.compute("add", partial, self.value(terms[2]))

@@ -15,27 +15,9 @@ Span = tuple[int, int]
 """The positions of a store and of the last load after it."""
 
 
-def _store_once(block: Block, ops: list[Op]) -> list[Op]:
-    """A value that must be left in a slot anyway comes back from there, and needs no spill."""
-    twins = {
-        op.address: block.saved[op.ins[0]]
-        for op in ops
-        if op.mnemonic == "str" and op.ins[0] in block.saved and _is_spill(op.address)
-    }
-    kept = [op for op in ops if op.mnemonic != "str" or op.address not in twins]
-    for op in kept:
-        op.address = twins.get(op.address, op.address)
-    return kept
-
-
-def _is_spill(address: Slot | int | None) -> bool:
-    return isinstance(address, Slot) and address.area == Area.SPILLS
-
-
 def schedule(block: Block) -> Code:
     """The block's instructions in their final order, with spills and reloads."""
-    code = spill(block.code(), len(GENERAL), fpu_registers=0, tuning=Tuning(patience=NEVER))
-    code.ops = _store_once(block, code.ops)
+    code = spill(block.pruned(), len(GENERAL), fpu_registers=0, tuning=Tuning(patience=NEVER))
     return pipeline(code, len(GENERAL), stores_first=True)
 
 
@@ -79,7 +61,7 @@ class Compiled:
     def __init__(self, block: Block, first_free: int) -> None:
         code = schedule(block)
         _pack(code.ops, first_free)
-        names = colour(code, [*block.entry.values()], block.exit_registers)
+        names = colour(code, block.entry_registers, block.exit_registers)
         self.ops = code.ops
         self.named = NamedBlock(code.ops, names)
         self.exit_registers: list[Reg] = [names[value] for value in code.exit]

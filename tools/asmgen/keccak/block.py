@@ -1,4 +1,4 @@
-"""Builds straight-line code in the order of the calls, on words whose rotations are put off."""
+"""Code for the dataflow compiler, on words whose rotations are left to those who read them."""
 
 from dataclasses import dataclass, field
 
@@ -7,7 +7,6 @@ from asmgen.dataflow.code import Area, Code, Op, Slot, Value
 
 Location = Reg | int
 """A register, or the number of a word in the stack frame."""
-Shift = tuple[str, int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,15 +27,13 @@ def rotate_left(word: Word, bits: int) -> Word:
 
 
 @dataclass
-class Block:
+class Block(Code):
     """Instructions, with the places where values arrive and where they must be left.
 
     Loads may move before stores, so a block must not read memory that it has written.
     """
 
-    ops: list[Op] = field(default_factory=list)
-    entry: dict[Value, Reg] = field(default_factory=dict)
-    exit: list[Value] = field(default_factory=list)
+    entry_registers: list[Reg] = field(default_factory=list)
     exit_registers: list[Reg] | None = None  # None lets the exits stay where they are computed
     saved: dict[Value, Slot] = field(default_factory=dict)
     slots: dict[int, Slot] = field(default_factory=dict)
@@ -47,9 +44,9 @@ class Block:
     def take(self, location: Location) -> Value:
         if isinstance(location, int):
             return Value(home=self._slot(location))
-        value = Value()
-        self.entry[value] = location
-        return value
+        self.entry.append(Value())
+        self.entry_registers.append(location)
+        return self.entry[-1]
 
     def leave(self, value: Value, location: Location) -> None:
         if isinstance(location, int):
@@ -58,24 +55,12 @@ class Block:
             self.exit.append(value)
             self.exit_registers = [*(self.exit_registers or []), location]
 
-    def compute(
-        self, mnemonic: str, *ins: Value, shift: Shift | None = None, immediate: int | None = None
-    ) -> Value:
-        out = Value()
-        self.ops.append(Op(mnemonic, [out], [*ins], shift, immediate))
-        return out
-
     def set_flags(self, mnemonic: str, *ins: Value, immediate: int | None = None) -> None:
         """Nothing else in a block changes the flags, so they last until its end."""
         self.ops.append(Op(mnemonic, [], [*ins], immediate=immediate))
 
-    def load(self, base: Value, offset: int) -> Rotated:
-        out = Value()
-        self.ops.append(Op("ldr", [out], [base], address=offset))
-        return Rotated(out)
-
-    def store(self, word: Word, base: Value, offset: int) -> None:
-        self.ops.append(Op("str", [], [self.settle(word), base], address=offset))
+    def load_word(self, base: Value, offset: int) -> Rotated:
+        return Rotated(self.load(base, offset))
 
     def settle(self, word: Word, bits: int = 0) -> Value:
         """The word with exactly this rotation pending, at the cost of a cycle if it has another."""
@@ -106,14 +91,16 @@ class Block:
         return Rotated(out, a.bits)
 
     def _saves(self, values: list[Value]) -> list[Op]:
-        return [Op("str", [], [v], address=self.saved[v]) for v in values if v in self.saved]
+        """A value that is evicted later comes back from this slot, and needs no spill."""
+        saved = [value for value in values if value in self.saved]
+        return [Op("str", [], [value], address=self.saved[value], final=True) for value in saved]
 
-    def code(self) -> Code:
-        """Drops what leads to no store, flag or exit: this prunes a last round."""
+    def pruned(self) -> Code:
+        """Without what leads to no store, flag or exit, such as most of a last round."""
         needed = {*self.exit, *self.saved}
         backwards = []
         for op in reversed(self.ops):
             if not op.outs or op.outs[0] in needed:
                 needed.update(op.ins)
                 backwards += [*self._saves(op.outs), op]
-        return Code([*self.entry], self._saves([*self.entry]) + backwards[::-1], self.exit)
+        return Code(self.entry, self._saves(self.entry) + backwards[::-1], self.exit)

@@ -106,7 +106,7 @@ class Core:
         def finish(index: int, word: Word) -> Word:
             if index < self.width.parts:  # iota
                 offset = ahead * self.width.lane_bytes + index * WORD_BYTES
-                word = block.xor(word, block.load(cursor, offset))
+                word = block.xor(word, block.load_word(cursor, offset))
             return word if then is None else then(index, word)
 
         steps = Round(block, self.width, state, finish)

@@ -30,7 +30,7 @@ def _last_round(core: Core, words: int) -> Block:
 
     def store(index: int, word: Word) -> Word:
         if index < words:
-            block.store(word, out, index * WORD_BYTES)
+            block.store(block.settle(word), out, index * WORD_BYTES)
         return word
 
     core.round(block, core.take_state(block), block.take(CURSOR), then=store)
@@ -43,7 +43,9 @@ def write_permutation(core: Core, asm: Assembler, name: str, counted: bool) -> N
     state, cursor = block.take(R[0]), block.take(R[2])
     block.leave(state, OUTPUT)
     words = range(core.width.words)
-    first_round(core, block, [partial(block.load, state, i * WORD_BYTES) for i in words], cursor)
+    first_round(
+        core, block, [partial(block.load_word, state, i * WORD_BYTES) for i in words], cursor
+    )
     head, tail = compile_block(block), compile_block(_last_round(core, len(words)))
     with asm.function(name, exported=not counted), core.frame(asm, [head, tail]):
         core.point_at_first_round(asm, R[2], R[1] if counted else None)
@@ -71,7 +73,7 @@ class Digest:
         span = self._span(width)
         position = number * span + index
         present = index < span and position < self.words
-        word = block.load(message, position * WORD_BYTES) if present else 0
+        word = block.load_word(message, position * WORD_BYTES) if present else 0
         is_last = number == self._blocks(width) - 1
         return block.xor(word, last_bit(width, self.rate).get(index, 0) if is_last else 0)
 

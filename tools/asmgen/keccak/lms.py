@@ -58,7 +58,7 @@ class Chain:
         prefix = block.take(WORDS)
         words: list[Source] = [0] * width.words
         for index in range(PREFIX_WORDS):
-            words[index] = partial(block.load, prefix, (DIGEST_WORDS + index) * WORD_BYTES)
+            words[index] = partial(block.load_word, prefix, (DIGEST_WORDS + index) * WORD_BYTES)
 
         def merge(index: int, low: Value, high: Value, shift: int) -> None:
             words[index] = Rotated(block.compute("orr", low, high, shift=("lsl", shift)))
