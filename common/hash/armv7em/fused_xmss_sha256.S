@@ -294,35 +294,11 @@ hbs_kernel_xmss_sha256_chains:
     blne    hbs_kernel_xmss_sha256_steps
     movs    r2, #0
 .Lclimb:
-    ldr     r3, [sp, #812]
-    ldrb    r4, [sp, #816]
-    lsrs    r0, r3, r2
-    beq     .Lwait
-    lsrs    r0, r0, #1
-    bcs     .Ljoin
-    adds    r2, #1
-    adds    r0, r3, #1
-    cmp     r0, r4
-    beq     .Lclimb                         /* the last end rises as it is */
-.Lwait:
-    adds    r0, r3, #1
-    str     r0, [sp, #812]
-    cmp     r0, r4
-    beq     .Lroot
-    ldrb    r3, [sp, #817]
-    ldr     r12, [sp, #236]
-    add     lr, r3, #32
-    strb    lr, [sp, #817]
-    cmp     r3, #96
-    it      hs
-    addhs   r12, sp, #724
-    add     r12, r12, r3
-    add     lr, sp, #196
-    ldm     lr, {r4, r5, r6, r7, r8, r9, r10, r11}
-    stm     r12, {r4, r5, r6, r7, r8, r9, r10, r11}
-    b       .Lnext_chain
-.Ljoin:
-    strb    r2, [sp, #818]
+    ldr     r1, [sp, #812]
+    adds    r3, r2, #1
+    lsrs    r0, r1, r3                      /* the parent's index; a right child sets the carry */
+    bcc     .Lleft_child
+    strb    r3, [sp, #818]
     movs    r1, #1
     ldrb    r3, [sp, #817]
     ldr     r12, [sp, #236]
@@ -337,8 +313,29 @@ hbs_kernel_xmss_sha256_chains:
     stm     lr, {r4, r5, r6, r7, r8, r9, r10, r11}
     bl      hbs_kernel_xmss_sha256_parent
     ldrb    r2, [sp, #818]
-    adds    r2, #1
     b       .Lclimb
+.Lleft_child:
+    ldrb    r2, [sp, #816]
+    adds    r1, r1, #1
+    cmp     r1, r2
+    beq     .Lno_sibling
+    ldrb    r3, [sp, #817]
+    ldr     r12, [sp, #236]
+    add     lr, r3, #32
+    strb    lr, [sp, #817]
+    cmp     r3, #96
+    it      hs
+    addhs   r12, sp, #724
+    add     r12, r12, r3
+    add     lr, sp, #196
+    ldm     lr, {r4, r5, r6, r7, r8, r9, r10, r11}
+    stm     r12, {r4, r5, r6, r7, r8, r9, r10, r11}
+    str     r1, [sp, #812]
+    b       .Lnext_chain
+.Lno_sibling:
+    mov     r2, r3                          /* the last node of a row moves up unchanged */
+    cmp     r0, #0
+    bne     .Lclimb
     .balign 4
 .Lroot:
     ldr     r0, [sp, #196]

@@ -373,35 +373,11 @@ hbs_kernel_xmss_sha256_192_chains:
     blne    hbs_kernel_xmss_sha256_192_steps
     movs    r2, #0
 .Lclimb:
-    ldr     r3, [sp, #692]
-    ldrb    r4, [sp, #696]
-    lsrs    r0, r3, r2
-    beq     .Lwait
-    lsrs    r0, r0, #1
-    bcs     .Ljoin
-    adds    r2, #1
-    adds    r0, r3, #1
-    cmp     r0, r4
-    beq     .Lclimb                         /* the last end rises as it is */
-.Lwait:
-    adds    r0, r3, #1
-    str     r0, [sp, #692]
-    cmp     r0, r4
-    beq     .Lroot
-    ldrb    r3, [sp, #697]
-    ldr     r12, [sp, #228]
-    add     lr, r3, #24
-    strb    lr, [sp, #697]
-    cmp     r3, #96
-    it      hs
-    addhs   r12, sp, #604
-    add     r12, r12, r3
-    add     lr, sp, #196
-    ldm     lr, {r4, r5, r6, r7, r8, r9}
-    stm     r12, {r4, r5, r6, r7, r8, r9}
-    b       .Lnext_chain
-.Ljoin:
-    strb    r2, [sp, #698]
+    ldr     r1, [sp, #692]
+    adds    r3, r2, #1
+    lsrs    r0, r1, r3                      /* the parent's index; a right child sets the carry */
+    bcc     .Lleft_child
+    strb    r3, [sp, #698]
     movs    r1, #1
     ldrb    r3, [sp, #697]
     ldr     r12, [sp, #228]
@@ -416,8 +392,29 @@ hbs_kernel_xmss_sha256_192_chains:
     stm     lr, {r4, r5, r6, r7, r8, r9}
     bl      hbs_kernel_xmss_sha256_192_parent
     ldrb    r2, [sp, #698]
-    adds    r2, #1
     b       .Lclimb
+.Lleft_child:
+    ldrb    r2, [sp, #696]
+    adds    r1, r1, #1
+    cmp     r1, r2
+    beq     .Lno_sibling
+    ldrb    r3, [sp, #697]
+    ldr     r12, [sp, #228]
+    add     lr, r3, #24
+    strb    lr, [sp, #697]
+    cmp     r3, #96
+    it      hs
+    addhs   r12, sp, #604
+    add     r12, r12, r3
+    add     lr, sp, #196
+    ldm     lr, {r4, r5, r6, r7, r8, r9}
+    stm     r12, {r4, r5, r6, r7, r8, r9}
+    str     r1, [sp, #692]
+    b       .Lnext_chain
+.Lno_sibling:
+    mov     r2, r3                          /* the last node of a row moves up unchanged */
+    cmp     r0, #0
+    bne     .Lclimb
     .balign 4
 .Lroot:
     ldr     r0, [sp, #196]

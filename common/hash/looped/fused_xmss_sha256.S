@@ -867,7 +867,7 @@ hbs_kernel_xmss_sha256_chains:
     movs    r0, #0
     str     r0, [sp, #536]
     .balign 4
-.Lxmss_sha256_chains_1:
+.Lnext_chain:
     sub.w   sp, sp, #4
     ldr     r3, [sp, #12]
     ldr     r0, [sp, #544]
@@ -888,46 +888,45 @@ hbs_kernel_xmss_sha256_chains:
     rev.w   r10, r10
     rev.w   r11, r11
     stm.w   r0, {r4, r5, r6, r7, r8, r9, r10, r11}
-    movs    r0, #0
-    str     r0, [sp, #532]
     ldr     r0, [sp, #12]
     cmp     r3, r0
-    beq.w   .Lxmss_sha256_chains_2
+    beq.w   .Lxmss_sha256_chains_1
     ldr     r2, [sp, #536]
     movs    r1, #0
     bl      hbs_kernel_xmss_sha256_steps
     .balign 4
-.Lxmss_sha256_chains_2:
-    ldr     r0, [sp, #536]
-    ldr     r1, [sp, #548]
-    ldr     r2, [sp, #532]
-    add.w   r3, r2, #1
-    str     r3, [sp, #532]
-    lsrs.w  r3, r0, r3
-    bcs.w   .Lxmss_sha256_chains_3
-    adds    r0, #1
-    cmp     r0, r1
-    bne.w   .Lxmss_sha256_chains_4
-    cmp.w   r3, #0
-    bne.w   .Lxmss_sha256_chains_2          /* the last end rises as it is */
-    b.w     .Lxmss_sha256_chains_5
+.Lxmss_sha256_chains_1:
+    movs.w  r2, #0
     .balign 4
-.Lxmss_sha256_chains_3:
+.Lclimb:
+    ldr     r1, [sp, #536]
+    adds    r0, r2, #1
+    lsrs.w  r3, r1, r0                      /* the parent's index; a right child sets the carry */
+    bcc.w   .Lleft_child
+    strb.w  r0, [sp, #532]
+    movs    r1, #1
     ldr     r0, [sp, #8]
     subs    r0, #32
     str     r0, [sp, #8]
-    movs    r1, #1
     bl      hbs_kernel_xmss_sha256_parent
-    b.w     .Lxmss_sha256_chains_2
+    ldrb.w  r2, [sp, #532]
+    b.w     .Lclimb
     .balign 4
-.Lxmss_sha256_chains_4:
-    str     r0, [sp, #536]
+.Lleft_child:
+    ldrb.w  r2, [sp, #548]
+    adds    r1, r1, #1
+    cmp     r1, r2
+    beq.w   .Lno_sibling
     ldr     r0, [sp, #8]
     adds    r0, #32
     str     r0, [sp, #8]
-    b.w     .Lxmss_sha256_chains_1
+    str     r1, [sp, #536]
+    b.w     .Lnext_chain
     .balign 4
-.Lxmss_sha256_chains_5:
+.Lno_sibling:
+    mov     r2, r0                          /* the last node of a row moves up unchanged */
+    cmp     r3, #0
+    bne.w   .Lclimb
     rev     r4, r4
     rev     r5, r5
     rev     r6, r6

@@ -30,10 +30,10 @@ from asmgen.chacha12.rounds import (
 from asmgen.fused import Place
 from asmgen.turned import Word
 from asmgen.wide import WideAssembler
+from asmgen.xmss import FIRST_MASK, KEY
 
 CHAIN = "hbs_kernel_xmss_chacha12_chain"
 CHAIN_SHIFT, KEY_AND_MASK_SHIFT, LAYER_SHIFT = 24, 24, 28
-KEY, MASK = 0, 1
 
 
 class Slot(IntEnum):
@@ -102,7 +102,7 @@ def _prf(asm: Assembler, key_and_mask: int) -> None:
 
 
 def _step(asm: Assembler) -> None:
-    _prf(asm, MASK)
+    _prf(asm, FIRST_MASK)
     for first, row, row_turn in ((0, A, 0), (ROW, B, B_TURN)):
         _load(asm, (D, Slot.VALUE + first))
         for column, reg in enumerate(D):

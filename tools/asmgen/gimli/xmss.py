@@ -34,13 +34,12 @@ from asmgen.gimli.rounds import (
 )
 from asmgen.turned import Word
 from asmgen.wide import WideAssembler
+from asmgen.xmss import DOMAIN_F, DOMAIN_H, DOMAIN_PRF, FIRST_MASK, KEY
 
 VALUE_WORDS = 8
 LEFT, RIGHT = COLUMNS[:2], COLUMNS[2:]
 LEAF, CHAIN, STEP, KEY_AND_MASK = COLUMNS
 
-# RFC 8391, section 5.1: the first 32 bytes of each function's input are one of these numbers.
-DOMAINS = {"f": 0, "h": 1, "prf": 3}
 PREFIX = "hbs_gimli_after_{}_prefix"
 TURNED_F_PREFIX = PREFIX.format("turned_f")
 
@@ -83,15 +82,15 @@ class Chain:
         self.leave()
 
     def simple_step(self) -> None:
-        self.hash_address(0)
+        self.hash_address(KEY)
         self.absorb(Slot.VALUE)
         self.finish(Slot.VALUE)
 
     def robust_step(self) -> None:
         """RFC 8391, algorithm 2."""
-        self.hash_address(0)
+        self.hash_address(KEY)
         self.finish(Slot.KEY)
-        self.hash_address(1)
+        self.hash_address(FIRST_MASK)
         self.finish(Slot.VALUE, masks=True)
         self.asm.address(SCRATCH[0], TURNED_F_PREFIX)
         self.asm.ldm(SCRATCH[0], STATE)
@@ -201,6 +200,7 @@ class Chain:
 
 
 def _after_prefix(domain: int) -> list[int]:
+    """The state that has absorbed toByte(domain, 32)."""
     words = permuted([0] * len(STATE))
     words[RATE_WORDS - 1] ^= domain << BIG_ENDIAN
     return permuted(words)
@@ -214,9 +214,9 @@ def kernels() -> Assembler:
         with asm.function(f"hbs_kernel_{name}_chain"):
             Chain(asm, name, robust).emit()
     with asm.table(TURNED_F_PREFIX, "The state after F's prefix, x rotated."):
-        words = _after_prefix(DOMAINS["f"])
+        words = _after_prefix(DOMAIN_F)
         asm.words([*(rol(word, X_TURN) for word in words[:RATE_WORDS]), *words[RATE_WORDS:]])
-    for function in ("h", "prf"):
+    for function, domain in (("h", DOMAIN_H), ("prf", DOMAIN_PRF)):
         with asm.table(PREFIX.format(function), exported=True):
-            asm.words(_after_prefix(DOMAINS[function]))
+            asm.words(_after_prefix(domain))
     return asm

@@ -21,11 +21,17 @@ from asmgen.dataflow.write import Block
 from asmgen.sha2.chains import Chains, Step
 from asmgen.sha2.fused import STATE_BYTES, Fused, Place, arguments
 from asmgen.sha2.sha256 import BLOCK_BYTES, BLOCK_WORDS, END_OF_MESSAGE
-
-DOMAIN_F, DOMAIN_H, DOMAIN_PRF = 0, 1, 3  # RFC 8391, section 5.1
-KEY, FIRST_MASK, SECOND_MASK = range(3)  # keyAndMask
-TYPE_OTS, TYPE_L_TREE = 0, 1  # section 2.5
-CHECKSUM_CHAINS = 3  # len_2, for w = 16
+from asmgen.xmss import (
+    DOMAIN_F,
+    DOMAIN_H,
+    DOMAIN_PRF,
+    FIRST_MASK,
+    KEY,
+    SECOND_MASK,
+    TYPE_OTS,
+    l_tree_height,
+    write_l_tree,
+)
 
 
 def _address(trees: Place, *rest: Word) -> list[Word]:
@@ -148,12 +154,12 @@ class _Robust(Fused):
 
 
 class _LTree:
-    """`chains`: algorithm 8, in the order that hbs_xmss_l_tree in common/xmss/suite.c explains.
+    """The member `chains`. The current node is `right`.
 
-    The first nodes that wait for a sibling do so in the hash's idle state, the rest in the frame.
+    The treehash stack starts in the hash's state, which is unused, and goes on in the frame.
     """
 
-    # Bytes of one word: the number of chains, the bytes of nodes that wait, and a node's height.
+    # Bytes of one word: the number of chains, the size of the treehash stack, and a node's height.
     COUNT, DEPTH, HEIGHT = range(3)
 
     def __init__(self, fused: _Robust) -> None:
@@ -161,10 +167,8 @@ class _LTree:
         self.tree, self.starts, self.chain, self.counters = (fused.annex_slot() for _ in range(4))
         self.n = WORD_BYTES * fused.words
         self.in_state = STATE_BYTES // self.n
-        # One node waits for each 1 in the count of chains so far.
-        chains = 2 * self.n + CHECKSUM_CHAINS
-        in_frame = chains.bit_length() - 1 - self.in_state
-        self.waiting = [fused.annex_slot() for _ in range(in_frame * fused.words)]
+        in_frame = l_tree_height(self.n) - 1 - self.in_state
+        self.stack = [fused.annex_slot() for _ in range(in_frame * fused.words)]
 
         starts, state, count, end = given = arguments(4)
         slots = {self.tree: fused.call.pointer, self.starts: starts, self.state: state}
@@ -184,64 +188,43 @@ class _LTree:
     def counter(self, byte: int) -> Mem:
         return Mem(SP, self.fused.offset_of(self.counters) + byte)
 
-    def write_move(self, nodes: Sequence[Word], waits: bool) -> None:
-        """Moves a node to the top of those that wait, or from there."""
+    def write_move(self, nodes: Sequence[Word], push: bool) -> None:
+        """Pushes a node on the treehash stack, or pops one."""
         fused, asm = self.fused, self.asm
         depth, top, node, words = R[3], R[12], LR, R[4 : 4 + fused.words]
         asm.ldrb(depth, self.counter(self.DEPTH))
         asm.ldr(top, fused.address(self.state))
-        asm.add(node, depth, self.n if waits else -self.n)
+        asm.add(node, depth, self.n if push else -self.n)
         asm.strb(node, self.counter(self.DEPTH))
-        asm.cmp(depth if waits else node, self.in_state * self.n)
+        asm.cmp(depth if push else node, self.in_state * self.n)
         asm.it("hs")
-        asm.addhs(top, SP, fused.offset_of(self.waiting[0]) - self.in_state * self.n)
-        asm.add(top, top, depth if waits else node)
+        asm.addhs(top, SP, fused.offset_of(self.stack[0]) - self.in_state * self.n)
+        asm.add(top, top, depth if push else node)
         asm.add(node, SP, fused.offset_of(nodes[0]))
-        asm.ldm(node if waits else top, words)
-        asm.stm(top if waits else node, words)
+        asm.ldm(node if push else top, words)
+        asm.stm(top if push else node, words)
+
+    def write_chain(self) -> None:
+        fused = self.fused
+        fused.write_fetch(self.starts, self.tree, self.chain, fused.right[0], fused.left[0])
+        fused.write(self.take_start)
+        self.asm.it("ne")
+        self.asm.blne(fused.symbol("steps"))
 
     def write(self, leave: Block) -> None:
-        fused, asm = self.fused, self.asm
-        index, type_, height, chain, count = R[:5]
+        fused, (index, type_, height, spare) = self.fused, R[:4]
         with fused.function(fused.member("chains"), stacked=R[4:5], annex=True):
             fused.write(self.enter)
-            asm.label(".Lnext_chain", aligned=True)
-            fused.write_fetch(self.starts, self.tree, self.chain, fused.right[0], fused.left[0])
-            fused.write(self.take_start)
-            asm.it("ne")
-            asm.blne(fused.symbol("steps"))
-            asm.movs(height, 0)
-
-            asm.label(".Lclimb")
-            asm.ldr(chain, fused.address(self.chain))
-            asm.ldrb(count, self.counter(self.COUNT))
-            asm.lsrs(index, chain, height)
-            asm.beq(".Lwait")
-            asm.lsrs(index, index, 1)
-            asm.bcs(".Ljoin")
-            asm.adds(height, 1)
-            asm.adds(index, chain, 1)
-            asm.cmp(index, count)
-            asm.beq(".Lclimb", note="the last end rises as it is")
-
-            asm.label(".Lwait")
-            asm.adds(index, chain, 1)
-            asm.str(index, fused.address(self.chain))
-            asm.cmp(index, count)
-            asm.beq(".Lroot")
-            self.write_move(fused.right, waits=True)
-            asm.b(".Lnext_chain")
-
-            asm.label(".Ljoin")
-            asm.strb(height, self.counter(self.HEIGHT))
-            asm.movs(type_, TYPE_L_TREE)
-            self.write_move(fused.left, waits=False)
-            asm.bl(fused.symbol("parent"))
-            asm.ldrb(height, self.counter(self.HEIGHT))
-            asm.adds(height, 1)
-            asm.b(".Lclimb")
-
-            asm.label(".Lroot", aligned=True)
+            write_l_tree(
+                self.asm,
+                (type_, height, index, spare),
+                (fused.address(self.chain), self.counter(self.COUNT), self.counter(self.HEIGHT)),
+                fused.symbol("parent"),
+                self.write_chain,
+                push=lambda: self.write_move(fused.right, push=True),
+                pop=lambda: self.write_move(fused.left, push=False),
+            )
+            self.asm.label(".Lroot", aligned=True)
             fused.write(leave)
 
 

@@ -25,5 +25,5 @@ def kernel() -> Assembler:
         asm.add(block, block, BLOCK_BYTES)
         frame.store([block], saved)
         asm.cmp(block, end)
-        asm.bne_w(again)
+        asm.bne(again)
     return asm

@@ -117,7 +117,7 @@ class Chains(Kernel, ABC):
             asm.vmov(R[0], R[1], COUNTER, LAST)
             asm.add(R[0], R[0], 1 << self.counter_shift)
             asm.cmp(R[0], R[1])
-            asm.bne_w(again)
+            asm.bne(again)
 
     def _run_steps(self) -> None:
         self.asm.vmov(R[0], COUNTER)
@@ -160,7 +160,7 @@ class Chains(Kernel, ABC):
             asm.mov(R[3], R[0])
             frame.load([R[1]], FIFTH_ARGUMENT)
             asm.cmp(R[3], R[1])
-            asm.beq_w(no_steps)
+            asm.beq(no_steps)
             frame.load([R[2]], chain)
             self._count(R[2], R[3], R[1])
             if self.chain_in_prefix:
@@ -170,7 +170,7 @@ class Chains(Kernel, ABC):
             frame.move_sp(frame.lowest)
             self._run_steps()
             frame.swap_bytes(value)
-            asm.b_w(ended)
+            asm.b(ended)
 
             asm.label(no_steps)
             frame.sp = start
@@ -184,7 +184,7 @@ class Chains(Kernel, ABC):
             asm.add(R[0], R[0], 1)
             frame.store([R[0]], chain)
             asm.cmp(R[0], R[1])
-            asm.bne_w(again)
+            asm.bne(again)
 
     def _fetch_start(
         self, frame: Frame, starts: Words, tree: Words, chain: Words, constants: Words
@@ -217,10 +217,10 @@ class Chains(Kernel, ABC):
         asm.add(block, block, BLOCK_AT)
         asm.and_(used, used, BLOCK_BYTES - 1)
         asm.cmp(used, BLOCK_BYTES - self.n)
-        asm.bhs_w(full)
+        asm.bhs(full)
         asm.add(used, used, block)
         frame.store(value, Words(used))
-        asm.b_w(done)
+        asm.b(done)
 
         asm.label(full)
         asm.add(block, block, BLOCK_BYTES)

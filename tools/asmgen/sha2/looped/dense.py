@@ -13,11 +13,18 @@ LOW = R[:8]
 MOST_BETWEEN = 2
 """32-bit instructions between the two of a pair."""
 # ARMv7-M ARM, A5.2: the largest immediates of the 16-bit encodings.
-BYTE, LOW_OFFSET, STACK_OFFSET, STACK_MOVE = 255, 124, 1020, 508
+THREE_BITS, BYTE, LOW_OFFSET, STACK_OFFSET, STACK_MOVE = 7, 255, 124, 1020, 508
 
-MEMORY = ("ldr", "str", "ldm", "stm", "push", "pop")
+MEMORY = ("ldr", "ldrb", "str", "strb", "ldm", "stm", "push", "pop")
+BRANCHES = ("b", "beq", "bne", "bcc", "blo", "bhs")
+"""Always 32 bits, since their distances are not known here."""
+CONDITIONS = ("cmp", "lsrs")
+"""The instructions whose flags a branch may test."""
 ONLY_SHORT = ("bx", "blx")
-TWO_WIDTHS = (*MEMORY, "add", "sub", "mov", "and", "eor", "lsl", "lsr", "cmp", "rev")
+TWO_WIDTHS = (
+    *(*MEMORY, *BRANCHES, *CONDITIONS),
+    *("add", "adds", "sub", "mov", "movs", "and", "eor", "lsl", "lsr", "rev"),
+)
 
 
 class Instruction(NamedTuple):
@@ -48,7 +55,11 @@ def _short_form(this: Instruction) -> Instruction | None:
             return setting
         case ("mov" | "cmp", _, Reg()) | ("bx" | "blx", _):
             return same
-        case "rev", *_ if low:
+        case ("rev", *_) | ("cmp", _, 0) if low:
+            return same
+        case "movs", _, int(amount) if low and amount <= BYTE:
+            return same
+        case "adds", _, _, int(amount) if low and amount <= THREE_BITS:
             return same
         case "mov" | "lsl" | "lsr", *_, int(amount) if low and amount <= BYTE:
             return setting
@@ -80,7 +91,7 @@ def _long_form(this: Instruction) -> Instruction:
 
 
 class Dense(Assembler):
-    """Write three operands throughout. Flags last only from a cmp to the next branch."""
+    """Write three operands throughout. Flags last only from a comparison to the next branch."""
 
     def __init__(self, summary: str, needs: Needs) -> None:
         self.waiting: list[Instruction] = []
@@ -106,8 +117,8 @@ class Dense(Assembler):
             form = _short_form(this)
             sets_flags = form is not None and form.mnemonic != this.mnemonic
             forms.append(None if flags_live and sets_flags else form)
-            if this.mnemonic == "cmp" or this.mnemonic.endswith(".w"):
-                flags_live = not this.mnemonic.endswith(".w")
+            if this.mnemonic in (*CONDITIONS, *BRANCHES):
+                flags_live = this.mnemonic in CONDITIONS
 
         chosen: dict[int, Instruction] = {}
         partner: tuple[int, Instruction] | None = None

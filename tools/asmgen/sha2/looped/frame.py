@@ -123,7 +123,7 @@ class Frame:
         ready, gone = self.new_label(), self.new_label()
         self.point(TABLE, CONSTANTS_IN_FLASH)
         asm.cmp(compressions, WORTH_A_COPY)
-        asm.blo_w(ready)
+        asm.blo(ready)
         asm.add(TABLE, TABLE, WORD_BYTES * ROUNDS)
         asm.bl(loops.PUSH_TABLE)
         asm.mov(TABLE, SP)
@@ -134,7 +134,7 @@ class Frame:
         self.move_sp(top)
         asm.mov(R[1], SP)
         asm.cmp(R[0], R[1])
-        asm.bne_w(gone)
+        asm.bne(gone)
         asm.add(SP, SP, WORD_BYTES * ROUNDS)
         asm.label(gone)
 
@@ -243,7 +243,7 @@ class Frame:
         assert first % loops.TURN in loops.ROUND_ENTRIES
         self.point(CONSTANTS, constants + loops.constants_at(first))
         self.move_sp(self.w(loops.stack_at(first)))
-        self.asm.b_w(loops.rounds_entry(first))
+        self.asm.b(loops.rounds_entry(first))
         self.sp = self.after_rounds
 
     @property

@@ -132,7 +132,7 @@ def _schedule(asm: Assembler) -> None:
         asm.add(word(t), word(t), SCRATCH)
     asm.add(WINDOW, WINDOW, WORD_BYTES * TURN)
     asm.cmp(WINDOW, WINDOW_END)
-    asm.bne_w(".Lschedule")
+    asm.bne(".Lschedule")
     asm.label("sha256_compress")
     asm.str(word(-1), at(-1))
     asm.bx(LR)
@@ -195,7 +195,7 @@ def _rounds(asm: Assembler) -> None:
         if t in ROUND_ENTRIES:
             _export(asm, rounds_entry(t))
         _two_rounds(asm, t)
-    asm.blo_w(".Lrounds")
+    asm.blo(".Lrounds")
     asm.ldr(PC, Mem(SP, WORD_BYTES * (ROUNDS - stack_at(ROUNDS))))
 
 

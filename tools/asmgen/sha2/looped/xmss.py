@@ -21,7 +21,7 @@ from asmgen.sha2.looped.frame import (
 from asmgen.sha2.looped.loops import FIRST_WHOLE, STATE
 from asmgen.sha2.looped.xmss_members import Xmss
 from asmgen.sha2.sha256 import BLOCK_BYTES, BLOCK_WORDS, ROUNDS, STATE_WORDS
-from asmgen.sha2.xmss import (
+from asmgen.xmss import (
     DOMAIN_F,
     DOMAIN_H,
     DOMAIN_PRF,
@@ -88,7 +88,7 @@ class _Robust(Xmss):
         frame.move_sp(frame.after_rounds)
         self.asm.mov(R[3], key_and_mask)
         back = frame.link()
-        self.asm.b_w(self.symbol("prf"))
+        self.asm.b(self.symbol("prf"))
         frame.land(back)
         frame.add_state(Words(self.prepared))
 
@@ -133,6 +133,6 @@ def kernel(name: str, n: int) -> Assembler:
     xmss.write_open_key()
     xmss.write_chain_and_node()
     xmss.write_prf()
-    xmss.write_l_tree()
+    xmss.write_chains()
     xmss.write_tables()
     return xmss.complete(prepared_words=STATE_WORDS)

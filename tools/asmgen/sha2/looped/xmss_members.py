@@ -19,7 +19,7 @@ from asmgen.sha2.looped.frame import (
 )
 from asmgen.sha2.looped.loops import STATE
 from asmgen.sha2.sha256 import BLOCK_WORDS, STATE_WORDS
-from asmgen.sha2.xmss import CHECKSUM_CHAINS, TYPE_L_TREE, TYPE_OTS
+from asmgen.xmss import TYPE_OTS, l_tree_height, write_l_tree
 
 TYPE, ROW, POSITION = R[1:4]
 """The address that `steps` and `parent` take. ROW is a chain or a height, and POSITION a step or an
@@ -116,7 +116,7 @@ class Xmss(Kernel, ABC):
             asm.add(R[0], R[0], 1)
             frame.store([R[0]], self.position)
             asm.cmp(R[0], R[1])
-            asm.bne_w(again)
+            asm.bne(again)
 
     def _write_chain(self) -> None:
         """The chain's number and first step arrive in ROW and POSITION."""
@@ -150,65 +150,41 @@ class Xmss(Kernel, ABC):
         self.asm.emit(mnemonic, R[0], R[0], self.n)
         frame.store([R[0]], self.values)
 
-    def write_l_tree(self) -> None:
-        """`chains`: algorithm 8, in the order that hbs_xmss_l_tree in common/xmss/suite.c explains.
+    def _run_chain(self, frame: Frame, starts: Words, chain: Words) -> None:
+        """Fetches a chain's start to `values`, and runs any steps that are left."""
+        asm, ended = self.asm, frame.new_label()
+        frame.move_sp(frame.lowest + -(frame.lowest.index % CALL_ALIGNMENT))
+        frame.load([R[3]], self.values)
+        fetch(frame, starts, self.place, chain)
+        frame.move_sp(frame.lowest)
+        asm.mov(POSITION, R[0])
+        frame.load_state(Words(self.values), self.words)
+        frame.swap_bytes(self.value)
+        asm.stm(R[0], self.value)
+        frame.load([R[0]], self.end)
+        asm.cmp(POSITION, R[0])
+        asm.beq(ended)
+        frame.load([ROW], chain)
+        asm.mov(TYPE, TYPE_OTS)
+        asm.bl(self.symbol("steps"))
+        asm.label(ended)
 
-        One node waits for each 1 in the count of chains so far, and `values` points past them.
-        """
-        asm = self.asm
+    def write_chains(self) -> None:
+        """`values` points to the current node, which lies just above the treehash stack."""
         with self.member("chains") as frame:
             starts, root, count = frame.save(R[1:4])
             chain, height = frame.slot(), frame.slot()
-            nodes = frame.slot((2 * self.n + CHECKSUM_CHAINS).bit_length() * self.words)
-            self.open_frame(frame, nodes)
+            self.open_frame(frame, frame.slot(l_tree_height(self.n) * self.words))
             frame.load([R[0]], FIFTH_ARGUMENT)
             frame.store([R[0]], self.end)
             frame.store_numbers([0], chain)
-
-            again = frame.label_here()
-            climb, join, wait = (frame.new_label() for _ in range(3))
-            frame.move_sp(frame.lowest + -(frame.lowest.index % CALL_ALIGNMENT))
-            frame.load([R[3]], self.values)
-            fetch(frame, starts, self.place, chain)
-            frame.move_sp(frame.lowest)
-            asm.mov(POSITION, R[0])
-            frame.load_state(Words(self.values), self.words)
-            frame.swap_bytes(self.value)
-            asm.stm(R[0], self.value)
-            frame.store_numbers([0], height)
-            frame.load([R[0]], self.end)
-            asm.cmp(POSITION, R[0])
-            asm.beq_w(climb)
-            frame.load([ROW], chain)
-            asm.mov(TYPE, TYPE_OTS)
-            asm.bl(self.symbol("steps"))
-
-            asm.label(climb)
-            frame.load([R[0]], chain)
-            frame.load([R[1]], count)
-            frame.load([ROW], height)
-            asm.add(POSITION, ROW, 1)
-            frame.store([POSITION], height)
-            asm.lsrs_w(POSITION, R[0], POSITION)
-            asm.bcs_w(join)
-            asm.add(R[0], R[0], 1)
-            asm.cmp(R[0], R[1])
-            asm.bne_w(wait)
-            asm.cmp(POSITION, 0)
-            asm.bne_w(climb, note="the last end rises as it is")
-            done = frame.new_label()
-            asm.b_w(done)
-
-            asm.label(join)
-            self._move_values(frame, "sub")
-            asm.mov(TYPE, TYPE_L_TREE)
-            asm.bl(self.symbol("parent"))
-            asm.b_w(climb)
-
-            asm.label(wait)
-            frame.store([R[0]], chain)
-            self._move_values(frame, "add")
-            asm.b_w(again)
-
-            asm.label(done)
+            write_l_tree(
+                self.asm,
+                (TYPE, ROW, POSITION, R[0]),
+                [frame.at(slot) for slot in (chain, count, height)],
+                self.symbol("parent"),
+                lambda: self._run_chain(frame, starts, chain),
+                push=lambda: self._move_values(frame, "add"),
+                pop=lambda: self._move_values(frame, "sub"),
+            )
             frame.store_big_endian(self.value, Words(root))

@@ -10,7 +10,7 @@ from asmgen.sha2.looped.frame import END_OF_MESSAGE, INITIAL, Frame, Words, padd
 from asmgen.sha2.looped.loops import FIRST_WHOLE, STATE, word
 from asmgen.sha2.looped.xmss_members import Xmss
 from asmgen.sha2.sha256 import BLOCK_WORDS, ROUNDS, STATE_WORDS
-from asmgen.sha2.xmss import DOMAIN_F, DOMAIN_H, DOMAIN_PRF, FIRST_MASK, KEY
+from asmgen.xmss import DOMAIN_F, DOMAIN_H, DOMAIN_PRF, FIRST_MASK, KEY
 
 SHARED = loops.SHARED_ROUNDS[-1]
 LATE = SHARED - 1
@@ -139,6 +139,6 @@ def truncated(name: str, n: int) -> Assembler:
     xmss = _Truncated(name, "XMSS", n)
     xmss.write_chain_and_node()
     xmss.write_prf()
-    xmss.write_l_tree()
+    xmss.write_chains()
     xmss.write_padding(1 + xmss.words + ADDRESS_WORDS)
     return xmss.complete()
