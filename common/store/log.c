@@ -6,7 +6,7 @@
  *
  * If a cut leaves B with a record that is not finished, B may be half erased for all that a later
  * scan can tell. It then gets a rescue copy, and the log moves on from it. No step uses anything up
- * that an erase does not give back. docs/reference/flash-store.md has the argument in full. */
+ * that an erase does not give back. docs/design/power-cuts.md has the argument in full. */
 #include "store/log.h"
 
 #include "store/survey.h"

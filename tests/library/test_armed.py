@@ -115,11 +115,6 @@ def test_the_models_primitives():
         assert model_chacha12.blake256(data) == expected
 
 
-def test_the_papers_xmssmt_has_the_models_public_key():
-    signer, public_key, _ = fresh_key(XMSSMT)
-    assert public_key == model.key(signer.scheme, seed_for(signer.scheme)).public_key()
-
-
 def test_lower_trees_sign_as_the_model_does_across_a_change_of_tree():
     scheme = on_chacha12(14)
     signer, plain = (

@@ -1,5 +1,6 @@
 /* One stateful key and its index in NOR flash, safe against a power cut at any moment.
- * docs/reference/flash-store.md has the format, the argument, and what it asks of the flash. */
+ * docs/reference/flash-store.md has the format and what it asks of the flash, and
+ * docs/design/power-cuts.md the argument. */
 #ifndef HBS_FLASH_STORE_H
 #define HBS_FLASH_STORE_H
 
