@@ -10,8 +10,7 @@ from elftools.elf.elffile import ELFFile
 from hbsm4 import catalog, export, native
 from hbsm4.catalog.named import c_name
 from hbsm4.cli import main
-from hbsm4.export import kernels, linkage
-from hbsm4.native import library
+from hbsm4.export import kernels
 from hbsm4.simulator import Machine
 from hbsm4.toolchain import hostcc
 from support import cross
@@ -25,6 +24,11 @@ SHA256_KERNELS = {  # those of the M4 need the FPU
     "m4": "armv7em",
     "m33-soft": "armv7m",
     "m33": "armv7em",
+}
+MAY_NEED = {
+    kernels.PORTABLE: set(),
+    kernels.ARMV7M: {"armv7m"},
+    kernels.ARMV7EM: {"armv7m", "dsp", "fpu"},
 }
 LINKER_SCRIPT = """
 SECTIONS {
@@ -58,9 +62,9 @@ def run(command, folder):
     return result.stdout
 
 
-def defined_in(path, table=".symtab"):
+def defined_in(path):
     with Path(path).open("rb") as file:
-        symbols = ELFFile(file).get_section_by_name(table).iter_symbols()
+        symbols = ELFFile(file).get_section_by_name(".symtab").iter_symbols()
         return {symbol.name for symbol in symbols if symbol["st_shndx"] != "SHN_UNDEF"}
 
 
@@ -173,13 +177,17 @@ def test_every_scheme_finds_its_sources_and_a_verifier_has_no_signer():
             names = {path.name for path in choice.sources}
             assert "verify.c" in names
             assert not names & {"sign.c", "stateful.c", "key.c", "secret_tree.c"}, scheme.name
+            assert choice.needs <= MAY_NEED[choice.name], scheme.name
 
 
-def test_reading_the_sources_finds_what_the_compiler_defines():
-    symbols = defined_in(library.load()._name, ".dynsym")
-    defined = {name for name in symbols if name.startswith("hbs_")}
-    assert len(defined) > 100
-    assert not defined - linkage.definitions(library.sources()).keys()
+def test_the_kernels_can_be_chosen_and_a_mistyped_choice_is_refused(tmp_path):
+    exported(tmp_path, ["lms-sha256-h5-w4"], "--verify-only")
+    source = tmp_path / "hbs" / "src" / "hbs_hash_portable_sha256_blocks.c"
+    command = [*cross.command("m4"), "-Ihbs/include", "-c", source, "-o", "blocks.o"]
+    run([*command, "-DHBS_KERNELS=HBS_KERNELS_PORTABLE"], tmp_path)
+    assert "hbs_kernel_sha256_blocks" in defined_in(tmp_path / "blocks.o")
+    with pytest.raises(AssertionError, match="set HBS_KERNELS to"):
+        run([*command, "-DHBS_KERNELS=HBS_KERNELS_PORTABEL"], tmp_path)
 
 
 def test_an_export_replaces_its_own_files_and_no_others(tmp_path, capsys):

@@ -1,6 +1,5 @@
 """Compiles sources for Arm, with GCC or Clang, and reads the manifest's facts from the objects."""
 
-import shlex
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -13,7 +12,7 @@ from elftools.elf.elffile import ELFFile
 from hbsm4 import paths
 from hbsm4.catalog.manifest import COMMON, Source
 from hbsm4.errors import UsageError
-from hbsm4.toolchain import Compiler, find_compiler
+from hbsm4.toolchain import find_compiler, make
 from hbsm4.toolchain.processors import available_processors
 
 # Between them, these take both sides of each #if that decides what a source of an export defines,
@@ -37,18 +36,18 @@ def library() -> dict[Path, Source]:
 
 
 def describe(sources: Sequence[Path]) -> dict[Path, Source]:
-    compiler = find_compiler()
+    compiler, environment = find_compiler(), make.environment()
     # Clang would record its command's processor in an object, whatever .arch says.
     always = _FLAGS + " -mno-default-build-attributes" * compiler.name.startswith("clang")
     commands = [
-        [*_command(core, compiler), *always.split(), *flags.split()]
+        [*make.compile_command(core, compiler), *always.split(), *flags.split()]
         for core, flags in _CONFIGURATIONS.items()
     ]
 
     def described(source: Path) -> Source:
         # Assembly is the same in every configuration, and declares what it needs beyond the least.
         tried = commands[:1] if source.suffix == ".S" else commands
-        each = [_compiled(source, command) for command in tried]
+        each = [_compiled(source, command, environment) for command in tried]
         return each[0]._replace(
             defines=sorted({name for one in each for name in one.defines}),
             uses=sorted({name for one in each for name in one.uses}),
@@ -59,17 +58,13 @@ def describe(sources: Sequence[Path]) -> dict[Path, Source]:
         return dict(zip(sources, pool.map(described, sources), strict=True))
 
 
-def _command(core: str, compiler: Compiler) -> list[str]:
-    rule = "--eval=command:;@:$(info $(CROSS_CC) $(FIRMWARE_FLAGS))"
-    make = ["make", "-s", rule, "command", f"CORE={core}", *compiler.make_variables]
-    return shlex.split(subprocess.check_output(make, cwd=paths.TREE, text=True))
-
-
-def _compiled(source: Path, command: list[str]) -> Source:
+def _compiled(source: Path, command: list[str], environment: dict[str, str]) -> Source:
     with tempfile.TemporaryDirectory() as folder:
         product, rule = Path(folder, "source.o"), Path(folder, "source.d")
         words = ["-MMD", f"-MF{rule}", "-c", str(source.relative_to(paths.TREE)), f"-o{product}"]
-        run = subprocess.run([*command, *words], cwd=paths.TREE, capture_output=True, text=True)
+        run = subprocess.run(
+            [*command, *words], cwd=paths.TREE, env=environment, capture_output=True, text=True
+        )
         if run.returncode != 0:
             raise UsageError(f"{source} does not compile; correct it:\n{run.stderr.strip()}")
         read = {paths.TREE / word for word in rule.read_text().split()} - {source}

@@ -1,18 +1,13 @@
 """The files of an export that are written for it: the one header, and the sets."""
 
-import re
 from collections.abc import Iterable
 
 from hbsm4.catalog import Scheme, named
 from hbsm4.catalog.named import c_name
-from hbsm4.export import embedded, kernels, linkage
+from hbsm4.export import embedded, includes, kernels
 from hbsm4.export.names import IDENTITY
 from hbsm4.export.request import Request
 from hbsm4.export.templates import filled
-
-_VERIFYING = ("compiler.h", "hash.h", "set.h", "stream.h", "verify.h")
-_LINKAGE_BLOCK = re.compile(r"#ifdef __cplusplus\n.*\n#endif\n")
-_GUARD = re.compile(r"#ifndef (HBS_\w+_H)\n#define \1\n(.*)#endif\n\Z", re.DOTALL)
 
 # A second export's header must not pass for a repetition of the first.
 _OPENING = f"""\
@@ -23,31 +18,19 @@ _OPENING = f"""\
 #error "this file includes two exports; export each with its own --prefix"
 #endif
 #define HBS_H
+
+#include <stdbool.h>
 """
 
-INCLUDE_IN_SOURCE = '#define HBS_OWN_SOURCE\n#include "hbs.h"\n'
 
-
-def merged_headers(request: Request) -> tuple[str, ...]:
-    """The library's public headers that hbs.h takes in."""
-    return _VERIFYING if request.verify_only else (*_VERIFYING, "sign.h", "flash_store.h")
-
-
-def _body(name: str) -> str:
-    text = _GUARD.sub(r"\2", linkage.included(f"hbs/{name}").read_text())
-    return re.sub(r"^#include .*\n", "", _LINKAGE_BLOCK.sub("", text), flags=re.MULTILINE)
-
-
-def header(request: Request) -> str:
+def header(request: Request, public_headers: Iterable[str]) -> str:
     limits = {"HBS_NAMED_SETS_ONLY": 1, "HBS_ONLY_W": 0} | request.limits
     lines = [
         _OPENING,
-        *(f"#include <{name}.h>" for name in ("stdbool", "stddef", "stdint")),
-        '\n#ifdef __cplusplus\nextern "C" {\n#endif\n',
         "/* The sizes of buffers, for exactly the sets at the end of this file. */",
         *(f"#define {name} {value}" for name, value in limits.items()),
-        "",
-        *map(_body, merged_headers(request)),
+        *public_headers,
+        '#ifdef __cplusplus\nextern "C" {\n#endif\n',
         *(line for s in request.schemes for line in named.declarations(s, not request.verify_only)),
         "/* All of them, for hbs_verify. */",
         f"#define HBS_SET_COUNT {len(request.schemes)}",
@@ -56,7 +39,7 @@ def header(request: Request) -> str:
         filled("identity.h.in"),
         "#ifdef __cplusplus\n}\n#endif\n\n#endif\n",
     ]
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines))
+    return "\n".join(lines).replace("\n\n\n", "\n\n")
 
 
 def _set_definition(scheme: Scheme, choices: list[kernels.Choice]) -> Iterable[str]:
@@ -70,7 +53,7 @@ def _set_definition(scheme: Scheme, choices: list[kernels.Choice]) -> Iterable[s
 
 
 def sets(request: Request, choices: list[kernels.Choice]) -> str:
-    lines = [f'{INCLUDE_IN_SOURCE}#include "hbs_kernels.h"\n', filled("identity.c.in")]
+    lines = [f'{includes.IN_OWN_SOURCE}\n#include "hbs_kernels.h"\n', filled("identity.c.in")]
     lines += named.parts(request.schemes)
     for scheme in request.schemes:
         lines += _set_definition(scheme, choices)

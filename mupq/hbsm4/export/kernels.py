@@ -1,18 +1,19 @@
-"""Which sources an export compiles on which core.
+"""Which sources an export compiles on which processor.
 
-The Makefile chooses a flavour at link time. An export cannot know its core, so it carries each
-choice, and a guard in each file lets the preprocessor pick.
+The Makefile knows its core, and picks the flavours for it. An export cannot know, so it carries
+each choice, and a guard in each file lets the preprocessor pick.
 """
 
 from dataclasses import dataclass
 from pathlib import Path
 
-from hbsm4 import paths
-from hbsm4.catalog import Scheme
+from hbsm4.catalog import Scheme, manifest
 from hbsm4.catalog.header import symbols
 from hbsm4.export import linkage
 from hbsm4.export.request import Request
-from hbsm4.toolchain import mk
+from hbsm4.toolchain import make
+
+ARMV7EM, ARMV7M, PORTABLE = "HBS_KERNELS_ARMV7EM", "HBS_KERNELS_ARMV7M", "HBS_KERNELS_PORTABLE"
 
 
 @dataclass(frozen=True)
@@ -20,28 +21,26 @@ class Choice:
     """One value of HBS_KERNELS."""
 
     name: str
-    sources: set[Path]
+    sources: dict[Path, manifest.Source]
     fused: dict[Scheme, str]
 
     @property
-    def uses_fpu(self) -> bool:
-        return any(".fpu" in path.read_text() for path in self.sources if path.suffix == ".S")
+    def needs(self) -> set[str]:
+        return {need for source in self.sources.values() for need in source.needs}
 
 
-def _flavours(opt: str) -> dict[str, list[str]]:
-    """For each value of HBS_KERNELS, the patterns of its sources in the Makefile's order."""
-    orders = mk.settings(paths.TREE / "mk" / "flavours.mk")
-
-    def patterns(core: str, files: str) -> list[str]:
-        order = orders[f"FLAVOURS_{core}_{opt}"]
-        return [f"{flavour}/{files}" for flavour in (*order.split(), "portable")]
-
-    return {
-        "HBS_KERNELS_M4": patterns("m4", "*.[cS]"),
-        "HBS_KERNELS_M3": patterns("m3", "*.[cS]"),
-        # The C of a fast flavour calls its assembly. Compact C stands alone, and suits any core.
-        "HBS_KERNELS_PORTABLE": patterns("m3", "*.c") if opt == "size" else ["portable/*.c"],
-    }
+def _candidates(folders: list[str], opt: str) -> dict[str, list[Path]]:
+    """For each choice, the sources that make would build for one core of that architecture."""
+    armv7em = make.sources(folders, make.flavours("m4", opt))
+    armv7m = make.sources(folders, make.flavours("m3", opt))
+    portable = make.sources(folders, ["portable"])
+    # The C of a fast flavour calls its assembly. Compact C stands alone, and suits any processor.
+    if opt == "size":
+        in_c = (path for path in (*portable, *armv7m) if path.suffix == ".c")
+        portable = list(
+            {(p.relative_to(manifest.COMMON).parts[0], p.stem): p for p in in_c}.values()
+        )
+    return {ARMV7EM: armv7em, ARMV7M: armv7m, PORTABLE: portable}
 
 
 def choices(request: Request) -> list[Choice]:
@@ -51,14 +50,17 @@ def choices(request: Request) -> list[Choice]:
         signers = (f"hbs_{scheme.binding.signing}" for scheme in request.schemes)
         roots |= {"hbs_sign", "hbs_key_range", "hbs_flash_open", *signers}
         folders.add("store")
+    candidates = _candidates(sorted(folders), request.opt)
+    known = linkage.facts({path for sources in candidates.values() for path in sources})
     made = []
-    for name, flavours in _flavours(request.opt).items():
-        sources = paths.sources_in((linkage.COMMON / folder for folder in folders), flavours)
-        sources = [path for path in sources if path.stem != "check"]  # its sets are all named
-        kernels = {scheme: f"hbs_{scheme.binding.kernel}" for scheme in request.schemes}
-        stems = {f"hbs_{path.stem}" for path in sources}
-        fused = {scheme: kernel for scheme, kernel in kernels.items() if kernel in stems}
-        made.append(Choice(name, linkage.needed([*roots, *fused.values()], sources), fused))
+    for name, sources in candidates.items():
+        stems = {path.stem for path in sources}
+        fused = {s: f"hbs_{s.binding.kernel}" for s in request.schemes if s.binding.kernel in stems}
+        made.append(Choice(name, linkage.needed([*roots, *fused.values()], sources, known), fused))
+    room = request.limits["HBS_MAX_PREPARED_BYTES"]
+    for path, source in (pair for choice in made for pair in choice.sources.items()):
+        if (source.prepared_bytes or 0) > room:
+            raise manifest.stale(f"{path} prepares more bytes than the manifest says")
     return made
 
 

@@ -1,74 +1,32 @@
-"""Finds the files that a few symbols need by reading them, so that an export needs no compiler."""
+"""Finds the sources that a few symbols need in the manifest, so that exports need no compiler."""
 
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from hbsm4 import paths
-
-COMMON = paths.TREE / "common"
-PUBLIC = COMMON / "include"
-INCLUDE = re.compile(r'^#include "([^"]+)"', re.MULTILINE)
-
-_COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
-_SYMBOL = re.compile(r"\bhbs_\w+")
-_DECLARATION = re.compile(
-    r"^(?:extern |HBS_DECLARE|HBS_MUST_USE |(?!static)[a-z][^;{}=]*\()[^;{}]*;", re.MULTILINE
-)
-_DEFINITION = re.compile(
-    r"^(?!static|typedef|extern|[#\s])[^=\n]*?\b(hbs_\w+)(?:[([;]| =)"  # a function or a constant
-    r"|^[A-Z][A-Z0-9_]*\((hbs_\w+)[,)]"  # a macro that defines its first argument
-    r"|^\s*\.global (hbs_\w+)",
-    re.MULTILINE,
-)
+from hbsm4.catalog import manifest
+from hbsm4.catalog.manifest import Source
+from hbsm4.export.describe import describe
 
 
-@dataclass(frozen=True)
-class _Source:
-    defines: frozenset[str]
-    uses: frozenset[str]
-    includes: tuple[Path, ...]
+def facts(sources: set[Path]) -> dict[Path, Source]:
+    """A source that was added after the manifest was written is compiled here and now."""
+    listed = manifest.sources()
+    added = sorted(sources - listed.keys())
+    return listed | describe(added) if added else listed
 
 
-def included(name: str) -> Path:
-    """The file that an #include names."""
-    return (PUBLIC if name.startswith("hbs/") else COMMON) / name
-
-
-@cache
-def _read(path: Path) -> _Source:
-    text = _DECLARATION.sub("", _COMMENT.sub("", path.read_text()))
-    return _Source(
-        frozenset("".join(groups) for groups in _DEFINITION.findall(text)),
-        frozenset(_SYMBOL.findall(text)),
-        tuple(map(included, INCLUDE.findall(text))),
-    )
-
-
-def with_headers(files: Iterable[Path]) -> set[Path]:
-    found, waiting = set(), list(files)
-    while waiting:
-        if (path := waiting.pop()) not in found:
-            found.add(path)
-            waiting += _read(path).includes
-    return found
-
-
-def definitions(sources: Iterable[Path]) -> dict[str, Path]:
-    return {symbol: path for path in sources for symbol in _read(path).defines}
-
-
-def needed(symbols: Iterable[str], sources: Iterable[Path]) -> set[Path]:
+def needed(
+    symbols: Iterable[str], sources: Sequence[Path], known: Mapping[Path, Source]
+) -> dict[Path, Source]:
     """The sources that define the symbols, and those that these need in turn."""
-    defined_in = definitions(sources)
-    found, waiting = set(), [defined_in[symbol] for symbol in symbols]
+    defined_in = {symbol: path for path in sources for symbol in known[path].defines}
+    found: dict[Path, Source] = {}
+    waiting = sorted(symbols)
     while waiting:
-        if (path := waiting.pop()) not in found:
-            found.add(path)
-            # A public header only declares. What its macros name is for the caller to ask for.
-            files = (file for file in with_headers([path]) if not file.is_relative_to(PUBLIC))
-            uses = set().union(*(_read(file).uses for file in files))
-            waiting += [defined_in[symbol] for symbol in uses & defined_in.keys()]
+        path = defined_in.get(symbol := waiting.pop())
+        if path is None and symbol.startswith("hbs_"):
+            raise manifest.stale(f"no source in the manifest defines {symbol}")
+        if path is not None and path not in found:
+            found[path] = known[path]
+            waiting += known[path].uses
     return found

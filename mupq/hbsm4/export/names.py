@@ -8,7 +8,6 @@ IDENTITY = "$identity"
 """Stands in an export's code until `identified` has seen all of that code."""
 
 PREFIX = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,31}")
-_OWN_NAME = re.compile(r"\b(?:hbs|HBS)(?=_|\b(?!/))")
 
 
 def identified(code: Mapping[str, str]) -> dict[str, str]:
@@ -18,13 +17,14 @@ def identified(code: Mapping[str, str]) -> dict[str, str]:
 
 
 def prefixed(files: Mapping[str, str], prefix: str) -> dict[str, str]:
-    """Every symbol, type, macro, file and CMake target of an export begins with hbs or HBS."""
+    """Every symbol, type, macro and file of an export begins with hbs_ or HBS_, but for hbs.h.
 
-    def renamed(match: re.Match[str]) -> str:
-        return f"{prefix.upper() if match[0].isupper() else prefix}_{match[0]}"
+    So the text needs no parsing: those letters are replaced alike wherever they stand.
+    """
+    start = f"{prefix}_" if prefix else ""
 
-    if not prefix:
-        return dict(files)
-    return {
-        _OWN_NAME.sub(renamed, name): _OWN_NAME.sub(renamed, text) for name, text in files.items()
-    }
+    def renamed(text: str) -> str:
+        text = text.replace("HBS_", f"{start.upper()}HBS_").replace("hbs_", f"{start}hbs_")
+        return text.replace("hbs.h", f"{start}hbs.h").replace("$library", f"{start}hbs")
+
+    return {renamed(name): renamed(text) for name, text in files.items()}

@@ -1,11 +1,10 @@
 """Lays an export out, and writes it."""
 
-import re
 from pathlib import Path
 
 from hbsm4 import __version__, paths
 from hbsm4.catalog.named import c_name
-from hbsm4.export import embedded, interface, kernels, linkage, names
+from hbsm4.export import embedded, includes, interface, kernels, names
 from hbsm4.export.request import Request
 from hbsm4.export.templates import filled
 from hbsm4.outputs import Folder
@@ -21,11 +20,6 @@ _STACK_NOTE = """
 """
 
 
-def _flat(path: Path) -> str:
-    """One folder holds every source, and the prefix keeps them apart from a project's own."""
-    return "hbs_" + "_".join(path.relative_to(linkage.COMMON).parts).removeprefix("include_hbs_")
-
-
 def _command(request: Request) -> str:
     flags = ["--verify-only"] * request.verify_only + ["-o", request.opt]
     flags += ["--key", "KEY"] * len(request.keys)
@@ -33,35 +27,34 @@ def _command(request: Request) -> str:
     return " ".join(["hbsm4 export", *(scheme.name for scheme in request.schemes), *flags])
 
 
-def _copy(source: str, request: Request, having: list[str] | None = None) -> str:
-    """having: the values of HBS_KERNELS that compile the file, or None for all."""
-
-    def renamed(match: re.Match[str]) -> str:
-        target = linkage.included(match[1])
-        return f'#include "{"hbs.h" if target in _merged(request) else _flat(target)}"'
-
-    text = linkage.INCLUDE.sub(renamed, source)
-    text = re.sub(r'(#include "hbs\.h"\n)+', interface.INCLUDE_IN_SOURCE, text)
-    if having is None:
-        return text
-    return f'#include "hbs_kernels.h"\n#if {kernels.condition(having)}\n\n{text}\n#endif\n'
+def _guarded(path: Path, text: str, choices: list[kernels.Choice]) -> str:
+    """A source that only some values of HBS_KERNELS compile is empty for the others."""
+    having = [choice.name for choice in choices if path in choice.sources]
+    if 0 < len(having) < len(choices):
+        text = f'#include "hbs_kernels.h"\n#if {kernels.condition(having)}\n\n{text}\n#endif\n'
+    return text + _STACK_NOTE * (path.suffix == ".S")
 
 
-def _merged(request: Request) -> set[Path]:
-    headers = ("limits.h", *interface.merged_headers(request))
-    return {linkage.included(f"hbs/{name}") for name in headers}
-
-
-def _sources(request: Request, choices: list[kernels.Choice]) -> dict[str, str]:
-    copies = {}
-    for path in linkage.with_headers(set().union(*(c.sources for c in choices))) - _merged(request):
-        having = [choice.name for choice in choices if path in choice.sources]
-        guard = having if 0 < len(having) < len(choices) else None
-        note = _STACK_NOTE * (path.suffix == ".S")
-        copies[f"src/{_flat(path)}"] = _copy(path.read_text(), request, guard) + note
+def _code(request: Request) -> dict[str, str]:
+    choices = kernels.choices(request)
+    sources = {path: source for choice in choices for path, source in choice.sources.items()}
+    headers = includes.of(sources.values())
+    merged = includes.merged(request, headers)
+    fpu = "defined(__ARM_FP)" if any("fpu" in choice.needs for choice in choices) else "1"
+    code = {
+        "include/hbs.h": _BANNER + interface.header(request, merged.values()),
+        "src/hbs_sets.c": _BANNER + interface.sets(request, choices),
+        "src/hbs_kernels.h": filled("kernels.h.in", fpu=fpu),
+    }
+    for path in sorted((headers | sources.keys()) - merged.keys()):
+        text = includes.redirected(path, path.read_text(), headers, merged)
+        code[f"src/{includes.flat(path)}"] = _guarded(path, text, choices)
     if request.keys:
-        copies["src/hbs_keys.c"] = _BANNER + _copy(embedded.source(request.keys), request)
-    return copies
+        text = includes.redirected(
+            Path("keys.c.in"), embedded.source(request.keys), headers, merged
+        )
+        code["src/hbs_keys.c"] = _BANNER + text
+    return code
 
 
 def _signing_guide(request: Request) -> str:
@@ -86,13 +79,7 @@ def _guide_values(request: Request) -> dict[str, str]:
 
 def files(request: Request) -> dict[str, str]:
     """The text of every file of an export, by its path."""
-    choices = kernels.choices(request)
-    fpu = "defined(__ARM_FP)" if choices[0].uses_fpu else "1"
-    code = _sources(request, choices) | {
-        "include/hbs.h": _BANNER + interface.header(request),
-        "src/hbs_sets.c": _BANNER + interface.sets(request, choices),
-        "src/hbs_kernels.h": filled("kernels.h.in", fpu=fpu),
-    }
+    code = _code(request)
     compiled = sorted(name for name in code if not name.endswith(".h"))
     values = _guide_values(request) | {"sources": "\n".join(f"    {name}" for name in compiled)}
     made = names.identified(code) | {

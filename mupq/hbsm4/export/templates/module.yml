@@ -1,3 +1,3 @@
-name: hbs
+name: $library
 build:
   cmake: .
