@@ -72,7 +72,9 @@ def test_the_self_test_passes_with_keys_from_the_generator(plug_in, capsys):
 def test_a_board_streams(name, plug_in):
     board = plug_in(name)
     ((key, message, signature),) = verifier.host_cases(SCHEME, 1, 59)
-    with streamed.connected(rig_on(name, board.port), SCHEME, 2, 59) as (device, _):
+    on_board = rig_on(name, board.port)
+    image = build.image(SCHEME, "stream", on_board.config)
+    with streamed.connected(on_board, SCHEME, image, 2, 59) as (device, _):
         assert device.verify(key, message, signature)
         assert not device.verify(key, message + b"!", signature)
         assert baud_of(board) == termios.B921600

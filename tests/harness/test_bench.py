@@ -10,7 +10,7 @@ import pytest
 from hbsm4 import build, catalog, paths, results
 from hbsm4.cli import bench as command
 from hbsm4.cli import main
-from hbsm4.measure import benchmark, projection, streamed, subjects, verifier
+from hbsm4.measure import benchmark, projection, runs, streamed, verifier
 from hbsm4.measure.programs import METER_STACK, Rig
 from hbsm4.targets import open_target
 from support.rigs import rig, row
@@ -48,7 +48,7 @@ def test_more_messages_than_a_key_has_take_new_keys(tmp_path):
 
 
 def test_a_slow_stateless_signer_runs_fewer_times_but_its_verifier_does_not(tmp_path, monkeypatch):
-    monkeypatch.setattr(subjects, "_MILLIONS_PER_MESSAGE", 1)
+    monkeypatch.setattr(runs, "_MILLIONS_PER_MESSAGE", 1)
     rows = bench(tmp_path, "slh-dsa-sha2-128f", "-i", "4")
     assert [row.runs for row in rows.values()] == [1, 1, 4]
 
@@ -128,7 +128,8 @@ def test_the_simulators_stack_is_the_painted_one(name):
 def test_a_projection_is_within_two_percent_of_the_measured_tree(name, messages):
     scheme = catalog.parse(name)
     keygen, sign = benchmark.benchmark(rig(), scheme, ["keygen", "sign"], messages).rows
-    projected = projection.project(rig(), scheme, messages)
+    image = build.image(scheme, projection.PROGRAM, rig().config)
+    projected = projection.costs(scheme, projection.run(rig(), scheme, image, messages))
     for measured, costs in ((keygen, projected["keypair"]), (sign, projected["sign"])):
         cycles = [cost.cycles for cost in costs]
         calls = [cost.hash_calls for cost in costs]
@@ -172,5 +173,6 @@ def test_an_interrupted_run_keeps_what_it_finished(tmp_path):
 
 def test_streamed_verification_covers_more_messages_than_were_signed():
     on_l100 = rig("sim-stm32l100c")
-    costs = streamed.measure(on_l100, catalog.parse(LMS), ["keygen", "verify"], 3).without
+    image = build.image(catalog.parse(LMS), "stream", on_l100.config)
+    costs = streamed.measure(on_l100, catalog.parse(LMS), image, ["keygen", "verify"], 3).without
     assert (len(costs["sign"]), len(costs["verify"])) == (1, 3)

@@ -25,6 +25,10 @@ LMS = catalog.parse("lms-sha256_192-h5-w4")
 CYCLES_PER_BYTE = 10 * 32e6 / 921_600
 
 
+def on_l100(scheme):
+    return rig(L100), scheme, build.image(scheme, "stream", rig(L100).config)
+
+
 def small_machine():
     return Machine(build.image(LMS, "stream", rig(L100).config), "stm32l100")
 
@@ -57,7 +61,7 @@ def test_a_message_that_changes_between_its_passes_releases_nothing():
             return super().read(size)
 
     scheme, passes = catalog.parse("sphincs256"), iter(range(9))
-    with streamed.connected(rig(L100), scheme, 1, 1, ["link_write"]) as (device, calls):
+    with streamed.connected(*on_l100(scheme), 1, 1, ["link_write"]) as (device, calls):
         device.load(seed_for(scheme))
         with pytest.raises(Refusal) as caught:
             device.sign(b"", Fickle())
@@ -65,7 +69,7 @@ def test_a_message_that_changes_between_its_passes_releases_nothing():
 
 
 def test_a_message_of_16_times_the_ram_takes_no_more_stack_than_a_short_one():
-    with streamed.connected(rig(L100), LMS, 2, 1 << 18, ["hbs_sign_stream"]) as (device, calls):
+    with streamed.connected(*on_l100(LMS), 2, 1 << 18, ["hbs_sign_stream"]) as (device, calls):
         for message in (bytes(59), bytes(range(128)) * 2048):
             device.sign(device.keygen(seed_for(LMS)), message)
     short, long = (call.stack_bytes for call, _ in calls if call.function == "hbs_sign_stream")
@@ -94,7 +98,7 @@ def test_samples_are_spread_over_a_tree_and_end_with_its_change():
     assert list(streamed.sampled_indices(scheme, 1)) == [1024]
 
     scheme = catalog.parse("hss-sha256_192-h5-w1-h5-w1")
-    costs = streamed.measure(rig(L100), scheme, ["sign"], 3).without["sign"]
+    costs = streamed.measure(*on_l100(scheme), ["sign"], 3).without["sign"]
     assert len(costs) == 3
     assert costs[-1].hash_calls > max(cost.hash_calls for cost in costs[:-1])
 

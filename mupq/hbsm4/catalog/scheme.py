@@ -96,6 +96,13 @@ class Scheme:
     calls_per_step: int = 1
     """Roughly, the hash calls in one step of a chain."""
 
+    kind = "crypto_sign"
+    """This, `label` and `place` are what a hand-written Directory has too."""
+
+    @property
+    def label(self) -> str:
+        return self.name
+
     @property
     def place(self) -> str:
         """Its folder, as in pqm4."""

@@ -16,6 +16,7 @@ from hbsm4.estimate import rates
 from hbsm4.measure.benchmark import DEFAULT_MESSAGES, benchmark
 from hbsm4.measure.jobs import run_jobs
 from hbsm4.measure.programs import Rig
+from hbsm4.measure.rows import Measurement
 from hbsm4.report import summary
 from hbsm4.report.tables import as_text
 from hbsm4.results import NO_KERNELS, OPERATIONS, Row, raw
@@ -98,6 +99,15 @@ def _provenance(rig: Rig, is_plain_c: bool = False) -> str:
     )
 
 
+def _save(measurement: Measurement, path: Path, rig: Rig, phases: Sequence[str]) -> list[Row]:
+    """Writes pqm4's raw files beside results.csv, and returns the rows as that file has them."""
+    rows = measurement.rows
+    if measurement.record:
+        is_plain_c = any(row.is_ours and row.kernels == NO_KERNELS for row in rows)
+        raw.write(path.parent, measurement.record, phases, _provenance(rig, is_plain_c))
+    return results.merge(path, rows) if rows else []
+
+
 def measure_and_show(args: argparse.Namespace, kinds: Sequence[str]) -> int:
     """Saves each scheme's rows as they come, and prints the given kinds of table at the end."""
     phases = [phase for phase in raw.PHASES if not getattr(args, f"no{phase}")]
@@ -123,7 +133,7 @@ def measure_and_show(args: argparse.Namespace, kinds: Sequence[str]) -> int:
     measured: dict[str, list[Row]] = {}
     failed, recorded = [], False
     for scheme, outcome in run_jobs(job, schemes, selection.chosen_jobs(args, rig), "Measuring"):
-        name = selection.label(scheme)
+        name = scheme.label
         if isinstance(outcome, Error) and len(schemes) == 1:
             raise type(outcome)(f"{name} FAILED: {outcome}")
         if isinstance(outcome, build.NoEffect):
@@ -135,16 +145,13 @@ def measure_and_show(args: argparse.Namespace, kinds: Sequence[str]) -> int:
             continue
         for operation, reason in outcome.skipped.items():
             print(f"{name}: {operation} is skipped: {reason}", file=sys.stderr)
-        if outcome.record:
-            is_plain_c = any(row.is_ours and row.kernels == NO_KERNELS for row in outcome.rows)
-            raw.write(path.parent, outcome.record, phases, _provenance(rig, is_plain_c))
-            recorded = True
-        if outcome.rows:
-            measured[name] = results.merge(path, outcome.rows)
+        recorded |= outcome.record is not None
+        if saved := _save(outcome, path, rig, phases):
+            measured[name] = saved
             if len(schemes) > 1 and not sys.stderr.isatty():  # a log has no progress bar
                 print(f"{name}: done, {len(measured)} of {len(schemes)}", file=sys.stderr)
 
-    rows = [row for scheme in schemes for row in measured.get(selection.label(scheme), ())]
+    rows = [row for scheme in schemes for row in measured.get(scheme.label, ())]
     for table in summary.tables(rows, [k for k in kinds if _PHASE_OF_TABLE[k] in phases]):
         print(as_text(table))
     if rows:

@@ -164,10 +164,6 @@ def chosen_schemes(
     return _distinct(schemes)
 
 
-def label(scheme: build.Entry) -> str:
-    return scheme.label if isinstance(scheme, Directory) else scheme.name
-
-
 def title(scheme: build.Entry, config: build.Config) -> str:
     """pqm4's, with a mark where a hand-written directory would pass for one of the library's."""
     words = f"{scheme.name} - {build.implementation(scheme, config)}"
@@ -179,7 +175,7 @@ def _distinct(schemes: Sequence[build.Entry]) -> list[build.Entry]:
     """No two may share their rows."""
     labelled: dict[str, build.Entry] = {}
     for scheme in schemes:
-        other = labelled.setdefault(label(scheme), scheme)
+        other = labelled.setdefault(scheme.label, scheme)
         if isinstance(scheme, Directory) and isinstance(other, Directory) and other != scheme:
             raise UsageError(f"{other.path} and {scheme.path} have the same name; rename one")
     return [*labelled.values()]

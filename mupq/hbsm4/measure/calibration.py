@@ -2,7 +2,8 @@
 
 from hbsm4.catalog import Scheme
 from hbsm4.measure import verifier
-from hbsm4.measure.programs import METER_CYCLES, Cost, Rig
+from hbsm4.measure.programs import METER_CYCLES, Rig
+from hbsm4.measure.readings import Cost
 
 _MESSAGES = 2
 _UNIT = " cycles:"

@@ -15,6 +15,7 @@ import numpy
 
 from hbsm4 import native
 from hbsm4.catalog import Scheme
+from hbsm4.errors import Error
 from hbsm4.estimate import work
 from hbsm4.measure import verifier
 from hbsm4.measure.verifier import Case
@@ -23,6 +24,7 @@ _PROBES, _STATELESS_PROBES = 6, 4
 """The fit has three unknowns. A stateless signature may take the host seconds."""
 _DISTINCT_STEP_COUNTS = 3
 """With W = 8 a signature's steps have few likely values, so several probes may have the same."""
+_MOST_PROBES = 32
 _LONG_MESSAGE_BYTES, _SHORT_MESSAGE_BYTES = 1024, 64
 
 
@@ -38,6 +40,11 @@ def probes(scheme: Scheme, message_bytes: int) -> list[Case]:
     length = message_bytes if 0 < message_bytes <= _LONG_MESSAGE_BYTES else _SHORT_MESSAGE_BYTES
     cases = verifier.host_cases(scheme, _PROBES if scheme.stateful else _STATELESS_PROBES, length)
     while len({native.count_chains(scheme, *case).steps for case in cases}) < _DISTINCT_STEP_COUNTS:
+        if len(cases) == _MOST_PROBES:
+            raise Error(
+                f"the chains of {scheme.name} are not those of common/core/tree.c, and cannot be "
+                "counted; give its sets no widths"
+            )
         cases = verifier.host_cases(scheme, len(cases) + 1, length)
     if length != message_bytes:
         return verifier.host_cases(scheme, 1, message_bytes) + cases

@@ -8,22 +8,25 @@ difference between a small subtree and a single leaf, over the difference in the
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from pathlib import Path
 
-from hbsm4 import build
 from hbsm4.catalog import Scheme
 from hbsm4.measure import effort
-from hbsm4.measure.programs import Cost, Rig
+from hbsm4.measure.programs import Rig
+from hbsm4.measure.readings import Cost, Readings
 
 PROGRAM = "project"
 _GROWING = ("cycles", "hash_calls", "hashing_cycles")
 _TALLEST_BUILT = 6  # the single leaves that are not skipped: the traversal's lowest row
 
 
-def project(rig: Rig, scheme: Scheme, messages: int) -> dict[str, list[Cost]]:
-    """The costs of each "keypair" and each "sign" in a run over so many messages."""
-    image = build.image(scheme, PROGRAM, rig.config)
+def run(rig: Rig, scheme: Scheme, image: Path, messages: int) -> Readings:
     work = effort.rounds(scheme, messages, rig.config.message_bytes, _TALLEST_BUILT)
-    readings = rig.measure(image, [messages], work)
+    return rig.measure(image, [messages], work)
+
+
+def costs(scheme: Scheme, readings: Readings) -> dict[str, list[Cost]]:
+    """Of each "keypair" and each "sign" in the run."""
     levels = len(scheme.heights)
     rates = _per_leaf(readings.costs["subtree"], readings.transcript.numbers("subtree leaves"))
 

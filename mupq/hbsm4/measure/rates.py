@@ -18,7 +18,8 @@ from hbsm4.errors import Error
 from hbsm4.estimate import rates, work
 from hbsm4.estimate.rates import Rates
 from hbsm4.measure import verifier
-from hbsm4.measure.programs import Cost, Rig
+from hbsm4.measure.programs import Rig
+from hbsm4.measure.readings import Cost
 from hbsm4.measure.verifier import Case
 from hbsm4.targets import open_target
 from hbsm4.toolchain import find_compiler

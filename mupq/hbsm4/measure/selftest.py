@@ -104,8 +104,8 @@ def _streamed(rig: Rig, scheme: Scheme, hosts_key: bool) -> Passed:
     """The device has neither the message nor the signature whole."""
     seed = streamed.seed_for(scheme)
     message = hashlib.shake_256(seed).digest(_STREAMED_MESSAGE_BYTES)
-    held = {}
-    with streamed.connected(rig, scheme, _MOST_SIGNATURES, len(message)) as (device, _):
+    held, image = {}, build.image(scheme, "stream", rig.config)
+    with streamed.connected(rig, scheme, image, _MOST_SIGNATURES, len(message)) as (device, _):
         if hosts_key:
             signer, key, secret_key = streamed.load_sparse_key(device, 1)
         else:

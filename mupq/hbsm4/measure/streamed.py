@@ -11,17 +11,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from hbsm4 import build, native
+from hbsm4 import native
 from hbsm4.catalog import Scheme
 from hbsm4.errors import Error
 from hbsm4.link import Device
 from hbsm4.measure import effort, expected, verifier
-from hbsm4.measure.programs import Cost, Rig, cost_of
+from hbsm4.measure.programs import Rig
+from hbsm4.measure.readings import Cost, cost_of
 from hbsm4.native.samples import sparse_signer
 from hbsm4.simulator.hashing import Counts, counts_hashes
 from hbsm4.targets.base import Outermost
 
-PROGRAM = "stream"
 PROBES = "probes"
 """Stands among the operations, for the verifications from which the expected cycles follow."""
 
@@ -44,7 +44,6 @@ _STATELESS_SIGNING_CYCLES = 1_000_000_000
 class Streamed:
     """The calls of each operation that was made."""
 
-    image: Path
     counts: Counts
     probes: list[verifier.Case]
     with_line: dict[str, list[Cost]] = field(default_factory=lambda: defaultdict(list))
@@ -64,10 +63,14 @@ class Streamed:
 
 @contextlib.contextmanager
 def connected(
-    rig: Rig, scheme: Scheme, messages: int, message_bytes: int, watch: Sequence[str] = ()
+    rig: Rig,
+    scheme: Scheme,
+    image: Path,
+    messages: int,
+    message_bytes: int,
+    watch: Sequence[str] = (),
 ) -> Iterator[tuple[Device, list[Outermost]]]:
     """A device that is given time for so many messages."""
-    image = build.image(scheme, PROGRAM, rig.config)
     streamed = 3 * messages * (scheme.secret_key_bytes + scheme.signature_bytes + message_bytes)
     limit = rig.limit(effort.rounds(scheme, messages, 3 * message_bytes))
     limit = limit._replace(cycles=limit.cycles + _CYCLES_PER_BYTE_AT_MOST * streamed)
@@ -117,7 +120,9 @@ def _spread_over_a_tree(device: Device, count: int) -> Iterator[None]:
         yield
 
 
-def measure(rig: Rig, scheme: Scheme, operations: Sequence[str], messages: int) -> Streamed:
+def measure(
+    rig: Rig, scheme: Scheme, image: Path, operations: Sequence[str], messages: int
+) -> Streamed:
     """Makes a key, and signs and verifies up to so many messages."""
     length = rig.config.message_bytes
     tall = effort.is_too_tall(scheme, rig.target)
@@ -127,9 +132,9 @@ def measure(rig: Rig, scheme: Scheme, operations: Sequence[str], messages: int) 
     watch = [*_FUNCTIONS.values(), *_COMMUNICATION]
     probes = expected.probes(scheme, length) if "verify" in operations else []
 
-    image = build.image(scheme, PROGRAM, rig.config)
-    result, cases = Streamed(image, counts_hashes(image), probes), []
-    with connected(rig, scheme, count + to_verify + len(probes), length, watch) as (device, calls):
+    result, cases = Streamed(counts_hashes(image), probes), []
+    requests = count + to_verify + len(probes)
+    with connected(rig, scheme, image, requests, length, watch) as (device, calls):
         if "keygen" in operations or "sign" in operations:
             turns: Iterable[object] = range(count)
             if tall:

@@ -2,13 +2,15 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from hbsm4 import build, native
 from hbsm4.catalog import Scheme
 from hbsm4.errors import Error
 from hbsm4.measure import effort
-from hbsm4.measure.programs import Cost, Rig, encode
+from hbsm4.measure.programs import Input, Rig, encode
+from hbsm4.measure.readings import Cost, Readings
 from hbsm4.toolchain import elf
 
 
@@ -16,6 +18,13 @@ class Case(NamedTuple):
     public_key: bytes
     message: bytes
     signature: bytes
+
+
+class Batch(NamedTuple):
+    """The cases of one run."""
+
+    cases: list[Case]
+    readings: Readings
 
 
 class Verdict(NamedTuple):
@@ -46,28 +55,41 @@ def host_cases(scheme: Scheme, count: int, message_bytes: int) -> list[Case]:
     return cases
 
 
-def verify(rig: Rig, scheme: Scheme, cases: Sequence[Case]) -> list[Verdict]:
-    """The target's verdict on each case. Every public key must have the scheme's length."""
-    image = build.image(scheme, "verify", rig.config)
-    verdicts = []
-    for batch in _batches(cases, elf.input_capacity(image)):
-        work = sum(effort.verifying(scheme, len(case.message)) for case in batch)
-        readings = rig.measure(
-            image, [len(batch), *(part for case in batch for part in case)], work
-        )
+def run(rig: Rig, scheme: Scheme, image: Path, cases: Sequence[Case]) -> list[Batch]:
+    """Every public key must have the scheme's length."""
+    batches = []
+    for some in _batches(cases, elf.input_capacity(image)):
+        work = sum(effort.verifying(scheme, len(case.message)) for case in some)
+        inputs: list[Input] = [len(some), *(part for case in some for part in case)]
+        batches.append(Batch(some, rig.measure(image, inputs, work)))
+    return batches
+
+
+def _verdicts(batches: Sequence[Batch]) -> Iterator[Verdict]:
+    for cases, readings in batches:
         valid, costs = readings.transcript.numbers("valid"), readings.costs["verify"]
-        if not len(valid) == len(costs) == len(batch):
-            raise Error(f"the firmware judged {len(valid)} of {len(batch)} signatures")
-        verdicts += [Verdict(bool(answer), cost) for answer, cost in zip(valid, costs, strict=True)]
-    return verdicts
+        if not len(valid) == len(costs) == len(cases):
+            raise Error(f"the firmware judged {len(valid)} of {len(cases)} signatures")
+        yield from map(Verdict, map(bool, valid), costs)
+
+
+def valid_costs(scheme: Scheme, batches: Sequence[Batch]) -> list[Cost]:
+    """Raises Error unless the target has accepted them all."""
+    verdicts = list(_verdicts(batches))
+    if not all(verdict.valid for verdict in verdicts):
+        target = batches[0].readings.target
+        raise Error(f"{target.name} refused a valid signature of {scheme.name} from the host")
+    return [verdict.cost for verdict in verdicts]
+
+
+def verify(rig: Rig, scheme: Scheme, cases: Sequence[Case]) -> list[Verdict]:
+    """Builds the verifier, runs it, and gives its verdict on each case."""
+    return list(_verdicts(run(rig, scheme, build.image(scheme, "verify", rig.config), cases)))
 
 
 def costs_of_valid(rig: Rig, scheme: Scheme, cases: Sequence[Case]) -> list[Cost]:
-    """Raises Error unless the target accepts them all."""
-    verdicts = verify(rig, scheme, cases)
-    if not all(verdict.valid for verdict in verdicts):
-        raise Error(f"{rig.target.name} refused a valid signature of {scheme.name} from the host")
-    return [verdict.cost for verdict in verdicts]
+    """The same, for signatures that it must accept."""
+    return valid_costs(scheme, run(rig, scheme, build.image(scheme, "verify", rig.config), cases))
 
 
 def _batches(cases: Sequence[Case], capacity: int) -> Iterator[list[Case]]:
