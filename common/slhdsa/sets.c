@@ -17,11 +17,18 @@ extern const hbs_suite hbs_slhdsa_shake_suite;
 
 /* NOLINTEND(readability-redundant-declaration) */
 
-#if defined(HBS_WEAK) && HBS_MAX_PREPARED_BYTES >= 320
+#if defined(HBS_WEAK) && HBS_MAX_PREPARED_BYTES >= 312
 extern HBS_WEAK const hbs_fused hbs_fused_slhdsa_sha2_128;
 #define FUSED_SLHDSA_SHA2_128 (&hbs_fused_slhdsa_sha2_128)
 #else
 #define FUSED_SLHDSA_SHA2_128 NULL
+#endif
+
+#if defined(HBS_WEAK) && HBS_MAX_PREPARED_BYTES >= 32
+extern HBS_WEAK const hbs_fused hbs_fused_slhdsa_shake_128;
+#define FUSED_SLHDSA_SHAKE_128 (&hbs_fused_slhdsa_shake_128)
+#else
+#define FUSED_SLHDSA_SHAKE_128 NULL
 #endif
 
 #if defined(HBS_WEAK) && HBS_MAX_PREPARED_BYTES >= 320
@@ -38,14 +45,7 @@ extern HBS_WEAK const hbs_fused hbs_fused_slhdsa_sha2_256;
 #define FUSED_SLHDSA_SHA2_256 NULL
 #endif
 
-#if defined(HBS_WEAK) && HBS_MAX_PREPARED_BYTES >= 48
-extern HBS_WEAK const hbs_fused hbs_fused_slhdsa_shake_128;
-#define FUSED_SLHDSA_SHAKE_128 (&hbs_fused_slhdsa_shake_128)
-#else
-#define FUSED_SLHDSA_SHAKE_128 NULL
-#endif
-
-#if defined(HBS_WEAK) && HBS_MAX_PREPARED_BYTES >= 48
+#if defined(HBS_WEAK) && HBS_MAX_PREPARED_BYTES >= 40
 extern HBS_WEAK const hbs_fused hbs_fused_slhdsa_shake_192;
 #define FUSED_SLHDSA_SHAKE_192 (&hbs_fused_slhdsa_shake_192)
 #else

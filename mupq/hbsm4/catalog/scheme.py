@@ -2,44 +2,12 @@
 
 from dataclasses import dataclass
 
+from hbsm4.catalog import manifest
+
 MAX_SIGNATURES = 2**64 - 1
 """A key's range of indices is kept in 64 bits."""
 MAX_LISTED_LEVELS = 8
 """HBS_MAX_HSS_LEVELS of hbs/set.h."""
-
-PREPARED_BYTES = {
-    "fused_lms_gimli": 96,
-    "fused_lms_keccak800r12": 0,
-    "fused_lms_keccak800r22": 0,
-    "fused_lms_sha256": 0,
-    "fused_lms_sha256_192": 0,
-    "fused_lms_shake256": 0,
-    "fused_lms_shake256_192": 0,
-    "fused_slhdsa_sha2_128": 320,
-    "fused_slhdsa_sha2_192": 320,
-    "fused_slhdsa_sha2_256": 320,
-    "fused_slhdsa_shake_128": 48,
-    "fused_slhdsa_shake_192": 48,
-    "fused_slhdsa_shake_256": 48,
-    "fused_xmss_gimli": 96,
-    "fused_xmss_keccak800r12": 104,
-    "fused_xmss_keccak800r22": 104,
-    "fused_xmss_sha256": 32,
-    "fused_xmss_sha256_192": 0,
-    "fused_xmss_sha512": 64,
-    "fused_xmss_shake128": 208,
-    "fused_xmss_shake256": 208,
-    "fused_xmss_shake256_192": 208,
-    "fused_xmss_shake256_512": 208,
-    "fused_xmss_simple_gimli": 96,
-    "fused_xmss_simple_keccak800r12": 48,
-    "fused_xmss_simple_keccak800r12_rate512": 48,
-    "fused_xmss_simple_keccak800r22": 48,
-    "fused_xmss_simple_keccak800r22_rate512": 48,
-    "fused_xmss_simple_sha256": 360,
-    "fused_xmss_simple_shake256": 48,
-}
-"""Kernels that want other room than their family's: SHA-256's keep their constants there."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +24,8 @@ class Binding:
     hash_bytes: int = 0
     prefix_bytes: int = 0
     prepared_bytes: int = 0
-    """These three are the set's values for hbs/limits.h."""
+    """These three are the set's values for hbs/limits.h. The last is for a kernel that the
+    manifest does not list yet."""
     listed_levels: int = 1
     """For how many levels its hbs_set has a height and a width. The others are like the first."""
     only_width: int = 0
@@ -141,13 +110,12 @@ class Scheme:
     def limits(self) -> dict[str, int]:
         """The values for hbs/limits.h in an image that has this set alone."""
         only = {"HBS_ONLY_W": self.binding.only_width} if self.binding.only_width else {}
+        prepared = manifest.prepared_bytes(self.binding.kernel or "")
         return only | {
             "HBS_MAX_N": self.n,
             "HBS_MAX_HEIGHT": max(1, self.fors_height, *self.heights),
             "HBS_MAX_SEED_BYTES": self.seed_bytes,
             "HBS_MAX_HASH_BYTES": self.binding.hash_bytes,
             "HBS_MAX_PREFIX_BYTES": self.binding.prefix_bytes,
-            "HBS_MAX_PREPARED_BYTES": PREPARED_BYTES.get(
-                self.binding.kernel or "", self.binding.prepared_bytes
-            ),
+            "HBS_MAX_PREPARED_BYTES": self.binding.prepared_bytes if prepared is None else prepared,
         }
