@@ -1,19 +1,25 @@
 """Reading a file within limits, and writing one so that a reader sees the old or the new whole."""
 
+import errno
 import fcntl
 import os
 import select
 import shutil
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from uuid import uuid4
+from typing import Self
 
 from hbsm4.errors import UsageError
 
 PIPE_SECONDS = 5
 _PIECE_BYTES = 1 << 20
+PRIVATE_MODE, PUBLIC_MODE = 0o600, 0o666
+_NO_HARD_LINKS = (errno.EPERM, errno.ENOTSUP, errno.ENOSYS)  # FAT, and some network mounts
+TEMPORARY = ".hbsm4-*.tmp"
+"""The names of files that are still being written."""
 
 
 def shown(path: Path) -> str:
@@ -37,6 +43,11 @@ def real(path: Path) -> Path:
     with suppress(FileNotFoundError):
         path.stat()
     return path.resolve()
+
+
+def is_special(path: Path) -> bool:
+    """Whether the name exists and is not a plain file, so that renaming over it would do harm."""
+    return path.exists() and not path.is_file()
 
 
 def make_folder(folder: Path) -> None:
@@ -64,26 +75,105 @@ def read_limited(path: Path, max_bytes: int) -> bytes:
             if (piece := file.read(_PIECE_BYTES)) == b"":
                 return bytes(content)
             content += piece or b""
-    raise UsageError(f"{path} is over the limit of {max_bytes >> 20} MB; name a smaller file")
+    raise UsageError(f"{path} is longer than {max_bytes >> 20} MB; name a smaller file")
+
+
+def sync(descriptor: int) -> None:
+    """Returns when the drive has the data."""
+    if sys.platform == "darwin":  # whose fsync stops at the drive's cache
+        with suppress(OSError):  # not every file system has it
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
+def sync_folder(folder: Path) -> None:
+    """Returns when the drive has the names in it."""
+    try:
+        descriptor = os.open(folder, os.O_RDONLY)
+    except PermissionError:  # a drop box, which can be written and not read
+        os.sync()
+        return
+    try:
+        sync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def write_at(descriptor: int, data: bytes, offset: int) -> None:
+    while data:
+        written = os.pwrite(descriptor, data, offset)
+        data, offset = data[written:], offset + written
+
+
+class AtomicFile:
+    """A file under a temporary name, which it loses unless `create` or `replace` gives it its own.
+
+    It lies where the path's symbolic links lead, so a link stays a link. Other hard links keep the
+    old content. It takes `size` bytes at once, so that a full disk shows early.
+    """
+
+    def __init__(self, path: Path, *, size: int = 0, mode: int = PUBLIC_MODE) -> None:
+        self.target, self._mode = real(path), mode
+        self._temporary = self.target.with_name(TEMPORARY.replace("*", os.urandom(8).hex()))
+        descriptor = os.open(self._temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+        self._file = os.fdopen(descriptor, "wb")
+        try:
+            self._identity = os.fstat(descriptor)
+            write_at(descriptor, os.urandom(size), 0)  # a file system may compress zeros away
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._temporary.unlink(missing_ok=True)
+        self._file.close()
+
+    def fill(self, content: bytes, *, durable: bool) -> None:
+        """Once only. If `durable`, it returns when the drive has the content."""
+        with self._file as file:
+            write_at(file.fileno(), content, 0)
+            os.ftruncate(file.fileno(), len(content))
+            if durable:
+                sync(file.fileno())
+
+    def replace(self) -> None:
+        """A public file takes over the mode of the one that it replaces."""
+        if self._mode == PUBLIC_MODE:
+            with suppress(FileNotFoundError, PermissionError):  # FAT has no modes
+                shutil.copymode(self.target, self._temporary)
+        self._temporary.replace(self.target)
+
+    def create(self) -> None:
+        """Raises FileExistsError unless the name is free."""
+        try:
+            os.link(self._temporary, self.target)
+        except OSError as error:
+            if error.errno not in _NO_HARD_LINKS:
+                raise
+            self.target.touch(PRIVATE_MODE, exist_ok=False)
+            self._temporary.replace(self.target)
+        self._temporary.unlink(missing_ok=True)
+
+    def withdraw(self) -> None:
+        """Takes the name away again, if it is this file's."""
+        with suppress(OSError):
+            if os.path.samestat(self.target.lstat(), self._identity):
+                self.target.unlink()
 
 
 def replace_file(path: Path, content: bytes) -> None:
     """For a file whose old content the caller has taken in or may lose; hbsm4.outputs is for the
-    rest. It writes through a temporary file beside the real one, so a link stays a link."""
-    if path.exists() and not path.is_file():  # a pipe or a device is written to, not replaced
+    rest."""
+    if is_special(path):
         path.write_bytes(content)
         return
-    path = real(path)
-    temporary = path.with_name(f".{path.name}.{uuid4().hex}")
-    try:
-        with temporary.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        if path.exists():
-            shutil.copymode(path, temporary)
-        temporary.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        temporary.unlink(missing_ok=True)
+    with naming(path), AtomicFile(path) as file:
+        file.fill(content, durable=True)
+        file.replace()

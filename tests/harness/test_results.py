@@ -124,6 +124,15 @@ def test_a_column_that_the_user_added_survives(path):
     assert [each.extra for each in results.load(path)] == [{"Notes": "a, b"}] * 3
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize("note", ["é", "Zoë\u2019s: 5 µs, 3 €", "½¾§©®™" * 200, "\x1b[32mgrün"])
+def test_a_note_keeps_its_letters_in_every_encoding(path, encoding, note):
+    for padding in ("", "\n"):  # an even number of bytes could also be UTF-16
+        path.write_bytes((results.dumps([row(extra={"Notes": note})]) + padding).encode(encoding))
+        results.merge(path, [])
+        assert results.load(path)[0].extra == {"Notes": note}
+
+
 def test_a_name_is_never_a_formula(path):
     results.merge(path, [row(scheme="=1+1")])
     assert "\n'=1+1," in path.read_text()

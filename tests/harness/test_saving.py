@@ -26,7 +26,7 @@ LINKS = {
 }
 WRITES = (
     *((os, name) for name in ("pwrite", "fsync")),
-    *((Path, name) for name in ("write_text", "replace", "mkdir")),
+    *((Path, name) for name in ("replace", "mkdir")),
 )
 
 
@@ -45,7 +45,7 @@ def upset(monkeypatch, step, trouble, calls=WRITES):
     def upsetting(name, call):
         def stand_in(*args, **options):
             if next(steps) == step:
-                if name in ("pwrite", "write_text"):
+                if name == "pwrite":
                     call(args[0], args[1][: len(args[1]) // 2], *args[2:], **options)
                 trouble()
             return call(*args, **options)
@@ -66,8 +66,8 @@ def fails(action, step):
         upset(monkeypatch, step, full)
         try:
             action()
-        except OSError as error:
-            assert error.errno == errno.ENOSPC
+        except (OSError, UsageError) as error:
+            assert os.strerror(errno.ENOSPC) in str(error)
             return True
     return False
 
@@ -188,7 +188,7 @@ def test_a_phase_that_was_not_run_again_counts_for_the_same_image_alone(tmp_path
 
 
 def test_endless_input_is_refused(tmp_path, monkeypatch):
-    with pytest.raises(UsageError, match="over the limit of 32 MB"):
+    with pytest.raises(UsageError, match="longer than 32 MB"):
         results.load("/dev/zero")
     monkeypatch.setattr(files, "PIPE_SECONDS", 0.05)
     os.mkfifo(tmp_path / "results.csv")

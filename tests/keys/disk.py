@@ -10,7 +10,7 @@ import sys
 import tempfile
 from dataclasses import replace
 
-from hbsm4 import cli, outputs
+from hbsm4 import cli, files
 from hbsm4.cli import adopt, keygen, sign, split  # noqa: F401
 from hbsm4.keys import ledger, private
 from hbsm4.native import library
@@ -22,7 +22,7 @@ FIRED, CUT = 64, 63
 def make_careless(fault):
     def save(self, core, beyond):
         self.record = replace(self.record, core=core)
-        outputs.write_at(self._descriptor, self.record.encode() * 2, 0)
+        files.write_at(self._descriptor, self.record.encode() * 2, 0)
 
     def run(self, statement, *values, run=ledger.Entry._run):
         return run(self, statement.replace("EXTRA", "FULL"), *values)

@@ -16,11 +16,15 @@ from hbsm4.cli.info import describe
 from hbsm4.keys import der, public, signature, text
 from hbsm4.keys.problems import Malformed, Private
 from support import p256, saved
-from support.saved import ENCODINGS, TEXT_FORMS, integer, key_info, oid, sequence, tlv
+from support.saved import TEXT_FORMS, integer, key_info, oid, sequence, tlv
 
 HSS, NIST = "1.2.840.113549.1.9.16.3.17", "2.16.840.1.101.3.4"
 LMS, XMSS, MT = "lms-sha256-h5-w8", "xmss-sha256-h10", "xmssmt-sha256-h20-d2"
 TYPED = [LMS, "hss-sha256_192-h5-w4-h10-w2", XMSS, "xmss-sha256_192-h10", "ecdsa-p256"]
+ENCODINGS = saved.ENCODINGS | {
+    "UTF-16 BE with no mark": lambda text: text.encode("utf-16-be"),
+    "UTF-32": lambda text: text.encode("utf-32"),
+}
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 
 
@@ -211,7 +215,7 @@ def test_private_keys_are_named_as_such(sample):
         (lambda key: "0000 00 01\n0002 00 01\n*\nffffffffffff0 00 01\n0004\n", "damaged hex"),
         (lambda key: key.hex()[:-1], "odd number of hex digits"),
         (lambda key: saved.wrapped(key.hex(), 40).replace("0", "O", 1), "line 1 is damaged hex"),
-        (lambda key: "key\0\n" + saved.pem(key), "control characters"),
+        (lambda key: "key\1\n" + saved.pem(key), "control characters"),
         (lambda key: saved.pem(key)[:-20], "lacks a BEGIN or END"),
         (lambda key: saved.pem(key) + saved.pem(key[::-1]), "2 PEM blocks"),
         (lambda key: saved.c_array(key) + saved.c_array(key[::-1]), "2 arrays"),

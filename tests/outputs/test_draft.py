@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from hbsm4.errors import UsageError
+from hbsm4.files import PRIVATE_MODE
 from hbsm4.keys import private
-from hbsm4.outputs import PRIVATE_MODE, Draft, is_sealed, same_as, seal, streams
+from hbsm4.outputs import Draft, is_sealed, same_as, seal, streams
 
 OURS = same_as(b"old\n")
 KEY = private.Record("lms-sha256-h5-w4", bytes(60), bytes(80)).encode() * 2

@@ -1,7 +1,10 @@
 """Quantities as people type them."""
 
+import argparse
+
 import pytest
 
+from hbsm4.cli.arguments import whole_number
 from hbsm4.cli.quantities import count, megahertz, seconds, size
 
 RIGHT = {
@@ -17,7 +20,17 @@ RIGHT = {
         0: ["0"],
     },
     megahertz: {
-        168: ["168", "168MHz", "168 mhz", "168M", "168000000", "168e6", "168e6 Hz", "0.168GHz"],
+        168: [
+            "168",
+            "168.000",
+            "168MHz",
+            "168 mhz",
+            "168M",
+            "168000000",
+            "168e6",
+            "168e6 Hz",
+            "0.168GHz",
+        ],
         32.768: ["32.768", "32768kHz", "32,768,000"],
     },
     seconds: {
@@ -27,7 +40,7 @@ RIGHT = {
 }
 WRONG = {
     count: ["", "0", "-1", "1.5", "1.000", "1,00,0", "many", "2^", "2^999", "nan", "9" * 5000],
-    size: ["256 kbit", "1.5", "k", "50ms", "16.000", "1..2k"],
+    size: ["256 kbit", "1.5", "k", "50ms", "16.000", "16,00", "1024,000", "1..2k"],
     megahertz: ["0", "fast", "168ms", "inf"],
     seconds: ["50", "50MHz", "-5ms"],
 }
@@ -43,4 +56,12 @@ def test_every_spelling_gives_its_value(parse):
 def test_nonsense_and_ambiguity_are_refused(parse):
     for text in WRONG[parse]:
         with pytest.raises(ValueError, match=r"is not|too large|two ways|above 0|characters"):
+            parse(text)
+
+
+def test_a_flag_with_a_range_reads_as_the_others_do():
+    parse = whole_number(1, 2000)
+    assert {parse(text) for text in ("1024", "1,024", "1_024", "2^10")} == {1024}
+    for text in ("0", "2001", "1.000", "1.024", "1,00", "1,0000", "1_000,000", "1k"):
+        with pytest.raises(argparse.ArgumentTypeError, match="not a number from 1 to 2,000"):
             parse(text)

@@ -2,11 +2,12 @@
 
 import argparse
 import difflib
-import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
+from hbsm4.cli import quantities
 from hbsm4.errors import UsageError
 
 Value = TypeVar("Value")
@@ -31,14 +32,13 @@ def typed(parse: Callable[[str], Value]) -> Callable[[str], Value]:
 
 
 def whole_number(least: int, most: int) -> Callable[[str], int]:
-    """An argparse type. It takes 1,024 and 1_024 too."""
+    """An argparse type."""
 
     def parse(text: str) -> int:
-        written_well = re.fullmatch(r"[0-9]{1,18}|[0-9]{1,3}([,_][0-9]{3}){1,5}", text.strip())
-        number = int(re.sub("[,_]", "", text)) if written_well else None
-        if number is None or not least <= number <= most:
-            raise argparse.ArgumentTypeError(f"{text!r} is not a number from {least} to {most:,}")
-        return number
+        with suppress(ValueError):
+            if least <= (number := quantities.index(text)) <= most:
+                return number
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number from {least} to {most:,}")
 
     return parse
 
@@ -56,13 +56,7 @@ def add_force(parser: argparse.ArgumentParser) -> None:
 
 def add_mhz(group: argparse._ActionsContainer) -> None:
     """The part judges the range. Results keep three decimals."""
-
-    def megahertz(text: str) -> float:
-        try:
-            return round(float(text.lower().removesuffix("mhz")), 3)
-        except ValueError:
-            raise argparse.ArgumentTypeError(f"{text!r} is not a clock, such as 168") from None
-
+    megahertz = typed(lambda text: round(quantities.megahertz(text), 3))
     group.add_argument(
         "--mhz", type=megahertz, metavar="N", help="model the flash wait states at this clock"
     )

@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Mapping
 from fractions import Fraction
 
-_MAX_LENGTH = 60
+from hbsm4.text import MAX_NUMBER_LENGTH, readings
+
 _LARGEST = 2**128
 _QUANTITY = re.compile(
     r"""(?: (?P<base>[0-9]{1,3}) \s* (?:\^|\*\*) \s* (?P<power>[0-9]{1,3})
@@ -15,7 +16,6 @@ _QUANTITY = re.compile(
         \s* (?P<unit>[^\W\d_]*)""",
     re.VERBOSE,
 )
-_GROUPED = re.compile(r"[1-9][0-9]{0,2}([,._'\u2019 ])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)[.,][0-9]+)?")
 
 Units = Mapping[str, int | Fraction]
 _COUNTS: Units = {
@@ -46,25 +46,21 @@ _LEAST_HERTZ = 100_000
 
 
 def count(text: str) -> int:
-    value, _ = _parse(text, _COUNTS, "a number, such as 1000, 1e6 or 2^20")
-    if value.denominator != 1 or value < 1:
+    value = _whole(text, _COUNTS, "a number, such as 1000, 1e6 or 2^20")
+    if value < 1:
         raise ValueError(f"{text!r} is not a whole number above 0")
-    return int(value)
+    return value
 
 
 def index(text: str) -> int:
-    value, _ = _parse(text, {"": 1}, "an index, such as 0, 1000 or 2^20")
-    if value.denominator != 1:
-        raise ValueError(f"{text!r} is not a whole number")
-    return int(value)
+    return _whole(text, {"": 1}, "an index, such as 0, 1000 or 2^20")
 
 
 def size(text: str) -> int:
     """In bytes. 1.3k is rounded to the nearest."""
-    value, unit = _parse(text, _BYTES, "a size, such as 2048, 256k or 1 MiB")
-    if value.denominator != 1 and _BYTES[unit] == 1:
-        raise ValueError(f"{text!r} is not a whole number of bytes")
-    return round(value)
+    wanted = "a size, such as 2048, 256k or 1 MiB"
+    value, unit = _parse(text, _BYTES, wanted)
+    return _whole(text, _BYTES, wanted) if _BYTES[unit] == 1 else round(value)
 
 
 def megahertz(text: str) -> float:
@@ -78,16 +74,24 @@ def seconds(text: str) -> float:
     return float(_parse(text, _SECONDS, "a time with its unit, such as 50ms or 2s")[0])
 
 
+def _whole(text: str, units: Units, wanted: str) -> int:
+    value, _ = _parse(text, units, wanted)
+    if value.denominator != 1:
+        raise ValueError(f"{text!r} is not a whole number")
+    # Zeros that were read as decimals may have been meant as thousands, or be mistyped ones.
+    if re.search(r"(\.000|,0+)\s*$", text) and value != int(re.sub(r"\D", "", text)):
+        raise ValueError(f"{text!r} may be read in two ways; write it with digits alone")
+    return int(value)
+
+
 def _parse(text: str, units: Units, wanted: str) -> tuple[Fraction, str]:
-    if len(text) > _MAX_LENGTH:
-        raise ValueError(f"that is over {_MAX_LENGTH} characters, and so not {wanted}")
+    if len(text) > MAX_NUMBER_LENGTH:
+        raise ValueError(f"that is over {MAX_NUMBER_LENGTH} characters, and so not {wanted}")
     raised = re.sub("[\u00b9\u00b2\u00b3\u2070\u2074-\u2079]+", r"^\g<0>", text)
     match = _QUANTITY.fullmatch(unicodedata.normalize("NFKC", raised).strip().lower())
     number = _number(match) if match else None
     if match is None or number is None or match["unit"] not in units:
         raise ValueError(f"{text!r} is not {wanted}")
-    if not match["unit"] and re.fullmatch(r"[1-9][0-9]{0,2}\.000", match[0]):
-        raise ValueError(f"{text!r} may be read in two ways; write it without the point")
     if number > _LARGEST:
         raise ValueError(f"{text!r} is too large")
     return number * units[match["unit"]], match["unit"]
@@ -101,10 +105,8 @@ def _number(match: re.Match[str]) -> Fraction | None:
     if match["hex"]:
         return Fraction(int(match["hex"], 16))
     digits = match["digits"].strip()
-    grouped = _GROUPED.fullmatch(digits)
-    if grouped and not re.fullmatch(r"[0-9]+\.[0-9]+", digits):
-        digits = digits.replace(grouped[1], "")
-    digits = digits.replace(",", ".")
-    if not re.fullmatch(r"[0-9]+\.?[0-9]*|\.[0-9]+", digits):
+    if not (numbers := readings(digits)):
         return None
-    return Fraction(f"{digits}e{match['exponent'] or 0}")
+    # As in English: one point is the decimal mark, and a comma parts thousands wherever it can.
+    number = numbers[0] if digits.count(".") == 1 else numbers[-1]
+    return Fraction(f"{number:f}e{match['exponent'] or 0}")

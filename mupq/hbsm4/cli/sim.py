@@ -5,8 +5,9 @@ import sys
 from pathlib import Path
 
 from hbsm4 import simulator
-from hbsm4.cli.arguments import add_mhz
-from hbsm4.errors import UsageError
+from hbsm4.cli import quantities
+from hbsm4.cli.arguments import add_mhz, typed
+from hbsm4.files import read_limited
 from hbsm4.simulator import parts
 from hbsm4.simulator.image import Image
 from hbsm4.simulator.units import name_at
@@ -27,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--max-cycles",
-        type=cycle_count,
+        type=typed(quantities.count),
         default=simulator.DEFAULT_MAX_CYCLES,
         metavar="N",
         help="end a run that lasts longer, such as 5e9 (default: %(default).0e)",
@@ -53,16 +54,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def cycle_count(text: str) -> int:
-    try:
-        count = int(float(text.replace(",", "")))
-    except (ValueError, OverflowError):
-        count = 0
-    if count < 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a number of cycles, such as 5e9")
-    return count
-
-
 def run(args: argparse.Namespace) -> int:
     image = Image(args.elf)
     result = simulator.run(
@@ -73,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
         mhz=args.mhz,
         fitted=not args.no_fitted_rules,
         watch=args.watch,
-        uart_input=_read_input(args.input) if args.input else b"",
+        uart_input=read_limited(args.input, _MAX_INPUT_BYTES) if args.input else b"",
         on_output=_show,
     )
     sys.stdout.flush()
@@ -95,14 +86,6 @@ def _show(data: bytes) -> None:
     sys.stdout.buffer.write(data)
     if data.endswith(b"\n"):
         sys.stdout.buffer.flush()
-
-
-def _read_input(path: Path) -> bytes:
-    with path.open("rb") as file:
-        data = file.read(_MAX_INPUT_BYTES + 1)
-    if len(data) > _MAX_INPUT_BYTES:
-        raise UsageError(f"{path} is longer than {_MAX_INPUT_BYTES >> 20} MB; give a shorter input")
-    return data
 
 
 def _hashing(image: Image, result: simulator.Run) -> list[str]:

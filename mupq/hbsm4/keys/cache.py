@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hbsm4 import outputs
-from hbsm4.keys import files
+from hbsm4.files import PRIVATE_MODE, is_special
 from hbsm4.keys.nodes import Nodes, Rows
 from hbsm4.native import library
 
@@ -52,7 +52,7 @@ def _mac(nodes: Nodes, body: bytes) -> bytes:
 def load(path: Path, nodes: Nodes) -> Cache:
     """Empty if there is none, or it is damaged, or of another key or a later version."""
     try:
-        if files.is_special(path):
+        if is_special(path):
             return Cache()
         with path.open("rb") as file:
             saved = file.read(_MAX_BYTES)
@@ -86,8 +86,6 @@ def save(path: Path, nodes: Nodes, state: bytes = b"", next_index: int = 0) -> N
         [_HEADER.pack(MAGIC, VERSION, _library(), next_index, len(state)), state, *rows]
     )
     foreign = "is not a node cache; move it away"
-    with outputs.Draft(
-        path, _is_cache, mode=outputs.PRIVATE_MODE, foreign=foreign, durable=False
-    ) as draft:
+    with outputs.Draft(path, _is_cache, mode=PRIVATE_MODE, foreign=foreign, durable=False) as draft:
         draft.fill(body + _mac(nodes, body))
         draft.publish()

@@ -58,8 +58,3 @@ def holds(path: Path, reader: Callable[[bytes], object]) -> bool:
 def pieces(file: BinaryIO) -> Iterator[bytes]:
     while piece := file.read(PIECE_BYTES):
         yield piece
-
-
-def is_special(path: Path) -> bool:
-    """Whether the name exists and is not a plain file, so that renaming over it would do harm."""
-    return path.exists() and not path.is_file()

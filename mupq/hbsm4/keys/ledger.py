@@ -15,9 +15,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hbsm4 import outputs, paths
+from hbsm4 import paths
 from hbsm4.errors import UsageError
-from hbsm4.files import shown
+from hbsm4.files import shown, sync_folder
 
 VERSION = 1
 # SQLite's integers stop at 2^63, so numbers that can be larger are decimal text.
@@ -242,7 +242,7 @@ def prepare() -> None:
         missing = [each for each in (path, *path.parents) if not each.exists()]
         path.mkdir(parents=True, exist_ok=True)
         for each in missing:
-            outputs.sync_folder(each.parent)
+            sync_folder(each.parent)
     except OSError as error:
         raise _unusable(path, error.strerror) from None
     if not os.access(path, os.W_OK):

@@ -9,6 +9,7 @@ from pathlib import Path
 from hbsm4 import outputs
 from hbsm4.catalog import Scheme
 from hbsm4.errors import UsageError
+from hbsm4.files import PRIVATE_MODE, PUBLIC_MODE
 from hbsm4.keys import ledger, private
 from hbsm4.keys.key import (
     Key,
@@ -25,7 +26,7 @@ from hbsm4.native import Signer, interrupts
 
 
 def _key_draft(path: Path) -> outputs.Draft:
-    return outputs.Draft(path, None, size=private.FILE_BYTES, mode=outputs.PRIVATE_MODE)
+    return outputs.Draft(path, None, size=private.FILE_BYTES, mode=PRIVATE_MODE)
 
 
 def _unborn(indices: range, path: Path) -> ledger.Range:
@@ -75,7 +76,7 @@ def _publish_all(path: Path, key_file: bytes, public_files: dict[Path, bytes]) -
     with ExitStack() as stack, ExitStack() as undo:
         drafts = []
         for name, content in {path: key_file, **public_files}.items():
-            mode = outputs.PRIVATE_MODE if name == path else outputs.PUBLIC_MODE
+            mode = PRIVATE_MODE if name == path else PUBLIC_MODE
             drafts.append(stack.enter_context(outputs.Draft(name, None, mode=mode)))
             drafts[-1].fill(content)
         for draft in drafts:

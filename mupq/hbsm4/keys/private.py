@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from hbsm4 import outputs
+from hbsm4.files import is_special, sync, write_at
 from hbsm4.keys import files
 from hbsm4.keys.problems import Malformed
 
@@ -124,8 +124,8 @@ class KeyFile:
         order = sorted(range(COPIES), key=lambda copy: self._copies[copy] == self.record)
         with files.blaming(self.path):
             for copy in order:
-                outputs.write_at(self._descriptor, record.encode(), copy * COPY_BYTES)
-                outputs.sync(self._descriptor)
+                write_at(self._descriptor, record.encode(), copy * COPY_BYTES)
+                sync(self._descriptor)
             if os.fstat(self._descriptor).st_nlink == 0:
                 raise Malformed("it was replaced or moved away while in use; try again")
         self.record, self._copies = record, [record] * COPIES
@@ -135,7 +135,7 @@ class KeyFile:
 def locked(path: Path, on_wait: Callable[[], None]) -> Iterator[KeyFile]:
     """Waits for every other user of the key. The lock ends with the process, however that ends."""
     with files.blaming(path):
-        if files.is_special(path):
+        if is_special(path):
             raise Malformed("a private key must be a plain file")
         if not path.exists() and (meant := Path(f"{path}.prv")).exists():
             raise Malformed(f"there is no such file; did you mean {files.shown(meant)}?")

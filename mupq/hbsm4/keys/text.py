@@ -2,20 +2,15 @@
 
 import base64
 import binascii
-import codecs
 import re
 from dataclasses import dataclass
 
+from hbsm4 import text as saved_text
 from hbsm4.keys import hexadecimal
 from hbsm4.keys.contents import DER_SEQUENCE
 from hbsm4.keys.problems import Malformed, Private, Unrecognised
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_LONE_NUL = re.compile(r"(?<!\0)\0(?!\0)")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _INVISIBLE = re.compile("[\ufeff\u200b\u00ad]|\x1b\\[[0-9;]*[mK]")  # and a terminal's colours
 _PEM_MARKER = re.compile(r"-----(BEGIN|END) ([A-Z0-9 ._-]{1,60}?)-----")
@@ -67,17 +62,11 @@ def pem(label: str, data: bytes) -> bytes:
 
 
 def _as_text(saved: bytes) -> str | None:
-    encodings = [name for mark, name in _BYTE_ORDER_MARKS if saved.startswith(mark)][:1]
-    if not encodings and b"\0" in saved[:2]:
-        encodings = ["utf-16-le" if saved[0] else "utf-16-be"]
-    for encoding in encodings or ["utf-8", "latin-1"]:
-        try:
-            text = saved.decode(encoding).rstrip("\0\x1a")  # C's and DOS's ends of text
-        except UnicodeDecodeError:
-            continue
-        text = _INVISIBLE.sub("", text)
-        return None if _CONTROL.search(text) else text
-    return None
+    if saved.startswith(bytes(3)):  # as type codes do
+        return None
+    text = saved_text.decode(saved).rstrip("\0\x1a")  # C's and DOS's ends of text
+    text = _INVISIBLE.sub("", _LONE_NUL.sub("", text))
+    return None if _CONTROL.search(text) else text
 
 
 def _decode_text(text: str) -> Decoded | None:

@@ -4,21 +4,8 @@ A `Draft` is one file, and a rule says which content it may replace. A `Folder` 
 its rule is a record of their digests. A file that stands alone carries its digest as a `seal`.
 """
 
-from hbsm4.outputs.draft import PRIVATE_MODE, PUBLIC_MODE, Draft, sync, sync_folder, write_at
+from hbsm4.outputs.draft import Draft
 from hbsm4.outputs.folder import Folder
 from hbsm4.outputs.rules import Rule, check, is_sealed, same_as, seal
 
-__all__ = [
-    "PRIVATE_MODE",
-    "PUBLIC_MODE",
-    "Draft",
-    "Folder",
-    "Rule",
-    "check",
-    "is_sealed",
-    "same_as",
-    "seal",
-    "sync",
-    "sync_folder",
-    "write_at",
-]
+__all__ = ["Draft", "Folder", "Rule", "check", "is_sealed", "same_as", "seal"]

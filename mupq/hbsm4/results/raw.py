@@ -19,8 +19,9 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from hbsm4.errors import UsageError
-from hbsm4.files import real
+from hbsm4.files import TEMPORARY, AtomicFile, naming, real
 from hbsm4.results import CORES, DIRECTORY, LIBRARY, is_like_ours
+from hbsm4.text import decode
 from hbsm4.toolchain.elf import SectionSizes
 
 PHASES = ("speed", "stack", "hashing", "size")
@@ -34,7 +35,6 @@ _FILES = "files"  # how many the run wrote in this phase
 _IMAGE = "image"
 _PROVENANCE = "measured"
 
-_DRAFT = ".draft-"
 _MAX_FILE_BYTES = 1 << 20
 _MAX_FILES = 500_000
 _MAX_BYTES = 256 << 20
@@ -135,8 +135,7 @@ def _contents(record: Record, phase: str) -> Mapping[str, Mapping[str, object]]:
 def _pairs(path: Path) -> dict[str, str]:
     with path.open("rb") as file:
         content = file.read(_MAX_FILE_BYTES + 1)
-    text = content.decode("utf-8-sig", errors="replace")
-    lines = [line for line in map(str.strip, text.splitlines()) if line]
+    lines = [line for line in map(str.strip, decode(content).splitlines()) if line]
     if len(content) > _MAX_FILE_BYTES or any(line.startswith("ERROR") for line in lines):
         return {}
     return {label[:-1]: value for label, value in pairwise(lines) if label.endswith(":")}
@@ -172,7 +171,7 @@ def write(folder: Path, record: Record, phases: Collection[str], provenance: str
         stamp = _next_stamp([run for runs in earlier.values() for run in runs])
         texts = {}
         for phase, files in contents.items():
-            for draft in places[phase].glob(f"{_DRAFT}*"):  # a killed writer's
+            for draft in places[phase].glob(TEMPORARY):  # a killed writer's
                 draft.unlink()
             ours = {_FILES: len(files), _IMAGE: record.image_sha256, _PROVENANCE: provenance}
             for ending, figures in files.items():
@@ -194,18 +193,17 @@ def _next_stamp(runs: Sequence[_Run]) -> int:
 
 
 def _write_all_or_none(texts: Mapping[Path, str]) -> None:
-    drafts = {path: path.with_name(_DRAFT + path.name) for path in texts}
-    try:
+    with ExitStack() as stack, ExitStack() as undo:
+        drafts = {}
+        for path, text in texts.items():
+            with naming(path):
+                drafts[path] = stack.enter_context(AtomicFile(path))
+                drafts[path].fill(text.encode(), durable=False)
         for path, draft in drafts.items():
-            draft.write_text(texts[path], encoding="utf-8")
-        for path, draft in drafts.items():
-            draft.replace(path)
-    except BaseException as error:
-        for unfinished in (*drafts, *drafts.values()):
-            unfinished.unlink(missing_ok=True)
-        if isinstance(error, OSError):
-            error.filename = str(path)
-        raise
+            undo.callback(draft.withdraw)
+            with naming(path):
+                draft.replace()
+        undo.pop_all()
 
 
 def read(folder: Path, kind: str, labels: Mapping[str, Sequence[str]]) -> dict[str, list[Pool]]:

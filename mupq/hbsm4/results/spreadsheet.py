@@ -1,6 +1,5 @@
 """CSV as spreadsheets save it, in any locale. Bad input raises ValueError, with the cure."""
 
-import codecs
 import csv
 import io
 import re
@@ -10,16 +9,15 @@ from decimal import Decimal
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from hbsm4.text import MAX_NUMBER_LENGTH, decode, readings
+
 _EMPTY = ("", "na", "n/a", "#n/a", "nan")
 """How R, Excel and NumPy write an empty cell."""
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _SEPARATORS = ",;\t|"
 _MAX_LINES = 1 << 20  # as many as a sheet of Excel has
 _MAX_CELLS = 8_000_000
-_MAX_NUMBER_LENGTH = 60
 _ORNAMENTS = re.compile(r"[\s'\u2019_]|%$")
-_NUMBER = re.compile(r"\d{1,30}([.,]\d*)?([eE][+-]?\d{1,2})?")
-_GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _ZERO_DECIMALS = re.compile(r"(?:0|\d{4,}|\d+([.,])[\d.,]*\d)(?!\1)([.,])0+")
 
 
@@ -58,7 +56,9 @@ def read(content: bytes, columns: Collection[str]) -> Iterator[Sheet]:
     Files that were joined have several. Whatever stands above the first, such as a title or
     Excel's "sep=;", is no part of a table.
     """
-    text = _decode(content).rstrip("\x1a")  # old DOS tools end a file with Ctrl-Z
+    if content.startswith(b"PK\x03\x04"):
+        raise ValueError("this is a workbook; save it as CSV")
+    text = decode(content).rstrip("\x1a")  # old DOS tools end a file with Ctrl-Z
     if not re.search(r"\w", text):
         return
     limit_cells(max(map(text.count, _SEPARATORS)))
@@ -114,44 +114,22 @@ def _require(columns: Iterable[str], titles: Iterable[str]) -> None:
             )
 
 
-def _decode(content: bytes) -> str:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16")
-    if content.startswith(b"PK\x03\x04"):
-        raise ValueError("this is a workbook; save it as CSV")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("cp1252", errors="replace")
-
-
-def readings(cell: str) -> list[Decimal]:
-    """What 1234, 1.234,5, 1 234 or 1.23E+11 can mean in one locale or another, the least first.
-
-    1,234 and 1.234 can mean two things. So can 2.138.292, which is also what becomes of 2138.292
-    where points part the thousands.
-    """
-    if len(cell) > _MAX_NUMBER_LENGTH:
-        return []
-    cell = _ORNAMENTS.sub("", cell)
-    forms = [cell]
-    if grouped := _GROUPED.fullmatch(cell):
-        head, mark, tail = cell.rpartition(grouped[1])
-        forms = [head.replace(mark, "") + mark + tail, cell.replace(mark, "")]
-    return [Decimal(form.replace(",", ".")) for form in forms if _NUMBER.fullmatch(form)]
+def numbers(cell: str) -> list[Decimal]:
+    """What the cell can mean, the least first."""
+    return readings(_ORNAMENTS.sub("", cell))
 
 
 def decimal_mark(whole_numbers: Iterable[str]) -> str:
     """That of a sheet which shows them with decimals, as in 1744.000. Otherwise it is empty."""
-    cells = (cell.strip() for cell in whole_numbers if len(cell) <= _MAX_NUMBER_LENGTH)
+    cells = (cell.strip() for cell in whole_numbers if len(cell) <= MAX_NUMBER_LENGTH)
     return next((match[2] for match in map(_ZERO_DECIMALS.fullmatch, cells) if match), "")
 
 
 def whole_number(cell: str, point: str) -> int | None:
     """976.000 has thousands, unless the point is known to be the decimal mark."""
-    if cell.isdecimal() and len(cell) <= _MAX_NUMBER_LENGTH:
+    if cell.isdecimal() and len(cell) <= MAX_NUMBER_LENGTH:
         return int(cell)
-    if not (numbers := readings(cell)):
+    if not (meant := numbers(cell)):
         return None
-    number = numbers[0] if point and cell.count(point) == 1 else numbers[-1]
+    number = meant[0] if point and cell.count(point) == 1 else meant[-1]
     return int(number) if number == int(number) else None

@@ -6,15 +6,13 @@ whole file until it has been copied to the start and cut off.
 """
 
 import fcntl
-import os
 from collections.abc import Callable
 from pathlib import Path
 
 from filelock import FileLock
 
 from hbsm4.errors import UsageError
-from hbsm4.files import read_limited, real, replace_file
-from hbsm4.outputs import write_at
+from hbsm4.files import naming, read_limited, real, replace_file, sync, write_at
 
 MAX_BYTES = 32 << 20  # about 100,000 rows
 _GAP, _JOURNAL, _END = (b"\n<hbsm4 is writing: %s>\n" % word for word in (b"gap", b"new", b"end"))
@@ -50,23 +48,20 @@ def update(path: Path, change: Callable[[bytes], bytes]) -> None:
 
 
 def _update_in_place(path: Path, change: Callable[[bytes], bytes]) -> None:
-    try:
-        with path.open("r+b", buffering=0) as file:
-            fcntl.flock(file, fcntl.LOCK_EX)  # the other links have lock files of their own
-            old = file.readall()
-            new = change(_current(old))
-            try:
-                gap = _GAP.ljust(len(new) - len(old), b"\n")  # the copy must not reach the journal
-                _write(file.fileno(), gap + _JOURNAL + new + _END, len(old))
-            except BaseException:
-                file.truncate(len(old))
-                raise
-            _write(file.fileno(), new, 0)
-            file.truncate(len(new))
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
+    with naming(path), path.open("r+b", buffering=0) as file:
+        fcntl.flock(file, fcntl.LOCK_EX)  # the other links have lock files of their own
+        old = file.readall()
+        new = change(_current(old))
+        try:
+            gap = _GAP.ljust(len(new) - len(old), b"\n")  # the copy must not reach the journal
+            _write(file.fileno(), gap + _JOURNAL + new + _END, len(old))
+        except BaseException:
+            file.truncate(len(old))
+            raise
+        _write(file.fileno(), new, 0)
+        file.truncate(len(new))
 
 
 def _write(descriptor: int, content: bytes, offset: int) -> None:
     write_at(descriptor, content, offset)
-    os.fsync(descriptor)
+    sync(descriptor)

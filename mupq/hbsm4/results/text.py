@@ -139,7 +139,7 @@ def _row(record: dict[str, str], point: str) -> Row:
     if row.milliseconds is None:
         return row
     time = cells["milliseconds"]
-    milliseconds = consistency.milliseconds(row, time, spreadsheet.readings(time))
+    milliseconds = consistency.milliseconds(row, time, spreadsheet.numbers(time))
     return row if milliseconds == row.milliseconds else replace(row, milliseconds=milliseconds)
 
 
@@ -168,6 +168,6 @@ def _value(column: str, cell: str, point: str) -> str | int | float | None:
         if (count := spreadsheet.whole_number(cell, point)) is None:
             raise ValueError(f"{column} is {cell!r}, not a whole number")
         return count
-    if not (readings := spreadsheet.readings(cell)):
+    if not (readings := spreadsheet.numbers(cell)):
         raise ValueError(f"{column} is {cell!r}, not a number")
     return float(readings[0])  # neither a clock nor a percentage has thousands
