@@ -5,9 +5,14 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["hbsm4.keys", "hbsm4.cli.info", "pyasn1"]):
+    import pyasn1.codec.der.decoder  # noqa: F401
+
     from hbsm4.cli.info import describe
-    from hbsm4.keys import der, public, signature
+    from hbsm4.keys import formats, public, signature
+    from hbsm4.keys.formats import der
     from hbsm4.keys.problems import Malformed
+
+    formats.functions("read_key")  # imports them all
 
 from support import p256
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hbsm4 import catalog, native
 from hbsm4.catalog import header
-from hbsm4.keys import der
+from hbsm4.keys.formats import der
 from hbsm4.native import library
 from support import saved
 

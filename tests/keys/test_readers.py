@@ -13,7 +13,9 @@ from hypothesis import strategies as st
 from hbsm4 import catalog
 from hbsm4.catalog.names import standard_schemes
 from hbsm4.cli.info import describe
-from hbsm4.keys import der, public, signature, text
+from hbsm4.keys import formats, public, signature
+from hbsm4.keys.contents import Contents
+from hbsm4.keys.formats import der
 from hbsm4.keys.problems import Malformed, Private
 from support import p256, saved
 from support.saved import TEXT_FORMS, integer, key_info, oid, sequence, tlv
@@ -26,6 +28,10 @@ ENCODINGS = saved.ENCODINGS | {
     "UTF-32": lambda text: text.encode("utf-32"),
 }
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=100)
+
+
+def inside(text):
+    return formats.read("read_signature", Contents(text))[0].data
 
 
 def names(found):
@@ -50,7 +56,7 @@ def test_dumps_by_od(options):
         bytes(50) + bytes(range(46)),
     ):
         dump = subprocess.run(["od", *options.split()], input=data, capture_output=True, check=True)
-        assert text.decode(dump.stdout).data == data
+        assert inside(dump.stdout) == data
 
 
 @SEEDED
@@ -59,13 +65,13 @@ def test_any_bytes_come_back(rng, way):
     """Bytes that look like hex, braces or comments test a dump's text column."""
     tricky = bytes(rng.choices(b"0123456789abcdef {},#/*|\0", k=rng.randrange(60)))
     data = rng.randbytes(32) + tricky
-    assert text.decode(ENCODINGS[way[1]](TEXT_FORMS[way[0]](data))).data == data
+    assert inside(ENCODINGS[way[1]](TEXT_FORMS[way[0]](data))) == data
 
 
 def test_raw_keys_are_never_taken_for_text_or_der():
     rng, scheme = random.Random(0), catalog.parse("slh-dsa-sha2-128s")
     starts = [b"\xff\xfe", b"\xfe\xff", b"\xef\xbb\xbf", b"\x30\x1e", b"\x04\x1e", b"a\0", b"\0a"]
-    for start in starts * 100:
+    for start in [*starts, b"ab#", b"a#", b"xyz #"] * 100:
         raw = (start + rng.randbytes(32))[:32]
         assert public.read(raw, scheme).raw == raw
         assert public.read(key_info(f"{NIST}.3.20", raw)).raw == raw
@@ -215,7 +221,7 @@ def test_private_keys_are_named_as_such(sample):
         (lambda key: "0000 00 01\n0002 00 01\n*\nffffffffffff0 00 01\n0004\n", "damaged hex"),
         (lambda key: key.hex()[:-1], "odd number of hex digits"),
         (lambda key: saved.wrapped(key.hex(), 40).replace("0", "O", 1), "line 1 is damaged hex"),
-        (lambda key: "key\1\n" + saved.pem(key), "control characters"),
+        (lambda key: "key\0\n" + saved.pem(key), "control characters"),
         (lambda key: saved.pem(key)[:-20], "lacks a BEGIN or END"),
         (lambda key: saved.pem(key) + saved.pem(key[::-1]), "2 PEM blocks"),
         (lambda key: saved.c_array(key) + saved.c_array(key[::-1]), "2 arrays"),
@@ -250,4 +256,4 @@ def test_a_wolfboot_key_store(sample):
 def test_the_largest_signature_fits_in_the_longest_form():
     size = max(scheme.signature_bytes for scheme in standard_schemes())
     data = random.Random(0).randbytes(size)
-    assert text.decode(ENCODINGS["UTF-16"](saved.c_array(data))).data == data
+    assert inside(ENCODINGS["UTF-16"](saved.c_array(data))) == data

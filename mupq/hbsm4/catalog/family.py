@@ -57,6 +57,27 @@ class Family(ABC):
         """The fused kernels that any of its sets would use."""
         return (scheme.binding.kernel for scheme in self.sets())
 
+    # What follows is for the commands that read and write keys and signatures.
+
+    takes_context = False
+    """Whether it signs with a context string and a pre-hash, as its hbs_family says."""
+
+    def key_start(self, scheme: Scheme) -> bytes:
+        """What every public key of the set begins with. Without it, the user must name the set."""
+        return b""
+
+    def standard_prehash(self, scheme: Scheme) -> str | None:
+        """The one that `hbsm4 keygen --prehash` makes a key for."""
+        return None
+
+    def index_of(self, scheme: Scheme, signature: bytes) -> int | None:
+        return None
+
+    def lowest_path_at(self, scheme: Scheme) -> int | None:
+        """Where a signature has the authentication path of its lowest tree. `hbsm4 adopt --after`
+        needs this and the index."""
+        return None
+
     # What follows is for `hbsm4 choose`, which offers only the families that have rate plans.
 
     def rate_plans(self) -> Iterable[RatePlan]:

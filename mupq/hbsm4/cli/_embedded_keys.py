@@ -9,6 +9,7 @@ from hbsm4.errors import UsageError
 from hbsm4.export import MAX_KEYS, Key
 from hbsm4.files import shown
 from hbsm4.keys import files, ledger, public
+from hbsm4.keys.contents import key_start
 from hbsm4.keys.problems import Malformed, Unnamed
 
 _CURE = "export that scheme, or give another key"
@@ -28,7 +29,7 @@ def _fitting(saved: bytes, schemes: Sequence[Scheme]) -> list[Key]:
             found = "of a set that is not named here"
         raise Malformed(f"this key is {found}; {_CURE}")
     if any(prehash for _, prehash in fitting):
-        raise Malformed("this is a HashSLH-DSA key, and only pure keys can be embedded")
+        raise Malformed("this key is for pre-hashed signatures, and only pure keys can be embedded")
     return [key for key, _ in fitting]
 
 
@@ -37,8 +38,8 @@ def _shows_its_set(saved: bytes, scheme: Scheme) -> bool:
     try:
         alone = public.read(saved)
     except Malformed:  # it has no type code, or that of a research set, which is unique
-        return scheme.stateful and scheme.family != "hss"
-    if not scheme.stateful and scheme not in alone.schemes:
+        return bool(key_start(scheme)) and scheme.binding.listed_levels == 1
+    if not key_start(scheme) and scheme not in alone.schemes:
         raise Malformed(f"this key is {alone.name}; {_CURE}")
     return alone.schemes == (scheme,) and not alone.lower_levels
 

@@ -9,6 +9,8 @@ from hbsm4.catalog import Scheme
 from hbsm4.cli._terminal import Terminal
 from hbsm4.errors import UsageError
 from hbsm4.keys import cache, claims, files, ledger, private, public, signature
+from hbsm4.keys.contents import PublicKey, Signature
+from hbsm4.keys.formats.raw import untyped_set
 from hbsm4.keys.key import Key, cache_of
 from hbsm4.keys.problems import Malformed, Private, Unrecognised
 
@@ -42,7 +44,7 @@ def _private(record: private.Record) -> Facts:
     return facts | {"pre-hash": key.prehash, "public key": record.public_key.hex()}
 
 
-def _public(key: public.PublicKey) -> Facts:
+def _public(key: PublicKey) -> Facts:
     facts: Facts = {"kind": "public key", "saved as": key.form}
     if key.lower_levels:
         facts["scheme"] = f"HSS of {key.lower_levels + 1} levels; a signature names the lower ones"
@@ -55,10 +57,9 @@ def _public(key: public.PublicKey) -> Facts:
     return facts | {"pre-hash": key.prehash, "public key": key.raw.hex()}
 
 
-def _signature(found: signature.Signature) -> Facts:
-    guessed = found.schemes[0].family not in ("lms", "hss") and "DER" not in found.form
+def _signature(found: Signature) -> Facts:
     return {
-        "kind": "signature, going by its length" if guessed else "signature",
+        "kind": "signature, going by its length" if found.by_length else "signature",
         "saved as": found.form,
         "scheme": _names(found.schemes),
         "signature bytes": len(found.raw),
@@ -83,8 +84,8 @@ def describe(saved: bytes, named: Scheme | None) -> Facts:
                 raise Malformed(f"{problem}, and no whole signature either") from None
             raise problem from None
         facts = _signature(found)
-        if len(found.raw) in public.UNTYPED and not named and "DER" not in found.form:
-            facts["or else"] = "a raw SLH-DSA public key, which --scheme would name"
+        if found.by_length and not named and (other := untyped_set(len(found.raw))):
+            facts["or else"] = f"a raw public key, which needs a --scheme such as {other.name}"
         return facts
 
 

@@ -9,11 +9,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from hbsm4 import catalog
-from hbsm4.catalog import Scheme
+from hbsm4.catalog import Scheme, families
 from hbsm4.cli._terminal import Terminal
 from hbsm4.cli.arguments import new_key_file, whole_number
 from hbsm4.errors import UsageError
-from hbsm4.keys import files, new_files, prehash, text
+from hbsm4.keys import files, new_files, options
+from hbsm4.keys.formats import der, pem
 
 MAX_JOBS = 1024
 
@@ -25,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--prehash",
         action="store_true",
-        help="make an SLH-DSA key for pre-hashed signatures, and write NAME.pem with that OID",
+        help=f"make a key of {options.takers()} for pre-hashed signatures, and its NAME.pem",
     )
     parser.add_argument("--research", action="store_true", help="allow a set of no standard")
     parser.add_argument(
@@ -34,22 +35,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _pem_encoder(scheme: Scheme, hash_name: str | None) -> Callable[[bytes], bytes]:
-    from hbsm4.keys import der  # slow to import
-
     oid = der.oid_of(scheme, hash_name)
     if oid is None:
         flag = "--prehash" if hash_name else "--pem"
         raise UsageError(f"no standard gives {scheme.name} a PEM form; drop {flag}")
-    return lambda public_key: text.pem("PUBLIC KEY", der.write_key(oid, public_key))
+    return lambda public_key: pem.write("PUBLIC KEY", der.write_key(oid, public_key))
 
 
 def run(args: argparse.Namespace) -> int:
     scheme = catalog.parse(args.scheme)
     if scheme.research and not args.research:
         raise UsageError(f"no standard defines {scheme.name}; add --research to use it anyway")
-    if args.prehash and scheme.family != "slhdsa":
-        raise UsageError(f"--prehash is for SLH-DSA, not for {scheme.name}; drop it")
-    hash_name = prehash.standard_for(scheme) if args.prehash else None
+    family = families.of(scheme)
+    hash_name = family.standard_prehash(scheme) if args.prehash else None
+    if args.prehash and not hash_name:
+        raise UsageError(f"--prehash is for {options.takers()}, not for {scheme.name}; drop it")
     path = new_key_file(args.name)
     name = str(path).removesuffix(".prv")
     public_files: dict[Path, Callable[[bytes], bytes]] = {Path(f"{name}.pub"): bytes}
@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
     print(f"wrote {', '.join(map(files.shown, [path, *public_files]))}: {about}")
     if scheme.stateful:
         print(f"A copy of {files.shown(path)} is no backup; 'hbsm4 split' makes one.")
-    if scheme.research or not (scheme.stateful or scheme.baseline):
+    if scheme.research or not family.key_start(scheme):
         flags = f"--scheme {scheme.name}" + (f" --prehash {hash_name}" if hash_name else "")
         print(f"The raw public key needs {flags} to verify.")
     return 0

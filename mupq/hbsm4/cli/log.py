@@ -8,7 +8,7 @@ import json
 from pathlib import Path
 
 from hbsm4 import catalog, paths
-from hbsm4.keys import files, ledger, private, public, text
+from hbsm4.keys import files, ledger, private, public
 from hbsm4.keys.problems import Malformed, Unnamed
 
 
@@ -24,8 +24,8 @@ def _public_key(saved: bytes) -> bytes:
         return saved
     try:
         return public.read(saved).raw
-    except Unnamed:  # the ledger knows the set
-        return text.decode(saved).data
+    except Unnamed as unnamed:  # the ledger knows the set
+        return unnamed.raw
 
 
 def _as_json(

@@ -12,7 +12,8 @@ from pathlib import Path
 from hbsm4 import catalog, native
 from hbsm4.cli._terminal import Terminal
 from hbsm4.errors import Error, UsageError
-from hbsm4.keys import files, options, prehash, public, signature, text
+from hbsm4.keys import files, options, prehash, public, signature
+from hbsm4.keys.contents import RAW, PublicKey, Signature
 from hbsm4.keys.problems import Malformed, Mismatch, Private, Unrecognised
 
 ORDER = "the order is KEY FILE [SIG]"
@@ -33,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--flasher", help="st-flash or openocd; default: pqm4's for the board")
 
 
-def _read_key(args: argparse.Namespace) -> public.PublicKey:
+def _read_key(args: argparse.Namespace) -> PublicKey:
     named = None if args.scheme is None else catalog.parse(args.scheme)
     with files.blaming(args.key):
         try:
@@ -51,7 +52,7 @@ def _read_key(args: argparse.Namespace) -> public.PublicKey:
             raise Malformed(f"{problem}; {ORDER}") from None
 
 
-def _read_signature(path: Path, signed: Path, key: public.PublicKey) -> signature.Signature:
+def _read_signature(path: Path, signed: Path, key: PublicKey) -> Signature:
     with files.blaming(path):
         try:
             return signature.read(files.read_small(path), key)
@@ -67,7 +68,7 @@ def _read_signature(path: Path, signed: Path, key: public.PublicKey) -> signatur
             raise
 
 
-def _options(args: argparse.Namespace, key: public.PublicKey) -> options.Options:
+def _options(args: argparse.Namespace, key: PublicKey) -> options.Options:
     chosen = options.Options(args.context, args.prehash)
     chosen.check(key.schemes[0])
     if key.prehash and chosen.prehash not in (None, key.prehash):
@@ -81,17 +82,17 @@ def _options(args: argparse.Namespace, key: public.PublicKey) -> options.Options
 
 
 def _unlike_an_export(
-    key: public.PublicKey, found: signature.Signature, chosen: options.Options, on_target: bool
+    key: PublicKey, found: Signature, chosen: options.Options, on_target: bool
 ) -> Iterator[str]:
     """What was done for the library here, and what an export does not do by itself.
 
     `export --key` reads a key as this command does, so the key matters only beside the firmware.
     """
-    if found.form != text.RAW:
+    if found.form != RAW:
         yield f"the signature as its {len(found.raw)} raw bytes, and this one is {found.form}"
     if not on_target:
         return
-    if key.form != text.RAW:
+    if key.form != RAW:
         yield f"the key from --key or as its {len(key.raw)} raw bytes, and this one is {key.form}"
     if key.lower_levels or len(key.schemes) > 1:
         yield f"only the set that it was made for, which must be {found.schemes[0].name}"

@@ -2,24 +2,13 @@
 
 from dataclasses import replace
 
-from hbsm4.catalog import Scheme
-from hbsm4.catalog.families import xmss
-from hbsm4.keys import claims, files, hss, ledger, private, signature
+from hbsm4.catalog import families
+from hbsm4.keys import claims, files, ledger, private, signature
+from hbsm4.keys.contents import PublicKey
 from hbsm4.keys.key import Key, Reporter, advance, cache_of, ledger_entry
 from hbsm4.keys.problems import Malformed
-from hbsm4.keys.public import PublicKey
 from hbsm4.native import Signer, interrupts
 from hbsm4.native.callbacks import Node
-
-
-def _lowest_path_at(scheme: Scheme) -> int:
-    """Where a signature has the authentication path of its lowest tree."""
-    if hss.is_lms(scheme):
-        end = scheme.signature_bytes
-    else:  # the index and the randomiser, then layers of one size, from the lowest up
-        head = xmss.index_bytes(scheme.heights) + scheme.n
-        end = head + (scheme.signature_bytes - head) // len(scheme.heights)
-    return end - scheme.heights[-1] * scheme.n
 
 
 def index_of(saved: bytes, key: Key) -> int:
@@ -30,11 +19,14 @@ def index_of(saved: bytes, key: Key) -> int:
     """
     scheme = key.scheme
     found = signature.read(saved, PublicKey(key.record.public_key, (scheme,)))
-    if found.index is not None and found.index < (scheme.signatures or 0):
+    path_at = families.of(scheme).lowest_path_at(scheme)
+    if path_at is None or found.index is None:
+        raise Malformed(f"a signature of {scheme.name} does not show its index; give --next")
+    if found.index < (scheme.signatures or 0):
         tree, leaf = divmod(found.index, 1 << scheme.heights[-1])
         name = Node(tree, len(scheme.heights) - 1, 0, leaf ^ 1)
         sibling = Signer(scheme).node(key.nodes().seed, name)
-        if found.raw.startswith(sibling, _lowest_path_at(scheme)):
+        if found.raw.startswith(sibling, path_at):
             return found.index
     raise Malformed("it is damaged, or another key made it; name the last signature of this key")
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from hbsm4.errors import UsageError
+from hbsm4.files import naming
 from hbsm4.files import shown as shown
 from hbsm4.keys.problems import Malformed
 
@@ -21,11 +22,10 @@ STANDARD_INPUT = Path("-")
 def blaming(path: Path) -> Iterator[None]:
     """Turns trouble with one file into a line that names it."""
     try:
-        yield
+        with naming(path):
+            yield
     except Malformed as problem:
         raise UsageError(f"{shown(path)}: {problem}") from None
-    except OSError as error:
-        raise UsageError(f"{shown(path)}: {error.strerror or error}") from None
 
 
 def open_input(path: Path) -> BinaryIO:

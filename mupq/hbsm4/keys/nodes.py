@@ -61,7 +61,8 @@ class Nodes:
         wanted = {}
         heights = self.scheme.heights
         for level, height in enumerate(heights):
-            if height > trees.TIER_HEIGHT + 1:  # a lower tree is kept leaf by leaf
+            # Only trees of Winternitz keys have rows, and a low one is kept leaf by leaf.
+            if self.scheme.widths and height > trees.TIER_HEIGHT + 1:
                 tree, leaf = divmod(index >> sum(heights[level + 1 :]), 1 << height)
                 wanted[level, tree] = 1 << height - self.cut(level)
                 if tree + 1 < 1 << sum(heights[:level]):

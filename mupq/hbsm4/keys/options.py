@@ -1,15 +1,22 @@
-"""What signing and verification take beside the message: SLH-DSA's context and pre-hash."""
+"""What signing and verification take beside the message: a context string and a pre-hash."""
 
 import argparse
 from dataclasses import dataclass, replace
 
-from hbsm4.catalog import Scheme
+from hbsm4.catalog import Scheme, families
 from hbsm4.errors import UsageError
-from hbsm4.keys import hexadecimal, prehash
+from hbsm4.keys import prehash
+from hbsm4.keys.formats import hexadecimal
 from hbsm4.keys.problems import Malformed
 from hbsm4.native.callbacks import Data, pieces_of
 
 MAX_CONTEXT_BYTES = 255  # FIPS 205, section 10.2
+
+
+def takers() -> str:
+    """The families that take these options, in words."""
+    takes = (family for family in families.every() if family.takes_context)
+    return " and ".join(title for family in takes for title in family.titles.values())
 
 
 @dataclass(frozen=True)
@@ -18,9 +25,9 @@ class Options:
     prehash: str | None = None
 
     def check(self, scheme: Scheme) -> None:
-        if scheme.family != "slhdsa" and self != Options():
+        if not families.of(scheme).takes_context and self != Options():
             flag = "--context" if self.context else "--prehash"
-            raise UsageError(f"{flag} is for SLH-DSA, and this key is {scheme.name}; drop it")
+            raise UsageError(f"{flag} is for {takers()}, and this key is {scheme.name}; drop it")
 
     def for_signing(self, scheme: Scheme, keys_prehash: str | None) -> "Options":
         """A key from `keygen --prehash` makes only its own kind of signature."""
@@ -28,7 +35,8 @@ class Options:
         if keys_prehash and self.prehash not in (None, keys_prehash):
             raise UsageError(f"this key was made for the pre-hash {keys_prehash}; drop --prehash")
         if self.prehash and prehash.is_too_weak(self.prehash, scheme):
-            raise UsageError(f"{self.weakness(scheme)}; use {prehash.standard_for(scheme)}")
+            stronger = families.of(scheme).standard_prehash(scheme) or "a longer one"
+            raise UsageError(f"{self.weakness(scheme)}; use {stronger}")
         return replace(self, prehash=keys_prehash or self.prehash)
 
     def weakness(self, scheme: Scheme) -> str:
@@ -44,7 +52,7 @@ class Options:
 
 def _context(given: str) -> bytes:
     try:
-        context = hexadecimal.plain([given]) if given else b""
+        context = hexadecimal.decode(given) if given else b""
     except Malformed:
         context = None
     if context is None:
@@ -56,12 +64,16 @@ def _context(given: str) -> bytes:
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--context", type=_context, default=b"", metavar="HEX", help="SLH-DSA's context string"
+        "--context",
+        type=_context,
+        default=b"",
+        metavar="HEX",
+        help=f"a context string, for {takers()}",
     )
     parser.add_argument(
         "--prehash",
         type=str.lower,
         choices=list(prehash.HASHES),
         metavar="HASH",
-        help=f"HashSLH-DSA with this hash: {', '.join(prehash.HASHES)}",
+        help=f"sign or verify the digest, for {takers()}: {', '.join(prehash.HASHES)}",
     )

@@ -20,12 +20,6 @@ HASHES = {
 }
 
 
-def standard_for(scheme: Scheme) -> str:
-    """The one pre-hash that RFC 9909 gives an SLH-DSA set an OID for."""
-    small, large = ("sha256", "sha512") if scheme.hash == "sha2" else ("shake128", "shake256")
-    return large if is_too_weak(small, scheme) else small
-
-
 def is_too_weak(name: str, scheme: Scheme) -> bool:
     """FIPS 205, section 10.2: it needs 8n bits of strength against collisions, so 2n bytes."""
     return len(digest(name, [])) < 2 * scheme.n

@@ -12,6 +12,10 @@ class Unrecognised(Malformed):
 class Unnamed(Malformed):
     """The bytes may be a key, of a set that the user has to name."""
 
+    def __init__(self, message: str, raw: bytes) -> None:
+        super().__init__(message)
+        self.raw = raw
+
 
 class Private(Malformed):
     """The bytes are a private key."""
@@ -28,3 +32,8 @@ class Mismatch(Malformed):
 def wrong_length(have: int, want: int, what: str) -> str:
     cause = "it is cut short" if have < want else f"{have - want} too many"
     return f"it has {have} bytes where {what} has {want}: {cause}"
+
+
+def misfit(have: int, want: int, what: str) -> Malformed:
+    """A signature that is too short is unusable. The standards call a longer one invalid."""
+    return (Malformed if have < want else Mismatch)(wrong_length(have, want, what))

@@ -17,7 +17,6 @@ from hbsm4.results import storage
 from hbsm4.results.row import (
     BUFFERED,
     COLUMNS,
-    CORES,
     DIRECTORY,
     FIXED_SEED,
     KEM_OPERATIONS,
@@ -41,7 +40,6 @@ from hbsm4.results.text import DIGEST, dumps, loads
 __all__ = [
     "BUFFERED",
     "COLUMNS",
-    "CORES",
     "DIGEST",
     "DIRECTORY",
     "FILE_NAME",

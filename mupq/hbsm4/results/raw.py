@@ -20,7 +20,7 @@ from filelock import FileLock
 
 from hbsm4.errors import UsageError
 from hbsm4.files import TEMPORARY, AtomicFile, naming, real
-from hbsm4.results import CORES, DIRECTORY, LIBRARY, is_like_ours
+from hbsm4.results import DIRECTORY, LIBRARY, is_like_ours
 from hbsm4.text import decode
 from hbsm4.toolchain.elf import SectionSizes
 
@@ -35,6 +35,7 @@ _FILES = "files"  # how many the run wrote in this phase
 _IMAGE = "image"
 _PROVENANCE = "measured"
 
+_USUAL_CORE = "m4"  # pqm4's, which a folder's name leaves unsaid
 _MAX_FILE_BYTES = 1 << 20
 _MAX_FILES = 500_000
 _MAX_BYTES = 256 << 20
@@ -54,7 +55,7 @@ class Record:
     size: SectionSizes | None = None
     projected: bool = False
     origin: str = LIBRARY
-    core: str = CORES[0]
+    core: str = _USUAL_CORE
     image_sha256: str = ""
     """Names the build, and so must be the same whichever phases were run."""
 
@@ -97,7 +98,7 @@ class _Run(NamedTuple):
 def _folder_name(record: Record) -> str:
     """The implementation, which is all that pqm4's tables have to tell two builds apart by."""
     is_twin = record.origin == DIRECTORY and is_like_ours(record.scheme, record.implementation)
-    core = "" if record.core == CORES[0] else f"@cortex-{record.core}"
+    core = "" if record.core == _USUAL_CORE else f"@cortex-{record.core}"
     return record.implementation + f"@{DIRECTORY}" * is_twin + core
 
 

@@ -11,7 +11,6 @@ from hbsm4.results import consistency, inference, spreadsheet
 from hbsm4.results.row import (
     ALL_OPERATIONS,
     COLUMNS,
-    CORES,
     FIXED_SEED,
     MODES,
     NO_KERNELS,
@@ -29,12 +28,12 @@ _WHOLE = [column for column, kind in TYPES.items() if kind in (int, int | None)]
 _CHOICES = {
     "operation": ALL_OPERATIONS,
     "source": SOURCES,
-    "core": CORES,
     "mode": MODES,
     "origin": ORIGINS,
 }
 _LOOKS = {
-    **{column: "|".join(_CHOICES[column]) for column in ("core", "mode", "origin")},
+    "core": r"m\d+[a-z]*",
+    **{column: "|".join(_CHOICES[column]) for column in ("mode", "origin")},
     "kernels": rf"{NO_KERNELS}|\w+/\S+(\s+\w+/\S+)*",
     "cycles_expected": r"\d.*",
     "image_sha256": DIGEST.pattern,
@@ -159,6 +158,10 @@ def _value(column: str, cell: str, point: str) -> str | int | float | None:
     if column in _CHOICES:
         if cell.lower() not in _CHOICES[column]:
             raise ValueError(f"{column} is {cell!r}, not one of {', '.join(_CHOICES[column])}")
+        return cell.lower()
+    if column == "core":
+        if not re.fullmatch(r"[a-z][a-z0-9_-]*", cell.lower()):
+            raise ValueError(f"core is {cell!r}, not a name such as m4 or m0plus")
         return cell.lower()
     if column == "image_sha256" and DIGEST.fullmatch(cell.lower()):
         return cell.lower()

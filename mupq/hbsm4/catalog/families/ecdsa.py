@@ -38,5 +38,8 @@ class Ecdsa(Family):
     def sets(self) -> Iterable[Scheme]:
         return [P256]
 
+    def key_start(self, scheme: Scheme) -> bytes:
+        return b"\x04"
+
 
 FAMILY = Ecdsa()

@@ -114,6 +114,15 @@ class Lms(Family):
     def kernels(self) -> Iterable[str | None]:
         return (scheme(hash_, [(5, 4)]).binding.kernel for hash_ in HASHES.values())
 
+    def key_start(self, scheme: Scheme) -> bytes:
+        """The count of levels, and the top tree's two type codes."""
+        lms_type = scheme.type_code + HEIGHTS.index(scheme.heights[0])
+        ots_type = scheme.ots_type_code + WIDTHS.index(scheme.widths[0])
+        return b"".join(n.to_bytes(WORD_BYTES) for n in (len(scheme.heights), lms_type, ots_type))
+
+    def lowest_path_at(self, scheme: Scheme) -> int:
+        return scheme.signature_bytes - scheme.heights[-1] * scheme.n
+
     def rate_plans(self) -> Iterable[RatePlan]:
         for name in STANDARD_HASHES:
             pairs = (f"lms-{name}-h5-w1", f"lms-{name}-h5-w4")

@@ -73,9 +73,15 @@ def _blocks(scheme: Scheme, values: float) -> float:
 class SlhDsa(Family):
     titles: ClassVar = {"slhdsa": "SLH-DSA"}
     rank = 3
+    takes_context = True
 
     def sets(self) -> Iterable[Scheme]:
         return SETS
+
+    def standard_prehash(self, scheme: Scheme) -> str:
+        """The one that RFC 9909 gives the set an OID for."""
+        small, large = ("sha256", "sha512") if scheme.hash == "sha2" else ("shake128", "shake256")
+        return small if scheme.n == 16 else large
 
     def rate_plans(self) -> Iterable[RatePlan]:
         for bits in (128, 192, 256):

@@ -55,7 +55,7 @@ def _identity(hash_: Hash, height: int, layers: int, variant: str) -> tuple[str 
     return f"{prefix}-{STANDARD_HASHES[hash_.name][0]}_{shape}_{8 * hash_.n}", oid
 
 
-def index_bytes(heights: Sequence[int]) -> int:
+def _index_bytes(heights: Sequence[int]) -> int:
     """RFC 8391, sections 4.1.8 and 4.2.3."""
     return WORD_BYTES if len(heights) == 1 else -(-sum(heights) // 8)
 
@@ -96,7 +96,7 @@ def scheme(hash_: Hash, height: int, layers: int = 1, variant: str = "robust") -
         secret_key_bytes=secret_key_bytes(
             n, heights, seed + public_key + (layers - 1) * tree_signature
         ),
-        signature_bytes=index_bytes(heights) + n + layers * tree_signature,
+        signature_bytes=_index_bytes(heights) + n + layers * tree_signature,
         seed_bytes=seed,
         binding=_binding(hash_, variant),
         standard_name=standard_name,
@@ -171,6 +171,16 @@ class Xmss(Family):
         for hash_ in HASHES.values():
             variants = VARIANTS if hash_.simplepre_function else VARIANTS[:2]
             yield from (_binding(hash_, variant).kernel for variant in variants)
+
+    def key_start(self, scheme: Scheme) -> bytes:
+        return scheme.type_code.to_bytes(WORD_BYTES)
+
+    def index_of(self, scheme: Scheme, signature: bytes) -> int:
+        return int.from_bytes(signature[: _index_bytes(scheme.heights)])
+
+    def lowest_path_at(self, scheme: Scheme) -> int:
+        """After the index, the randomiser and the lowest tree's one-time signature."""
+        return _index_bytes(scheme.heights) + scheme.n * (1 + chain_count(scheme.n, WIDTH))
 
     def rate_plans(self) -> Iterable[RatePlan]:
         for name, (_, is_approved) in STANDARD_HASHES.items():
