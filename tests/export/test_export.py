@@ -199,7 +199,7 @@ def test_an_export_replaces_its_own_files_and_no_others(tmp_path, capsys):
     assert "mine.c" in names
     assert not [name for name in names if "xmss" in name or "keccak" in name]
 
-    (tmp_path / export.tree.MANIFEST).unlink()
+    (tmp_path / export.tree.RECORD).unlink()
     before = (tmp_path / "README.md").read_text()
     assert main(["export", "xmss-sha256-h10", *out]) == 2
     assert "hbsm4 has no record of it" in capsys.readouterr().err
@@ -217,6 +217,13 @@ def test_a_prefix_reaches_every_name(tmp_path):
         assert path.name.startswith("boot_hbs_")
         assert not {name for name in shared if not name.startswith("boot_hbs_")}
     cross.link(tmp_path / "image.elf", LINKER_SCRIPT, *objects)
-    header = (tmp_path / "hbs" / "include" / "boot_hbs.h").read_text()
-    assert not re.findall(r"^# *define (?!BOOT_HBS_|boot_hbs_).*", header, re.MULTILINE)
+    (tmp_path / "plain.c").write_text(
+        "".join(f"#include <std{name}.h>\n" for name in ("bool", "def", "int"))
+    )
+    (tmp_path / "user.c").write_text('#include "plain.c"\n#include "boot_hbs.h"\n')
+    plain, user = (
+        set(run([*hostcc.compiler(), "-Ihbs/include", "-E", "-dM", name], tmp_path).splitlines())
+        for name in ("plain.c", "user.c")
+    )
+    assert {line.lower()[:17] for line in user - plain} == {"#define boot_hbs_"}
     assert "--prefix boot`" in (tmp_path / "hbs" / "README.md").read_text()

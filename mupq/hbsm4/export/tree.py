@@ -9,7 +9,7 @@ from hbsm4.export.request import Request
 from hbsm4.export.templates import filled
 from hbsm4.outputs import Folder
 
-MANIFEST = ".hbsm4-export"
+RECORD = ".hbsm4-export"
 """The digests of what an export wrote, so that the next replaces those files and no other."""
 
 _BANNER = f"/* Written by hbsm4 {__version__}; Apache-2.0. README.md has the command. */\n"
@@ -96,6 +96,6 @@ def files(request: Request) -> dict[str, str]:
 
 def write(request: Request, path: Path, *, force: bool = False) -> list[str]:
     """Writes an export, in place of any earlier one in the folder. Returns the files' paths."""
-    made, folder = files(request), Folder(path, MANIFEST, force=force)
+    made, folder = files(request), Folder(path, RECORD, force=force)
     folder.write({name: text.encode() for name, text in made.items()}, folder.recorded())
     return sorted(made)
