@@ -12,7 +12,7 @@ from hbsm4.paths import TREE
 from hbsm4.toolchain import hostcc
 from support.known_answers import DIGESTS
 
-FOLDERS = ("common", "mupq/crypto_sign")
+FOLDERS = ("common", "mupq/crypto_sign", "mupq/hbsm4/export/templates")
 EXTENSIONS = ("__attribute", "__builtin", "_Pragma", "#pragma", "__GNUC__")
 BARRIERS = ('__asm__(""', '__asm__volatile(""')
 WITH_INSTRUCTIONS = ("common/hal/", "common/core/wipe.c", "mupq/crypto_sign/")

@@ -11,6 +11,7 @@ from hbsm4.catalog.header import symbols
 from hbsm4.native import Status, library, types
 from hbsm4.native.callbacks import Node
 from hbsm4.toolchain import hostcc
+from support.host_hashes import Fused, Hash, Init, Transfer
 from support.keys import fresh_key, seed_for
 
 TIGHT = {"N": 32, "HEIGHT": 6, "SEED_BYTES": 72, "HASH_BYTES": 208}
@@ -24,12 +25,6 @@ BUILDS = {
 FOLDERS = {"tight": ("core", "lms", "xmss", "slhdsa")}
 MESSAGE = b"a message"
 OK, REFUSED = Status.OK.value, Status.BAD_ARGUMENT.value
-
-
-class Fused(c.Structure):
-    """common/hash/fused.h, as far as its last member."""
-
-    _fields_ = (("functions", c.c_void_p * 6), ("prepared_bytes", c.c_size_t))
 
 
 @pytest.fixture(scope="module")
@@ -67,8 +62,8 @@ def statuses(code, name, prepared_bytes=None, state_bytes=None, named=False):
         fused = copy_of(Fused, "hbs_fused_lms_sha256")
         fused.prepared_bytes, pointers["fused"] = prepared_bytes, c.addressof(fused)
     if state_bytes is not None:
-        hash_ = copy_of(c.c_size_t * 4, f"hbs_{scheme.binding.hash}")
-        hash_[3], pointers["hash"] = state_bytes, c.addressof(hash_)
+        hash_ = copy_of(Hash, f"hbs_{scheme.binding.hash}")
+        hash_.state_bytes, pointers["hash"] = state_bytes, c.addressof(hash_)
     set_ = c.pointer(types.Set(**pointers, **scheme.set_members))
     set_.contents.named = c.addressof(set_.contents) if named else None
     in_key = c.pointer(types.Store.in_dll(code, "hbs_store_in_key_marker"))
@@ -138,29 +133,20 @@ def test_the_seed_limits_only_drawing_one(built):
 
 def sha256_behind_a_handle():
     """An hbs_hash whose state is one word, the number of a hashlib object."""
-    handle, running = c.POINTER(c.c_uint64), []
-    transfer = c.CFUNCTYPE(None, handle, c.c_void_p, c.c_size_t)
+    running = []
 
-    @c.CFUNCTYPE(None, handle)
+    @Init
     def init(state):
         state[0] = len(running)
         running.append(hashlib.sha256())
 
-    @transfer
+    @Transfer
     def absorb(state, data, length):
         running[state[0]].update(c.string_at(data, length))
 
-    @transfer
+    @Transfer
     def finish(state, out, length):
         c.memmove(out, running[state[0]].digest(), length)
-
-    class Hash(c.Structure):
-        _fields_ = (
-            ("init", type(init)),
-            ("absorb", transfer),
-            ("finish", transfer),
-            ("state_bytes", c.c_size_t),
-        )
 
     return Hash(init, absorb, finish, 8)
 

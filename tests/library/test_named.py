@@ -5,23 +5,21 @@ import subprocess
 
 import pytest
 
-from hbsm4 import catalog, native, paths
+from hbsm4 import catalog, native
 from hbsm4.catalog.named import c_name
 from hbsm4.native import Status, library, types
 from hbsm4.simulator import Machine
+from hbsm4.toolchain import make
 from support import cross
-from support.kernels import COMMON, LINKER_SCRIPT, WITHOUT_ZIGS_LIBRARY, Kernel
+from support.kernels import COMMON, FUSED_AT, LINKER_SCRIPT, SET_BYTES, WITHOUT_ZIGS_LIBRARY, Kernel
 
 SCHEMES = [catalog.parse(name) for name in catalog.directories()]
-FUSED_AT, SET_BYTES = 12, 48  # with pointers of 4 bytes
 SIGNERS = ("sign", "chacha12_sign", "stateful", "key", "level", "fractal", "bds", "secret_tree")
 MESSAGE = b"message"
 
 
 def verifier_sources(folders, flavours):
-    patterns = [f"{flavour}/*.[cS]" for flavour in flavours]
-    found = paths.sources_in([COMMON / folder for folder in folders], patterns)
-    return [path for path in found if path.stem not in SIGNERS]
+    return [path for path in make.sources(folders, flavours) if path.stem not in SIGNERS]
 
 
 @pytest.fixture(scope="module")
@@ -40,10 +38,11 @@ def test_on_the_host_every_name_is_the_catalogs_set():
 
 
 def test_each_set_has_its_own_kernel_and_a_copy_of_it_takes_no_other(everything):
-    stems = {path.stem for path in COMMON.glob("hash/m[34]/fused_*")}
+    stems = {path.stem for path in COMMON.glob("hash/armv7*/fused_*")}
     sets = {scheme.binding.kernel: c_name(scheme) for scheme in SCHEMES}
     kernels = {stem: everything.machine.address_of(f"hbs_{stem}") for stem in stems}
     copy, verifier = everything.put(bytes(SET_BYTES)), everything.put(bytes(512))
+    assert stems & sets.keys()
     for own in sorted(stems & sets.keys()):
         assert everything.word(sets[own], FUSED_AT // 4) == kernels[own]
         everything.write(copy, everything.read(sets[own], SET_BYTES))

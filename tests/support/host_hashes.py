@@ -3,20 +3,31 @@
 import ctypes as c
 
 from hbsm4.native import library
+from support import kernels
+
+Init = c.CFUNCTYPE(None, c.POINTER(c.c_uint64))
+Transfer = c.CFUNCTYPE(None, c.POINTER(c.c_uint64), c.c_void_p, c.c_size_t)
 
 
-class _Hash(c.Structure):
+class Hash(c.Structure):
     _fields_ = (
-        ("init", c.CFUNCTYPE(None, c.c_void_p)),
-        ("absorb", c.CFUNCTYPE(None, c.c_void_p, c.c_char_p, c.c_size_t)),
-        ("finish", c.CFUNCTYPE(None, c.c_void_p, c.c_void_p, c.c_size_t)),
+        ("init", Init),
+        ("absorb", Transfer),
+        ("finish", Transfer),
         ("state_bytes", c.c_size_t),
+    )
+
+
+class Fused(c.Structure):
+    _fields_ = (
+        *((name, c.c_void_p) for name in kernels.Fused.MEMBERS),
+        ("prepared_bytes", c.c_size_t),
     )
 
 
 def digest(name, length, *pieces):
     """The hbs_hash of this name, on the pieces."""
-    function = _Hash.in_dll(library.load(), f"hbs_{name}")
+    function = Hash.in_dll(library.load(), f"hbs_{name}")
     state, out = (c.c_uint64 * (function.state_bytes // 8))(), c.create_string_buffer(length)
     function.init(state)
     for piece in pieces:

@@ -15,6 +15,7 @@ from support import cross
 COMMON = TREE / "common"
 PARTS = {"cortex-m4": "stm32f407", "cortex-m3": "stm32l100"}
 GUARD = bytes(range(0xA0, 0xB0))
+FUSED_AT, SET_BYTES = 12, 48  # of an hbs_set on Arm
 
 # zig's run-time library is one object of 200 KB, and these images leave nothing out. So Clang is
 # made to call memcpy and its kin by their C names, and gets the HAL's.

@@ -1,4 +1,4 @@
-"""The structs of common/include/hbs, for ctypes."""
+"""The structs of common/include/hbs, for ctypes. tests/library/test_mirrors.py checks them."""
 
 import ctypes as c
 from enum import Enum

@@ -9,7 +9,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Any
 
-from hbsm4.errors import Error, UsageError
+from hbsm4.errors import UsageError
 from hbsm4.paths import cache_dir
 from hbsm4.toolchain import hostcc
 
@@ -111,7 +111,4 @@ def library() -> ctypes.CDLL:
     ctypes.CDLL(str(shared), ctypes.RTLD_GLOBAL)
     flags = ["-O2", "-fno-semantic-interposition", f"-I{unicorn / 'include'}"]
     flags += ["-undefined", "dynamic_lookup"] if sys.platform == "darwin" else []
-    runtime = ctypes.CDLL(str(hostcc.cached_library(cache(), flags, sorted(RUNTIME.glob("*.c")))))
-    if runtime.sim_shared_bytes() != ctypes.sizeof(State):
-        raise Error("the simulator's C and Python structures differ; reinstall hbsm4")
-    return runtime
+    return ctypes.CDLL(str(hostcc.cached_library(cache(), flags, sorted(RUNTIME.glob("*.c")))))

@@ -191,9 +191,3 @@ void sim_close(sim_machine *m)
     sim_unicorn_close(m);
     sim_flash_close(m);
 }
-
-/* Lets native.py check that it has the same idea of the structure. */
-size_t sim_shared_bytes(void)
-{
-    return offsetof(sim_machine, unicorn);
-}

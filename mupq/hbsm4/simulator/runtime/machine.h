@@ -58,6 +58,14 @@ typedef enum {
     JUMP_PENDING
 } sim_arrival;
 
+/* The registers that Unicorn keeps for both engines. */
+enum {
+    SPECIAL_PRIMASK,
+    SPECIAL_FAULTMASK,
+    SPECIAL_BASEPRI,
+    SPECIAL_FPSCR
+};
+
 enum {
     MAX_CACHE_LINES = 64
 };

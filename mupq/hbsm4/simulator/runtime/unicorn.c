@@ -42,9 +42,10 @@ static const int REGISTERS[] = {UC_ARM_REG_R0,  UC_ARM_REG_R1, UC_ARM_REG_R2,  U
                                 UC_ARM_REG_R8,  UC_ARM_REG_R9, UC_ARM_REG_R10, UC_ARM_REG_R11,
                                 UC_ARM_REG_R12, UC_ARM_REG_SP, UC_ARM_REG_LR,  UC_ARM_REG_PC};
 
-/* In the order of native.py's Special. */
-static const int SPECIAL[] = {UC_ARM_REG_PRIMASK, UC_ARM_REG_FAULTMASK, UC_ARM_REG_BASEPRI,
-                              UC_ARM_REG_FPSCR};
+static const int SPECIAL[] = {[SPECIAL_PRIMASK] = UC_ARM_REG_PRIMASK,
+                              [SPECIAL_FAULTMASK] = UC_ARM_REG_FAULTMASK,
+                              [SPECIAL_BASEPRI] = UC_ARM_REG_BASEPRI,
+                              [SPECIAL_FPSCR] = UC_ARM_REG_FPSCR};
 
 /* CLREX and a branch to itself, at an address where no part has memory. */
 static const u16 CLREX[] = {0xf3bf, 0x8f2f, 0xe7fe};
