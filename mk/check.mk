@@ -24,6 +24,7 @@ lint-python: $(CHECK_SETUP)
 	$(TOOLS)/ruff check
 	$(TOOLS)/ruff format --check
 	$(TOOLS)/mypy mupq/hbsm4 mk tools examples
+	PYTHONPATH=mupq $(TOOLS)/lint-imports --no-cache --no-logo
 
 # The library is linted as the target sees it, and the mains as they are for one scheme and board.
 find_files = $(sort $(shell find $(wildcard $1) -name '$2'))
