@@ -11,7 +11,15 @@ FIRMWARE = "the firmware"
 FAMILIES = "a family"
 INCLUDE = re.compile(r'^\s*[#.]\s*include\s*["<]([^">]+)', re.MULTILINE)
 
-LAYERS = [{"include"}, {"hash"}, {"core"}, {FAMILIES, "store", "link"}, {"hal"}, {"pqm4"}, {FIRMWARE}]
+LAYERS = [
+    {"include"},
+    {"hash"},
+    {"core"},
+    {FAMILIES, "store", "link"},
+    {"hal"},
+    {"pqm4"},
+    {FIRMWARE},
+]
 
 
 def rank(part):
