@@ -15,7 +15,7 @@ from hbsm4.report.publications import armed, lms_vs_xmss, peers, standards
 from hbsm4.report.publications.lms_vs_xmss import published
 from hbsm4.report.section import core_of
 from hbsm4.results import shipped
-from hbsm4.targets.hardware import BOARDS
+from hbsm4.targets import hardware
 
 
 def by_first_cells(table, count=1):
@@ -196,7 +196,10 @@ def test_each_table_on_its_own_says_that_it_is_simulated():
 
 
 def test_a_boards_core_is_looked_up(row, monkeypatch):
-    monkeypatch.setitem(BOARDS, "mine", BOARDS["stm32l100c-discovery"])
+    boards = {name: hardware.find_board(name) for name in ("stm32l100c-discovery", "nucleo-l4r5zi")}
+    boards["mine"] = boards["stm32l100c-discovery"]
+    monkeypatch.setattr(hardware, "board_names", boards.keys)
+    monkeypatch.setattr(hardware, "find_board", boards.get)
     platforms = ["mine", "sim-mine", "sim-stm32l100c+uart", "sim", "nucleo-l4r5zi"]
     cores = [core_of(row("ecdsa-p256", "verify", platform=name, core="")) for name in platforms]
     assert cores == ["m3", "m3", "m3", "m4", "m4"]

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from hbsm4.build import DEFAULT_MESSAGE_BYTES
 from hbsm4.report import summary
 from hbsm4.report.charts import Chart, is_empty
 from hbsm4.report.tables import Table
 from hbsm4.results import NO_KERNELS, OPERATIONS, STREAMED, WITH_LINE, Row
-from hbsm4.targets.hardware import BOARDS
+from hbsm4.targets import hardware
 
 MILLION = 1e6
 _MOST_NAMES = 6  # in one sentence or command
@@ -159,11 +160,13 @@ def selecting(names: Sequence[str], set_name: str) -> list[str]:
 
 def core_of(row: Row) -> str:
     """A row that did not record it has its board's, and an unknown board is taken for an M4."""
-    if row.core:
-        return row.core
-    name = row.platform.removesuffix(WITH_LINE).removeprefix("sim-")
-    if name in BOARDS:
-        return BOARDS[name].core
+    return row.core or _core_of_board(row.platform.removesuffix(WITH_LINE).removeprefix("sim-"))
+
+
+@cache  # each look-up runs make
+def _core_of_board(name: str) -> str:
+    if name in hardware.board_names():
+        return hardware.find_board(name).core
     return "m3" if "stm32l100" in name else "m4"
 
 
