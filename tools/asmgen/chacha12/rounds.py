@@ -8,11 +8,10 @@ left to the consumers, where it is free, so a quarter round is eight instruction
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from asmgen.abi import stack_frame, store_words
 from asmgen.assembler import (
-    CALLEE_SAVED,
     LR,
     PC,
-    SP,
     WORD_BYTES,
     Assembler,
     Mem,
@@ -114,13 +113,8 @@ def define_core(asm: Assembler) -> None:
 @contextmanager
 def framed(asm: Assembler, name: str, arguments: int, slots: int = 0) -> Iterator[list[Mem]]:
     """A function with slots of its own after the core's. Yields where its arguments are kept."""
-    below = FIRST_FREE_SLOT + slots
-    with asm.function(name):
-        asm.push([*R[:arguments], *CALLEE_SAVED, LR])
-        asm.sub(SP, SP, below * WORD_BYTES)
-        yield [stack_slot(below + index) for index in range(arguments)]
-        asm.add(SP, SP, (below + arguments) * WORD_BYTES)
-        asm.pop([*CALLEE_SAVED, PC])
+    with asm.function(name), stack_frame(asm, FIRST_FREE_SLOT + slots, arguments) as saved:
+        yield saved
 
 
 def rate() -> list[Word]:
@@ -154,5 +148,4 @@ def chop(asm: Assembler, pointer: Mem) -> None:
     """Writes the rate, through the pointer that lies in a slot."""
     asm.ldr(SCRATCH[0], pointer)
     turn(asm, B, -B_TURN)
-    for index, reg in enumerate((*A, *B)):
-        asm.str(reg, word_at(SCRATCH[0], index))
+    store_words(asm, (*A, *B), SCRATCH[0])

@@ -1,6 +1,7 @@
 """The functions of common/hash/chacha12.h."""
 
-from asmgen.assembler import Assembler, Needs, R, stack_slot, word_at
+from asmgen.abi import load_words, store_words
+from asmgen.assembler import SP, Assembler, Needs, R, stack_slot, word_at
 from asmgen.chacha12.rounds import (
     B_TURN,
     C_SLOT,
@@ -32,10 +33,8 @@ from asmgen.wide import WideAssembler
 def _stream(asm: Assembler) -> None:
     with framed(asm, "hbs_kernel_chacha12_stream", 3) as (out, key, position):
         asm.ldm(R[2], D)
-        for index, reg in enumerate((*B, R[0], R[2], R[3], R[1])):
-            asm.ldr(reg, word_at(R[1], index))
-        for column, reg in enumerate((R[0], R[2], R[3], R[1])):
-            asm.str(reg, stack_slot(C_SLOT + column))
+        load_words(asm, (*B, R[0], R[2], R[3], R[1]), R[1])
+        store_words(asm, (R[0], R[2], R[3], R[1]), SP, C_SLOT)
         turn(asm, B, B_TURN)
         turn(asm, D, D_TURN)
         for reg, value in zip(A, STREAM_CONSTANT, strict=True):
@@ -57,10 +56,8 @@ def _stream(asm: Assembler) -> None:
             if pointer:
                 asm.ldr(source, pointer)
             else:
-                for column, reg in enumerate(D):
-                    asm.ldr(reg, stack_slot(C_SLOT + column))
-            for column, reg in enumerate(A):
-                asm.ldr(reg, word_at(source, first + column))
+                load_words(asm, D, SP, C_SLOT)
+            load_words(asm, A, source, first)
             for column, reg in enumerate(A):
                 asm.add(reg, reg, words[column].at(0))
                 asm.str(reg, word_at(target, row * ROW + column))
@@ -69,8 +66,7 @@ def _stream(asm: Assembler) -> None:
 def _digest(asm: Assembler) -> None:
     with framed(asm, "hbs_kernel_chacha12_digest", 3) as (out, blocks, count):
         asm.mov(SCRATCH[0], R[1])
-        for index, reg in enumerate((*A, *B)):
-            asm.ldr(reg, word_at(SCRATCH[0], index))
+        load_words(asm, (*A, *B), SCRATCH[0])
         turn(asm, B, B_TURN)
         start_capacity(asm)
         asm.label(".Ldigest_block")
@@ -95,8 +91,7 @@ def _node(asm: Assembler) -> None:
         asm.mov(mask, R[3])
         for first, row in ((0, A), (ROW, B)):
             for pointer, regs in ((left, row), (mask, D)):
-                for column, reg in enumerate(regs):
-                    asm.ldr(reg, word_at(pointer, first + column))
+                load_words(asm, regs, pointer, first)
             for reg, other in zip(row, D, strict=True):
                 asm.eor(reg, reg, other)
         turn(asm, B, B_TURN)
@@ -125,13 +120,11 @@ def _chain(asm: Assembler) -> None:
 
         asm.label("sphincs256_chain_permute", aligned=True)
         for first in (0, ROW):
-            for column, reg in enumerate(D):
-                asm.ldr(reg, word_at(mask, first + column))
+            load_words(asm, D, mask, first)
             for word, other in zip(rate()[first : first + ROW], D, strict=True):
                 asm.eor(word.reg, other, word.at(0))
         asm.add(mask, mask, HALF_BYTES)
-        for column, reg in enumerate(D):
-            asm.ldr(reg, stack_slot(constant + ROW + column))
+        load_words(asm, D, SP, constant + ROW)
         asm.str(mask, masks)
         State(asm, b_turn=0, d_turn=0).run(first_c_slot=constant, keep_c=False)
         asm.ldr(mask, masks)

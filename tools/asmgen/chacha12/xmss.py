@@ -7,7 +7,17 @@ two for F. The key never leaves the registers in which F wants it.
 from enum import IntEnum
 
 from asmgen import fused
-from asmgen.assembler import CALLEE_SAVED, Assembler, Mem, Needs, R, Reg, ror, stack_slot, word_at
+from asmgen.abi import load_words, store_words
+from asmgen.assembler import (
+    CALLEE_SAVED,
+    SP,
+    Assembler,
+    Mem,
+    Needs,
+    R,
+    ror,
+    stack_slot,
+)
 from asmgen.chacha12.rounds import (
     B_TURN,
     C_SLOT,
@@ -68,35 +78,26 @@ def _enter(asm: Assembler, steps: Mem) -> None:
 
     asm.ldr(pointer, Mem(place, Place.SEED))
     for source, first_slot, turned in ((pointer, Slot.B, B), (value, Slot.VALUE, D)):
-        for index, reg in enumerate(CALLEE_SAVED):
-            asm.ldr(reg, word_at(source, index))
+        load_words(asm, CALLEE_SAVED, source)
         if source == pointer:
-            for column, reg in enumerate(B):
-                asm.str(reg, stack_slot(Slot.PLAIN_B + column))
+            store_words(asm, B, SP, Slot.PLAIN_B)
         turn(asm, turned, B_TURN)
-        for index, reg in enumerate(CALLEE_SAVED):
-            asm.str(reg, stack_slot(first_slot + index))
-
-
-def _load(asm: Assembler, *rows: tuple[tuple[Reg, ...], int]) -> None:
-    for regs, first_slot in rows:
-        for index, reg in enumerate(regs):
-            asm.ldr(reg, stack_slot(first_slot + index))
+        store_words(asm, CALLEE_SAVED, SP, first_slot)
 
 
 def _prf(asm: Assembler, key_and_mask: int) -> None:
     """Leaves the result in the rate, with no turn."""
-    _load(asm, (D, Slot.C))
-    for column, reg in enumerate(D):
-        asm.str(reg, stack_slot(C_SLOT + column))
-    _load(asm, (A, Slot.A), (B, Slot.B), (D, Slot.D))
+    load_words(asm, D, SP, Slot.C)
+    store_words(asm, D, SP, C_SLOT)
+    load_words(asm, (*A, *B), SP, Slot.A)
+    load_words(asm, D, SP, Slot.D)
     if key_and_mask:
         asm.orr(D[1], D[1], ror(key_and_mask << KEY_AND_MASK_SHIFT, -D_TURN))
     asm.bl(CORE)
-    _load(asm, (D, Slot.A))
+    load_words(asm, D, SP, Slot.A)
     for reg, other in zip(A, D, strict=True):
         asm.add(reg, reg, other)
-    _load(asm, (D, Slot.PLAIN_B))
+    load_words(asm, D, SP, Slot.PLAIN_B)
     for reg, other in zip(B, D, strict=True):
         asm.add(reg, other, Word(reg, B_TURN).at(0))
 
@@ -104,7 +105,7 @@ def _prf(asm: Assembler, key_and_mask: int) -> None:
 def _step(asm: Assembler) -> None:
     _prf(asm, FIRST_MASK)
     for first, row, row_turn in ((0, A, 0), (ROW, B, B_TURN)):
-        _load(asm, (D, Slot.VALUE + first))
+        load_words(asm, D, SP, Slot.VALUE + first)
         for column, reg in enumerate(D):
             asm.eor(reg, reg, Word(row[column]).at(row_turn))
             asm.str(reg, stack_slot(Slot.VALUE + first + column))
@@ -113,12 +114,11 @@ def _step(asm: Assembler) -> None:
     start_capacity(asm)
     asm.bl(CORE)
     for first in range(0, HALF_WORDS, len(SCRATCH)):
-        _load(asm, (SCRATCH, Slot.VALUE + first))
+        load_words(asm, SCRATCH, SP, Slot.VALUE + first)
         for word, other in zip(rate()[first:], SCRATCH, strict=False):
             asm.eor(word.reg, word.reg, other)
     asm.bl(CORE)
-    for index, word in enumerate(rate()):
-        asm.str(word.reg, stack_slot(Slot.VALUE + index))
+    store_words(asm, (*A, *B), SP, Slot.VALUE)
 
 
 def kernel() -> Assembler:

@@ -1,6 +1,6 @@
 """Where a kernel keeps words between its blocks of code."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from asmgen.assembler import WORD_BYTES, is_immediate
 from asmgen.dataflow.code import Area, Slot
@@ -86,6 +86,9 @@ class Memory:
         The variable's old value must have no later use.
         """
         return Word("assign", (value, slot), 0, Level.HASH).now()
+
+    def assign_each(self, slots: Iterable[Word], values: Iterable[Word]) -> list[Word]:
+        return [self.assign(slot, value) for slot, value in zip(slots, values, strict=True)]
 
     def owed(self, *levels: Level) -> list[Word]:
         """The stores of every word of these levels that blocks of higher levels have asked for."""

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from enum import IntEnum
 
 from asmgen.assembler import (
-    CALLEE_SAVED,
     LR,
     PC,
     SP,
@@ -29,7 +28,6 @@ from asmgen.gimli.rounds import (
     SCRATCH,
     SMALL_SWAP,
     STATE,
-    STATE_BYTES,
     X_SHIFT,
     X_TURN,
     Y_SHIFT,
@@ -86,11 +84,12 @@ def sp_box(state: State, column: int, masks: Sequence[Reg], message: Word) -> No
     asm.eor(z, z, message.at(X_TURN))
 
 
-def open_tree(asm: Assembler) -> None:
-    """Absorbs I, and runs the first round of the next permutation as if its block were zero."""
+def open_tree(asm: Assembler, saved_place: Mem) -> None:
+    """Absorbs I, and runs the first round of the next permutation as if its block were zero.
+
+    The frame has room for a state.
+    """
     place, seed, word = R[0], R[1], R[2]
-    asm.push([place, *CALLEE_SAVED, LR])
-    asm.sub(SP, SP, STATE_BYTES)
     asm.ldr(seed, Mem(place, Place.SEED))
     for index in range(len(STATE)):
         if index < RATE_WORDS:
@@ -104,7 +103,7 @@ def open_tree(asm: Assembler) -> None:
     state, mask = State(asm), SCRATCH[0]
     for column in COLUMNS:
         pointer = state.x[column ^ 1].reg
-        asm.ldr(pointer, Mem(SP, STATE_BYTES))
+        asm.ldr(pointer, saved_place)
         asm.ldr(pointer, Mem(pointer, Place.PREPARED))
         for row, reg in enumerate(sums(state, column).values()):
             asm.ldr(reg, Mem(SP, (row * RATE_WORDS + column) * WORD_BYTES))
@@ -122,8 +121,6 @@ def open_tree(asm: Assembler) -> None:
             state.add(column, Word(mask, X_TURN))
         for name, reg in sums(state, column).items():
             asm.str(reg, _prepared(pointer, column, name))
-    asm.add(SP, SP, STATE_BYTES + WORD_BYTES)
-    asm.pop([*CALLEE_SAVED, PC])
 
 
 def open_leaf(asm: Assembler) -> None:

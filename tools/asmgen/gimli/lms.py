@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from enum import IntEnum
 
 from asmgen import fused
+from asmgen.abi import load_words, stack_frame, store_words
 from asmgen.assembler import (
     CALLEE_SAVED,
     LR,
@@ -25,7 +26,6 @@ from asmgen.assembler import (
     Reg,
     S,
     stack_slot,
-    word_at,
 )
 from asmgen.fused import Place
 from asmgen.gimli import affine
@@ -114,21 +114,18 @@ class Chains:
 
     def write_chain(self) -> None:
         asm, (prepared, value, chain, first), steps = self.asm, R[:4], R[12]
-        words = dict(enumerate(CALLEE_SAVED))
         with self.function("chain"):
             asm.ldr(steps, stack_slot(Slot.STEPS_OR_END))
-            for index, reg in words.items():
-                asm.ldr(reg, word_at(value, index))
-            for index, reg in words.items():
+            load_words(asm, CALLEE_SAVED, value)
+            for index, reg in enumerate(CALLEE_SAVED):
                 self.keep(Slot.VALUE + index, reg)
             self.keep(Slot.PREPARED, prepared)
             asm.add(steps, steps, first)
             self.run_steps(first, steps, chain)
             asm.ldr(value, stack_slot(Slot.VALUE_OR_STARTS))
-            for index, reg in words.items():
+            for index, reg in enumerate(CALLEE_SAVED):
                 self.fetch(reg, Slot.VALUE + index)
-            for index, reg in words.items():
-                asm.str(reg, word_at(value, index))
+            store_words(asm, CALLEE_SAVED, value)
 
     def write_chains(self) -> None:
         asm, (first, end, chain, value, fetch) = self.asm, R[:5]
@@ -172,8 +169,7 @@ class Chains:
             state.run(LAST_ROUND, plain=name == "second")
             self.absorb(state, first_word, columns, HALF)
         asm.ldr(pointer, stack_slot(Slot.SPONGE))
-        for index, reg in enumerate(STATE):
-            asm.str(reg, word_at(pointer, index))
+        store_words(asm, STATE, pointer)
 
     def write_steps(self) -> None:
         asm, state = self.asm, State(self.asm)
@@ -267,8 +263,11 @@ class Chains:
 
 def kernel(needs: Needs) -> Assembler:
     asm = WideAssembler("LM-OTS chains on Gimli-Hash: see hash/fused.h.", needs=needs)
-    with asm.function(f"{NAME}_open_tree", exported=False):
-        affine.open_tree(asm)
+    with (
+        asm.function(f"{NAME}_open_tree", exported=False),
+        stack_frame(asm, len(STATE), 1) as (place,),
+    ):
+        affine.open_tree(asm, place)
     with asm.function(f"{NAME}_open_leaf", exported=False):
         affine.open_leaf(asm)
     chains = Chains(asm)

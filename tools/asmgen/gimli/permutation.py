@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from asmgen.abi import store_words
 from asmgen.assembler import (
     CALLEE_SAVED,
     LR,
@@ -106,8 +107,7 @@ def _in_registers(asm: Assembler, arguments: int) -> Iterator[State]:
     state.x = [state.turned(word, 0) for word in state.x]
     asm.ldr(pointer, _argument(0))
     asm.add(SP, SP, _argument(arguments).offset)
-    for index, reg in enumerate(STATE):
-        asm.str(reg, word_at(pointer, index))
+    store_words(asm, STATE, pointer)
     asm.pop([*CALLEE_SAVED, PC])
 
 

@@ -10,14 +10,13 @@ and adding a round constant turns one x for nothing.
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from asmgen.assembler import LR, WORD_BITS, WORD_BYTES, Assembler, R, Reg, ror
+from asmgen.assembler import LR, WORD_BITS, WORD_BYTES, WORD_MASK, Assembler, R, Reg, ror
 from asmgen.turned import Word
 
 ROUNDS = range(24, 0, -1)
 COLUMNS = range(4)
 RATE_WORDS = len(COLUMNS)
 STATE = R[:12]
-STATE_BYTES = len(STATE) * WORD_BYTES
 SCRATCH = (R[12], LR)
 
 # The SP-box rotates x and y left by these, then shifts one term of each new word.
@@ -147,14 +146,13 @@ class State:
 
 def permuted(words: list[int]) -> list[int]:
     """The permutation on numbers, for prefixes that are the same under every key."""
-    mask = (1 << WORD_BITS) - 1
     xs, ys, zs = words[:4], words[4:8], words[8:]
     for number in ROUNDS:
         for c in COLUMNS:
             x, y, z = rol(xs[c], X_TURN), rol(ys[c], Y_TURN), zs[c]
-            zs[c] = (x ^ z << 1 ^ (y & z) << Z_SHIFT) & mask
-            ys[c] = (y ^ x ^ (x | z) << Y_SHIFT) & mask
-            xs[c] = (z ^ y ^ (x & y) << X_SHIFT) & mask
+            zs[c] = (x ^ z << 1 ^ (y & z) << Z_SHIFT) & WORD_MASK
+            ys[c] = (y ^ x ^ (x | z) << Y_SHIFT) & WORD_MASK
+            xs[c] = (z ^ y ^ (x & y) << X_SHIFT) & WORD_MASK
         xs = [xs[c ^ SWAPS.get(number % 4, 0)] for c in COLUMNS]
         if has_constant(number):
             xs[0] ^= ROUND_CONSTANT ^ number

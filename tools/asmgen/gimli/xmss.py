@@ -7,6 +7,7 @@ state, which does not meet the right for three rounds: those are run once per ch
 
 from enum import IntEnum
 
+from asmgen.abi import load_words, store_words
 from asmgen.assembler import (
     CALLEE_SAVED,
     LR,
@@ -108,8 +109,7 @@ class Chain:
         asm.add(end, end, first)
         asm.str(first, stack_slot(Slot.STEP))
         asm.str(end, stack_slot(Slot.END))
-        for index, reg in enumerate(CALLEE_SAVED):
-            asm.ldr(reg, word_at(value, index))
+        load_words(asm, CALLEE_SAVED, value)
         for index, reg in enumerate(CALLEE_SAVED):
             asm.mov(reg, Word(reg).at(X_TURN))
             asm.str(reg, stack_slot(Slot.VALUE + index))
@@ -124,14 +124,12 @@ class Chain:
         self.early_rounds(state, LEFT)
         for column in RIGHT:
             state.x[column] = state.turned(state.x[column], X_TURN)
-        for index, reg in enumerate(STATE):
-            asm.str(reg, stack_slot(Slot.START + index))
+        store_words(asm, STATE, SP, Slot.START)
 
     def leave(self) -> None:
         asm, pointer, words = self.asm, SCRATCH[0], R[:VALUE_WORDS]
         asm.ldr(pointer, Mem(SP, self.frame))
-        for index, reg in enumerate(words):
-            asm.ldr(reg, stack_slot(Slot.VALUE + index))
+        load_words(asm, words, SP, Slot.VALUE)
         for index, reg in enumerate(words):
             asm.mov(reg, Word(reg, X_TURN).at(0))
             asm.str(reg, word_at(pointer, index))
@@ -150,8 +148,7 @@ class Chain:
     def hash_address(self, key_and_mask: int) -> None:
         asm, state = self.asm, self.state
         state.adopt(self.start)
-        for index, reg in enumerate([*STATE, SCRATCH[0]]):
-            asm.ldr(reg, stack_slot(Slot.START + index))
+        load_words(asm, [*STATE, SCRATCH[0]], SP, Slot.START)
         state.add(STEP, Word(SCRATCH[0], -BIG_ENDIAN))
         if key_and_mask:
             state.add_immediate(KEY_AND_MASK, key_and_mask << BIG_ENDIAN)
@@ -165,14 +162,10 @@ class Chain:
         self.asm.label(f"{self.name}_{self.permutations}_permute")
         call_core(self.state, late)
 
-    def fetch_pair(self, first_slot: int) -> None:
-        for index, reg in enumerate(SCRATCH):
-            self.asm.ldr(reg, stack_slot(first_slot + index))
-
     def absorb(self, first_slot: int) -> None:
         for block in range(first_slot, first_slot + VALUE_WORDS, RATE_WORDS):
             for half in (LEFT, RIGHT):
-                self.fetch_pair(block + half[0])
+                load_words(self.asm, SCRATCH, SP, block + half[0])
                 for column, reg in zip(half, SCRATCH, strict=True):
                     self.state.add(column, Word(reg, X_TURN))
             self.core()
@@ -191,7 +184,7 @@ class Chain:
     def squeeze(self, block: int, masks: bool) -> None:
         for half in (LEFT, RIGHT):
             if masks:
-                self.fetch_pair(block + half[0])
+                load_words(self.asm, SCRATCH, SP, block + half[0])
             for column, old in zip(half, SCRATCH, strict=True):
                 x = self.state.x[column] = self.state.turned(self.state.x[column], X_TURN)
                 if masks:

@@ -66,7 +66,7 @@ class Compiled:
         self.named = NamedBlock(code.ops, names)
         self.exit_registers: list[Reg] = [names[value] for value in code.exit]
         slots = [op.address.index for op in code.ops if isinstance(op.address, Slot)]
-        self.stack_bytes = (max(slots) + 1) * WORD_BYTES
+        self.stack_words = max(slots) + 1
 
     def write(self, asm: Assembler) -> None:
         asm.directive("balign", WORD_BYTES)

@@ -6,18 +6,17 @@ and in registers, at the places that `Core.places` lists.
 """
 
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 from pathlib import Path
 
+from asmgen.abi import stack_frame
 from asmgen.assembler import (
     CALLEE_SAVED,
     LR,
-    PC,
-    SP,
     STACK_ALIGNMENT,
     WORD_BYTES,
     Assembler,
@@ -156,14 +155,8 @@ class Core:
         else:
             asm.sub(out, out, rounds.lsl(self.width.lane_bytes.bit_length() - 1))
 
-    @contextmanager
-    def frame(self, asm: Assembler, blocks: Sequence[Compiled]) -> Iterator[None]:
-        """Saves what AAPCS32 asks, makes room for these blocks and the loop, and returns."""
-        pushed = (len(CALLEE_SAVED) + 1) * WORD_BYTES
-        room = max(code.stack_bytes for code in (*blocks, self.loop))
-        room += -(pushed + room) % STACK_ALIGNMENT
-        asm.push([*CALLEE_SAVED, LR])
-        asm.sub(SP, SP, room)
-        yield
-        asm.add(SP, SP, room)
-        asm.pop([*CALLEE_SAVED, PC])
+    def frame(self, asm: Assembler, blocks: Sequence[Compiled]) -> AbstractContextManager[object]:
+        """A stack frame with room for these blocks and the loop."""
+        words = max(code.stack_words for code in (*blocks, self.loop))
+        words += -(len(CALLEE_SAVED) + 1 + words) % (STACK_ALIGNMENT // WORD_BYTES)
+        return stack_frame(asm, words)

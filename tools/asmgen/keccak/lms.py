@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 from functools import partial
 
+from asmgen.abi import load_words, store_words
 from asmgen.assembler import (
     GENERAL,
+    SP,
     WORD_BITS,
     WORD_BYTES,
     Assembler,
     R,
     Reg,
     stack_slot,
-    word_at,
 )
 from asmgen.dataflow.code import Value
 from asmgen.keccak.block import Block, Rotated, Word
@@ -109,20 +110,16 @@ class Chain:
         head = compile_block(self._head(core, value))
         pointer = next(register for register in GENERAL if register not in value)
 
-        def move_value(mnemonic: str) -> None:
-            asm.ldr(pointer, stack_slot(WORDS))
-            for index, register in enumerate(value):
-                asm.emit(mnemonic, register, word_at(pointer, index))
-
         with asm.function(self.name), core.frame(asm, [head, tail]):
             core.point_at_first_round(asm, R[12], R[3] if self.counted else None)
-            for register, slot in zip((*R[:3], R[12]), VARIABLES, strict=True):
-                asm.emit("str", register, stack_slot(slot))
-            move_value("ldr")
+            store_words(asm, (*R[:3], R[12]), SP, VARIABLES.start)
+            asm.ldr(pointer, stack_slot(WORDS))
+            load_words(asm, value, pointer)
             asm.label("1", aligned=True)
             head.write(asm)
             asm.label(f"{self.name}_permute")
             asm.bl(core.loop_name)
             tail.write(asm)
             asm.bne("1b")
-            move_value("str")
+            asm.ldr(pointer, stack_slot(WORDS))
+            store_words(asm, value, pointer)

@@ -21,7 +21,7 @@ from asmgen.dataflow.words import (
 )
 from asmgen.dataflow.write import Block
 from asmgen.sha2.fused import ABSORBED_AT, BLOCK_AT, Fused, arguments
-from asmgen.sha2.sha256 import BLOCK_WORDS, STATE_WORDS, compress, misaligned
+from asmgen.sha2.sha256 import BLOCK_WORDS, compress_in_memory, misaligned
 
 PREFIX_WORDS, PREFIX_ODD_BYTES = divmod(22, WORD_BYTES)
 """What precedes the chains' ends in their block: I, q and D_PBLC in LMS, ADRS^c in SLH-DSA."""
@@ -118,9 +118,7 @@ class _WholeKey:
         fused, self.state = chains.fused, chains.target
         self.tree, self.starts, self.count = (fused.slot(Level.HASH) for _ in range(3))
 
-        words = [load(self.state, WORD_BYTES * i) for i in range(STATE_WORDS)]
-        result = compress(words, _block(self.state), fused.tuning)
-        stores = [store(word, self.state, WORD_BYTES * i) for i, word in enumerate(result)]
+        stores = compress_in_memory(self.state, _block(self.state), fused.tuning)
         self.compress = fused.block(Level.HASH, {}, {}, stores, back=chains.back)
         # First a chain's start, and later the part of its end that overflows the block.
         self.buffer = [fused.slot(Level.HASH) for _ in range(fused.words)]
@@ -156,7 +154,7 @@ class _WholeKey:
         words = misaligned(_block(self.state)[place], PREFIX_ODD_BYTES, value, ZERO, fused.dsp)
         fitting, overflow = words[: BLOCK_WORDS - place], words[BLOCK_WORDS - place :]
         effects = _put(self.state, place, fitting)
-        effects += fused.assign_all(dict(zip(self.buffer, overflow, strict=False)))
+        effects += fused.assign_each(self.buffer[: len(overflow)], overflow)
         counting = fused.advance(self.chains.number, self.count, 1)
         if not overflow:
             return [fused.block(Level.LOOP, in_registers(value), {}, effects + counting)]

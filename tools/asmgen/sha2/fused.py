@@ -93,7 +93,7 @@ class Fused(Kernel):
         body = self.block(
             Level.HASH, {}, {}, store_big_endian(parent(height, index, children), out)
         )
-        enter = self.set_up(given, {}, self.assign_all(dict(zip(slots, pointers, strict=True))))
+        enter = self.set_up(given, {}, self.assign_each(slots, pointers))
         with self.function(self.member("node"), stacked=R[4:6]):
             self.write(enter)
             self.write(body)
@@ -124,7 +124,7 @@ class Fused(Kernel):
         self.new_frame()
         place, table = self.tree.pointer, self.tree.prepared
         buffer, stores = self.hash_buffer(self.first_block)
-        stores += self.assign_all(dict(zip(self.midstate, INITIAL, strict=False)))
+        stores += self.assign_each(self.midstate, INITIAL[: len(self.midstate)])
         stores += self.owed(Level.CONSTANT)
         block = self.block(Level.TREE, {R[0]: place}, {R[0]: table}, stores, table=table)
         with self.function(self.member("open_key")):

@@ -42,7 +42,7 @@ def _node(fused: Fused, identifier: list[Word]) -> None:
     tail = [word.byte_swapped() for word in reversed(moved)]
     buffer, stores = fused.hash_buffer(padded([*identifier, number, *tail], length))
     *state, target = slots = [fused.slot(Level.HASH) for _ in range(len(INITIAL) + 1)]
-    stores += fused.assign_all(dict(zip(slots, [*INITIAL, out], strict=True)))
+    stores += fused.assign_each(slots, [*INITIAL, out])
     before = fused.set_up(given, {}, stores)
     after = fused.block(Level.HASH, {}, {}, store_big_endian(state[: fused.words], target))
     with fused.function(fused.member("node"), stacked=R[4:6]):

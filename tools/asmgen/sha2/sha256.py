@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from asmgen.assembler import WORD_BITS, WORD_BYTES
 from asmgen.dataflow.code import Pattern, Tuning
-from asmgen.dataflow.words import SHIFTS, ZERO, Word, add, both, constant, mark
+from asmgen.dataflow.words import SHIFTS, ZERO, Word, add, both, constant, load, mark, store
 from asmgen.sha2.constants import SHA256_CONSTANTS, SHA256_INITIAL
 
 STATE_WORDS = 8
@@ -119,6 +119,13 @@ def compress(
     final = rounds(state, k, w, tuning.early_rounds)
     final[0] = mark(final[0])
     return [add(*pair) for pair in zip(final[:wanted], offsets, strict=False)]
+
+
+def compress_in_memory(pointer: Word, block: Sequence[Word], tuning: Tuning) -> list[Word]:
+    """The stores that update the state at a pointer."""
+    state = [load(pointer, WORD_BYTES * i) for i in range(STATE_WORDS)]
+    result = compress(state, block, tuning)
+    return [store(word, pointer, WORD_BYTES * i) for i, word in enumerate(result)]
 
 
 def padded(tail: Sequence[Word], length: int) -> list[Word]:

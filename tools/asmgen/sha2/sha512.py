@@ -10,8 +10,9 @@ from operator import xor
 from typing import NamedTuple
 
 from asmgen.assembler import WORD_BITS, WORD_BYTES, Assembler, R
-from asmgen.dataflow.kernel import Kernel, Options, in_registers
+from asmgen.dataflow.kernel import Kernel, Options
 from asmgen.dataflow.words import ONE, Level, Word, add, both, constant, load, mark, store, variable
+from asmgen.sha2.blocks import compile_entry
 from asmgen.sha2.sha256 import BLOCK_WORDS, STATE_WORDS, choose, majority
 
 ROUNDS = 80
@@ -90,35 +91,29 @@ def kernel(options: Options) -> Assembler:
         for count in (STATE_WORDS, BLOCK_WORDS)
     )
 
-    def put(slots: Long, value: Sequence[Word]) -> list[Word]:
-        return [k.assign(*pair) for pair in zip(slots, value, strict=True)]
-
-    given = [variable(Level.HASH) for _ in range(3)]
-    last = add(given[1], given[2] << BLOCK_BYTES.bit_length() - 1)
-    effects = [k.assign(chaining, given[0]), k.assign(data, given[1]), k.assign(end, last)]
-    enter = k.block(Level.HASH, in_registers(given), {}, effects)
+    enter = compile_entry(k, chaining, data, end, BLOCK_BYTES)
 
     table = variable(Level.HASH)
     effects = [k.assign(constants, table)]
     effects.append(k.assign(constants_end, add(table, constant(ROUNDS * LONG_BYTES))))
     for i, slots in enumerate(ring):
-        effects += put(slots, [half.byte_swapped() for half in reversed(_load(data, i))])
+        effects += k.assign_each(slots, [half.byte_swapped() for half in reversed(_load(data, i))])
     for i, slots in enumerate(state):
-        effects += put(slots, _load(chaining, i))
+        effects += k.assign_each(slots, _load(chaining, i))
     begin = k.block(Level.HASH, {R[0]: table}, {}, effects)
 
     effects, now = [], state
     for t in range(BLOCK_WORDS):
         now = round_(now, _load(constants, t), ring[t], odd=t % 2 == 1)
         if (age := BLOCK_WORDS - 1 - t) < STATE_WORDS // 2:
-            effects += put(state[age], now[0]) + put(state[4 + age], now[4])
+            effects += k.assign_each(state[age], now[0]) + k.assign_each(state[4 + age], now[4])
     effects += k.advance(constants, constants_end, BLOCK_BYTES)
     rounds = k.block(Level.HASH, {}, {}, effects)
 
     effects, w = [], list(ring)
     for slots in ring:
         w.append(next_word(w))
-        effects += put(slots, w[-1])
+        effects += k.assign_each(slots, w[-1])
     schedule = k.block(Level.HASH, {}, {}, effects)
 
     effects, pointer = [], mark(chaining)

@@ -92,21 +92,18 @@ class _Robust(Fused):
     def prf_start(self, place: Place) -> list[Word]:
         return [*self.prefix(DOMAIN_PRF), *load_big_endian(place.seed, self.words)]
 
-    def replace(self, slots: Sequence[Word], values: Sequence[Word]) -> list[Word]:
-        return self.assign_all(dict(zip(slots, values, strict=True)))
-
     def read(self, slots: Sequence[Word], pointer: Word) -> list[Word]:
-        return self.replace(slots, load_big_endian(pointer, self.words))
+        return self.assign_each(slots, load_big_endian(pointer, self.words))
 
     def masking(self, slots: Sequence[Word]) -> Block:
         masked = [slot ^ mask for slot, mask in zip(slots, self.given, strict=True)]
-        return self.block(Level.HASH, in_registers(self.given), {}, self.replace(slots, masked))
+        return self.block(Level.HASH, in_registers(self.given), {}, self.assign_each(slots, masked))
 
     def compile_steps(self) -> tuple[Block, dict[int, Block]]:
         """Algorithm 2, from the step in `position` to the one before `end`."""
         counter = self.left[0]  # a chain has no other use for it
         result = self.digest([*self.prefix(DOMAIN_F), *self.given, *self.right])
-        effects = [*self.replace(self.right, result), *self.advance(counter, self.end, 1)]
+        effects = [*self.assign_each(self.right, result), *self.advance(counter, self.end, 1)]
         following = {R[0]: add(counter, ONE)}
         f = self.block(Level.HASH, in_registers(self.given), following, effects, hot=True)
         effects = [self.assign(counter, self.position), *self.owed(Level.LOOP)]
@@ -118,7 +115,9 @@ class _Robust(Fused):
     def compile_parent(self) -> dict[int, Block]:
         """Algorithm 7."""
         result = self.digest([*self.prefix(DOMAIN_H), *self.given, *self.left, *self.right])
-        h = self.block(Level.HASH, in_registers(self.given), {}, self.replace(self.right, result))
+        h = self.block(
+            Level.HASH, in_registers(self.given), {}, self.assign_each(self.right, result)
+        )
         return {FIRST_MASK: self.masking(self.left), SECOND_MASK: self.masking(self.right), KEY: h}
 
     def compile_chain(self) -> Block:
@@ -180,7 +179,7 @@ class _LTree:
             {R[0]: first},
             in_registers([first, constant(TYPE_OTS), self.chain]),
             [
-                *fused.replace(fused.right, [word.byte_swapped() for word in fused.right]),
+                *fused.assign_each(fused.right, [word.byte_swapped() for word in fused.right]),
                 operation("cmp", first, fused.end).now(),
             ],
         )

@@ -8,7 +8,7 @@ from asmgen.fused import Place
 from asmgen.sha2.lms import D_INTR, DOMAIN_BYTES, IDENTIFIER_WORDS, POSITION_BYTES
 from asmgen.sha2.looped.blocks import BLOCKS
 from asmgen.sha2.looped.chains import Chains
-from asmgen.sha2.looped.frame import END_OF_MESSAGE, FIFTH_ARGUMENT, INITIAL, Frame, Words
+from asmgen.sha2.looped.frame import END_OF_MESSAGE, FIFTH_ARGUMENT, INITIAL, Frame, Words, padded
 from asmgen.sha2.looped.loops import STATE
 from asmgen.sha2.sha256 import BLOCK_WORDS, STATE_WORDS
 
@@ -49,9 +49,8 @@ class _Lms(Chains):
 
             # The children end half way through a word, which the padding completes.
             last = len(prefix) - 1 + 2 * self.words
-            zeros = [0] * (NODE_BLOCKS * BLOCK_WORDS - last - 2)
-            padding = [END_OF_MESSAGE >> 8 * DOMAIN_BYTES, *zeros]
-            padding += [8 * (WORD_BYTES * last + DOMAIN_BYTES)]
+            rest = padded((last + 1) % BLOCK_WORDS, WORD_BYTES * last + DOMAIN_BYTES)
+            padding = [END_OF_MESSAGE >> 8 * DOMAIN_BYTES, *rest]
             in_memory = [constant(number).byte_swapped().number for number in padding]
             frame.store_numbers(in_memory, message + last)
             frame.point(R[0], message + (len(prefix) - 1))
