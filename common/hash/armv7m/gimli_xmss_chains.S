@@ -527,8 +527,8 @@ xmss_gimli_6_permute:
     str.w   r12, [sp, #84]
     eor     lr, lr, r3
     str.w   lr, [sp, #88]
-    movw    r12, #:lower16:hbs_gimli_after_turned_f_prefix
-    movt    r12, #:upper16:hbs_gimli_after_turned_f_prefix
+    movw    r12, #:lower16:hbs_gimli_after_rotated_f_prefix
+    movt    r12, #:upper16:hbs_gimli_after_rotated_f_prefix
     ldm.w   r12, {r0, r1, r2, r3, r4, r5, r6, r7, r8, r9, r10, r11}
     ldr.w   r12, [sp, #92]
     ldr.w   lr, [sp, #96]
@@ -1292,14 +1292,14 @@ xmss_simple_gimli_5_permute:
     .size hbs_kernel_xmss_simple_gimli_chain, . - hbs_kernel_xmss_simple_gimli_chain
 
 /* The state after F's prefix, x rotated. */
-    .section .rodata.hbs_gimli_after_turned_f_prefix, "a", %progbits
-    .type hbs_gimli_after_turned_f_prefix, %object
+    .section .rodata.hbs_gimli_after_rotated_f_prefix, "a", %progbits
+    .type hbs_gimli_after_rotated_f_prefix, %object
     .balign 4
-hbs_gimli_after_turned_f_prefix:
+hbs_gimli_after_rotated_f_prefix:
     .word 0x57f99da6, 0x78fd6a78, 0xe98894ea, 0x85fd59fd
     .word 0x9f41cd12, 0x266a1891, 0xcf7ad831, 0xf916b6e9
     .word 0xb9a3a5e8, 0x3d7dee51, 0xf50ce0fd, 0xf102005e
-    .size hbs_gimli_after_turned_f_prefix, . - hbs_gimli_after_turned_f_prefix
+    .size hbs_gimli_after_rotated_f_prefix, . - hbs_gimli_after_rotated_f_prefix
 
     .section .rodata.hbs_gimli_after_h_prefix, "a", %progbits
     .global hbs_gimli_after_h_prefix

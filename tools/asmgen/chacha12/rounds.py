@@ -21,7 +21,7 @@ from asmgen.assembler import (
     stack_slot,
     word_at,
 )
-from asmgen.turned import Word
+from asmgen.rotated import Word
 
 ROUNDS = 12
 COLUMNS = range(4)
@@ -34,7 +34,7 @@ SCRATCH = (R[12], LR)
 
 # A quarter round rotates d and b left by the first pair, then by the second.
 ROTATIONS = ((16, 12), (8, 7))
-D_TURN, B_TURN = (-bits for bits in ROTATIONS[-1])
+D_ROTATION, B_ROTATION = (-bits for bits in ROTATIONS[-1])
 
 CORE = "hbs_kernel_chacha12_permute"
 
@@ -57,12 +57,14 @@ def _pairs() -> Iterator[tuple[int, Sequence[int]]]:
 
 
 class State:
-    """How b and d are turned. Its methods emit code and keep track."""
+    """The pending rotations of b and d. Its methods emit code, and update them."""
 
-    def __init__(self, asm: Assembler, b_turn: int = B_TURN, d_turn: int = D_TURN) -> None:
+    def __init__(
+        self, asm: Assembler, b_rotation: int = B_ROTATION, d_rotation: int = D_ROTATION
+    ) -> None:
         self.asm = asm
-        self.b = [Word(reg, b_turn) for reg in B]
-        self.d = [Word(reg, d_turn) for reg in D]
+        self.b = [Word(reg, b_rotation) for reg in B]
+        self.d = [Word(reg, d_rotation) for reg in D]
 
     def run(self, first_c_slot: int = C_SLOT, keep_c: bool = True) -> None:
         """The permutation. c starts in the given slots and, if it is kept, ends in its own."""
@@ -101,8 +103,9 @@ class State:
 
 def define_core(asm: Assembler) -> None:
     summary = (
-        f"Permutes a in r0-r3, b in r4-r7 rotated right by {-B_TURN}, c in the 4 words above sp,\n"
-        f"and d in r8-r11 rotated right by {-D_TURN}. Uses r12, and the word at sp."
+        f"Permutes a in r0-r3, b in r4-r7 rotated right by {-B_ROTATION}, "
+        "c in the 4 words above sp,\n"
+        f"and d in r8-r11 rotated right by {-D_ROTATION}. Uses r12, and the word at sp."
     )
     with asm.function(CORE, summary):
         asm.str(LR, stack_slot(RETURN_SLOT))
@@ -119,10 +122,10 @@ def framed(asm: Assembler, name: str, arguments: int, slots: int = 0) -> Iterato
 
 def rate() -> list[Word]:
     """The rows a and b, as the core takes and leaves them."""
-    return [*map(Word, A), *(Word(reg, B_TURN) for reg in B)]
+    return [*map(Word, A), *(Word(reg, B_ROTATION) for reg in B)]
 
 
-def turn(asm: Assembler, regs: Sequence[Reg], bits: int) -> None:
+def rotate(asm: Assembler, regs: Sequence[Reg], bits: int) -> None:
     for reg in regs:
         asm.mov(reg, Word(reg).at(bits))
 
@@ -132,7 +135,7 @@ def start_capacity(asm: Assembler) -> None:
     for column, reg in enumerate(D):
         asm.constant(reg, DIGEST_CONSTANT[column])
         asm.str(reg, stack_slot(C_SLOT + column))
-        asm.constant(reg, ror(DIGEST_CONSTANT[ROW + column], -D_TURN))
+        asm.constant(reg, ror(DIGEST_CONSTANT[ROW + column], -D_ROTATION))
 
 
 def absorb(asm: Assembler, pointer: Mem, first_word: int = 0) -> None:
@@ -141,11 +144,11 @@ def absorb(asm: Assembler, pointer: Mem, first_word: int = 0) -> None:
     asm.ldr(base, pointer)
     for index, target in enumerate(rate()):
         asm.ldr(word, word_at(base, first_word + index))
-        asm.eor(target.reg, target.reg, Word(word).at(target.turn))
+        asm.eor(target.reg, target.reg, Word(word).at(target.rotation))
 
 
 def chop(asm: Assembler, pointer: Mem) -> None:
     """Writes the rate, through the pointer that lies in a slot."""
     asm.ldr(SCRATCH[0], pointer)
-    turn(asm, B, -B_TURN)
+    rotate(asm, B, -B_ROTATION)
     store_words(asm, (*A, *B), SCRATCH[0])

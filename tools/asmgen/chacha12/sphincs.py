@@ -3,10 +3,10 @@
 from asmgen.abi import load_words, store_words
 from asmgen.assembler import SP, Assembler, Needs, R, stack_slot, word_at
 from asmgen.chacha12.rounds import (
-    B_TURN,
+    B_ROTATION,
     C_SLOT,
     CORE,
-    D_TURN,
+    D_ROTATION,
     DIGEST_CONSTANT,
     FIRST_FREE_SLOT,
     HALF_BYTES,
@@ -23,10 +23,10 @@ from asmgen.chacha12.rounds import (
     define_core,
     framed,
     rate,
+    rotate,
     start_capacity,
-    turn,
 )
-from asmgen.turned import Word
+from asmgen.rotated import Word
 from asmgen.wide import WideAssembler
 
 
@@ -35,8 +35,8 @@ def _stream(asm: Assembler) -> None:
         asm.ldm(R[2], D)
         load_words(asm, (*B, R[0], R[2], R[3], R[1]), R[1])
         store_words(asm, (R[0], R[2], R[3], R[1]), SP, C_SLOT)
-        turn(asm, B, B_TURN)
-        turn(asm, D, D_TURN)
+        rotate(asm, B, B_ROTATION)
+        rotate(asm, D, D_ROTATION)
         for reg, value in zip(A, STREAM_CONSTANT, strict=True):
             asm.constant(reg, value)
         asm.bl(CORE)
@@ -49,7 +49,7 @@ def _stream(asm: Assembler) -> None:
             asm.add(reg, reg, source)
             asm.str(reg, word_at(target, column))
         for row, pointer, first, words in (
-            (3, position, 0, [Word(reg, D_TURN) for reg in D]),
+            (3, position, 0, [Word(reg, D_ROTATION) for reg in D]),
             (1, key, 0, rate()[ROW:]),
             (2, None, ROW, list(map(Word, D))),
         ):
@@ -67,7 +67,7 @@ def _digest(asm: Assembler) -> None:
     with framed(asm, "hbs_kernel_chacha12_digest", 3) as (out, blocks, count):
         asm.mov(SCRATCH[0], R[1])
         load_words(asm, (*A, *B), SCRATCH[0])
-        turn(asm, B, B_TURN)
+        rotate(asm, B, B_ROTATION)
         start_capacity(asm)
         asm.label(".Ldigest_block")
         asm.bl(CORE)
@@ -94,7 +94,7 @@ def _node(asm: Assembler) -> None:
                 load_words(asm, regs, pointer, first)
             for reg, other in zip(row, D, strict=True):
                 asm.eor(reg, reg, other)
-        turn(asm, B, B_TURN)
+        rotate(asm, B, B_ROTATION)
         start_capacity(asm)
         asm.bl(CORE)
         absorb(asm, right)
@@ -116,7 +116,7 @@ def _chain(asm: Assembler) -> None:
             asm.str(R[1], stack_slot(constant + index))
         for index, reg in reversed(list(enumerate((*A, *B)))):
             asm.ldr(reg, word_at(R[0], index))
-        turn(asm, B, B_TURN)
+        rotate(asm, B, B_ROTATION)
 
         asm.label("sphincs256_chain_permute", aligned=True)
         for first in (0, ROW):
@@ -126,7 +126,7 @@ def _chain(asm: Assembler) -> None:
         asm.add(mask, mask, HALF_BYTES)
         load_words(asm, D, SP, constant + ROW)
         asm.str(mask, masks)
-        State(asm, b_turn=0, d_turn=0).run(first_c_slot=constant, keep_c=False)
+        State(asm, b_rotation=0, d_rotation=0).run(first_c_slot=constant, keep_c=False)
         asm.ldr(mask, masks)
         asm.ldr(limit, end)
         asm.cmp(mask, limit)

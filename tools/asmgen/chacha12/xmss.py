@@ -19,10 +19,10 @@ from asmgen.assembler import (
     stack_slot,
 )
 from asmgen.chacha12.rounds import (
-    B_TURN,
+    B_ROTATION,
     C_SLOT,
     CORE,
-    D_TURN,
+    D_ROTATION,
     FIRST_FREE_SLOT,
     HALF_WORDS,
     ROW,
@@ -34,11 +34,11 @@ from asmgen.chacha12.rounds import (
     chop,
     framed,
     rate,
+    rotate,
     start_capacity,
-    turn,
 )
 from asmgen.fused import Place
-from asmgen.turned import Word
+from asmgen.rotated import Word
 from asmgen.wide import WideAssembler
 from asmgen.xmss import FIRST_MASK, KEY
 
@@ -47,7 +47,7 @@ CHAIN_SHIFT, KEY_AND_MASK_SHIFT, LAYER_SHIFT = 24, 24, 28
 
 
 class Slot(IntEnum):
-    """The input of the key stream, turned as the core takes it; then the loop's own."""
+    """The key stream's input, rotated as the core takes it, and then the loop's variables."""
 
     A = FIRST_FREE_SLOT
     B = A + ROW
@@ -55,7 +55,7 @@ class Slot(IntEnum):
     D = C + ROW  # the packed address
     END = D + ROW
     PLAIN_B = END + 1
-    VALUE = PLAIN_B + ROW  # turned as the rate is
+    VALUE = PLAIN_B + ROW  # rotated as the rate is
     TOP = VALUE + HALF_WORDS
 
 
@@ -70,47 +70,47 @@ def _enter(asm: Assembler, steps: Mem) -> None:
     asm.orr(D[0], first, chain.lsl(CHAIN_SHIFT))
     asm.add(end, end, D[0])
     for index, reg in enumerate((*D, end)):
-        asm.mov(reg, Word(reg).at(D_TURN))
+        asm.mov(reg, Word(reg).at(D_ROTATION))
         asm.str(reg, stack_slot(Slot.D + index))
     for column, word in enumerate(STREAM_CONSTANT):
         asm.constant(end, word)
         asm.str(end, stack_slot(Slot.A + column))
 
     asm.ldr(pointer, Mem(place, Place.SEED))
-    for source, first_slot, turned in ((pointer, Slot.B, B), (value, Slot.VALUE, D)):
+    for source, first_slot, rotated in ((pointer, Slot.B, B), (value, Slot.VALUE, D)):
         load_words(asm, CALLEE_SAVED, source)
         if source == pointer:
             store_words(asm, B, SP, Slot.PLAIN_B)
-        turn(asm, turned, B_TURN)
+        rotate(asm, rotated, B_ROTATION)
         store_words(asm, CALLEE_SAVED, SP, first_slot)
 
 
 def _prf(asm: Assembler, key_and_mask: int) -> None:
-    """Leaves the result in the rate, with no turn."""
+    """Leaves the result in the rate, with no rotation pending."""
     load_words(asm, D, SP, Slot.C)
     store_words(asm, D, SP, C_SLOT)
     load_words(asm, (*A, *B), SP, Slot.A)
     load_words(asm, D, SP, Slot.D)
     if key_and_mask:
-        asm.orr(D[1], D[1], ror(key_and_mask << KEY_AND_MASK_SHIFT, -D_TURN))
+        asm.orr(D[1], D[1], ror(key_and_mask << KEY_AND_MASK_SHIFT, -D_ROTATION))
     asm.bl(CORE)
     load_words(asm, D, SP, Slot.A)
     for reg, other in zip(A, D, strict=True):
         asm.add(reg, reg, other)
     load_words(asm, D, SP, Slot.PLAIN_B)
     for reg, other in zip(B, D, strict=True):
-        asm.add(reg, other, Word(reg, B_TURN).at(0))
+        asm.add(reg, other, Word(reg, B_ROTATION).at(0))
 
 
 def _step(asm: Assembler) -> None:
     _prf(asm, FIRST_MASK)
-    for first, row, row_turn in ((0, A, 0), (ROW, B, B_TURN)):
+    for first, row, row_rotation in ((0, A, 0), (ROW, B, B_ROTATION)):
         load_words(asm, D, SP, Slot.VALUE + first)
         for column, reg in enumerate(D):
-            asm.eor(reg, reg, Word(row[column]).at(row_turn))
+            asm.eor(reg, reg, Word(row[column]).at(row_rotation))
             asm.str(reg, stack_slot(Slot.VALUE + first + column))
     _prf(asm, KEY)
-    turn(asm, B, B_TURN)
+    rotate(asm, B, B_ROTATION)
     start_capacity(asm)
     asm.bl(CORE)
     for first in range(0, HALF_WORDS, len(SCRATCH)):
@@ -132,7 +132,7 @@ def kernel() -> Assembler:
         _step(asm)
         asm.ldr(step, stack_slot(Slot.D))
         asm.ldr(end, stack_slot(Slot.END))
-        asm.add(step, step, ror(1, -D_TURN))
+        asm.add(step, step, ror(1, -D_ROTATION))
         asm.str(step, stack_slot(Slot.D))
         asm.cmp(step, end)
         asm.bne(".Lstep")

@@ -14,7 +14,7 @@ class Area(IntEnum):
     SPILLS = 0
     NAMED = 1
     CONSTANTS = 2
-    ANNEX = 3  # only in the frame of a function that asks for it
+    ANNEX = 3  # extra variables, which only one of the functions that share a frame has
     FPU = 4
 
 
@@ -28,7 +28,7 @@ class Slot:
 
 @dataclass(eq=False)
 class Value:
-    """What one register holds for a while. A home is where it can be had again."""
+    """A virtual register. Its home, if it has one, is a slot or a constant to reload it from."""
 
     home: Slot | int | None = None
 
@@ -104,7 +104,7 @@ class Pattern(NamedTuple):
 
 
 class Tuning(NamedTuple):
-    """The choices that no rule settles. A search in the simulator makes them for each kernel."""
+    """The compiler's heuristic parameters. `asmgen.sha2.search` tunes them for each kernel."""
 
     patience: int = 130
     """A value that is not needed within this many instructions leaves even if there is room for it,

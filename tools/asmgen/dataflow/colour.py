@@ -33,7 +33,7 @@ class _Colouring:
             live += op.outs
 
     def exchange(self, one: Reg, other: Reg) -> bool:
-        """Swaps two registers' roles from the last moment at which neither holds anything."""
+        """Swaps two registers in all code after the last point at which both are free."""
         swap = {one: other, other: one}
         for i in reversed(range(len(self.busy))):
             if self.busy[i].isdisjoint(swap):

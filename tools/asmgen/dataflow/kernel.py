@@ -31,7 +31,7 @@ from asmgen.dataflow.write import Block, write_block
 
 SAVED_WORDS = len(CALLEE_SAVED) + 1
 COPY_REGISTERS = R[6:13]
-"""Free at a function's start, beside six arguments."""
+"""These copy the constants at a function's start, while r0 to r5 hold its arguments."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Kernel(Memory):
         """
         if back:
             inputs = {**inputs, LR: variable(Level.HASH)}
-            effects = [Word("assign", (inputs[LR], back), 0, Level.HASH, turn=-1), *effects]
+            effects = [Word("assign", (inputs[LR], back), 0, Level.HASH, order=-1), *effects]
         lowering = Lowering(self, level, self.dsp, self.tuning.refetch)
         lowering.hot, lowering.table_pointer = hot, table or self.table_pointer
         code = lowering.run([*inputs.values()], [*outputs.values()], effects)
@@ -87,7 +87,7 @@ class Kernel(Memory):
         return block
 
     def advance(self, counter: Word, end: Word, stride: int) -> list[Word]:
-        """Counts a round of a loop, and leaves the flags unequal if another must follow."""
+        """Advances a loop's counter, and compares it with `end` for a following BNE."""
         following = add(counter, constant(stride))
         return [operation("cmp", following, end).now(), self.assign(counter, following)]
 

@@ -30,8 +30,8 @@ class Lowering:
             declared = self.memory.frame.get(word) if word in self.memory.declared else None
             self.values[word] = Value(word.number if word.level == Level.CONSTANT else declared)
         entry = [self.values[word] for word in inputs]
-        ordered = [word for word in self.reachable([*outputs, *effects]) if word.turn is not None]
-        for word in sorted(ordered, key=lambda word: (word.turn, word.op == "assign")):
+        ordered = [word for word in self.reachable([*outputs, *effects]) if word.order is not None]
+        for word in sorted(ordered, key=lambda word: (word.order, word.op == "assign")):
             self.value(word)
         for word in effects:
             self.value(word)

@@ -8,7 +8,7 @@ from asmgen.dataflow.words import Level, Word, variable
 
 
 class Memory:
-    """Words of a tree live in the table, which the caller owns. Others live in the stack frame.
+    """Words that are fixed for a tree are in the table, place->prepared. Others are in the frame.
 
     Constants of hot code are kept in RAM too, because a load from there is cheaper than one from
     flash, and cheaper than MOVW and MOVT. They go into the table; or, for functions that run long
@@ -44,7 +44,7 @@ class Memory:
         return word
 
     def overlay(self, words: Sequence[Word], above: int) -> None:
-        """Moves words in among the spills. Only a block with more than `above` destroys them."""
+        """Lets words share spill slots. They survive any block with at most `above` spills."""
         first = above + above % 2  # a call can be made with sp there
         self.spill_words = max(self.spill_words, first + len(words))
         for index, word in enumerate(words, first):
@@ -90,10 +90,10 @@ class Memory:
     def assign_each(self, slots: Iterable[Word], values: Iterable[Word]) -> list[Word]:
         return [self.assign(slot, value) for slot, value in zip(slots, values, strict=True)]
 
-    def owed(self, *levels: Level) -> list[Word]:
-        """The stores of every word of these levels that blocks of higher levels have asked for."""
+    def hoisted(self, *levels: Level) -> list[Word]:
+        """The stores of all words of these levels that blocks of higher levels load."""
         return [
-            Word("assign", (word, word), 0, Level.HASH, word.turn)
+            Word("assign", (word, word), 0, Level.HASH, word.order)
             for word in (*self.table, *self.frame)
             if word.level in levels and word not in self.declared
         ]

@@ -19,7 +19,7 @@ from asmgen.assembler import WORD_BITS, WORD_BYTES, WORD_MASK, is_immediate, ror
 
 
 class Level(IntEnum):
-    """How often a word changes: never, or for each tree, call, turn of either loop, or hash."""
+    """How often a word changes: never, or for each tree, call, loop iteration or hash."""
 
     CONSTANT = 0
     TREE = 1
@@ -51,7 +51,7 @@ class Word:
     args: tuple["Word", ...]
     number: int
     level: Level
-    turn: int | None = field(default=None, repr=False)
+    order: int | None = field(default=None, repr=False)
 
     def __xor__(self, other: "Word") -> "Word":
         return _commutative("eor", self, other)
@@ -86,9 +86,9 @@ class Word:
         return self.args[0] if self.op == "rev" else operation("rev", self)
 
     def now(self) -> "Word":
-        """Takes the next turn in the order of computation, unless the word has one already."""
-        if self.turn is None:
-            self.turn = next(_serials)
+        """Gives the word the next position in the order of computation, unless it has one."""
+        if self.order is None:
+            self.order = next(_serials)
         return self
 
 

@@ -28,16 +28,16 @@ from asmgen.gimli.rounds import (
     SCRATCH,
     SMALL_SWAP,
     STATE,
+    X_ROTATION,
     X_SHIFT,
-    X_TURN,
+    Y_ROTATION,
     Y_SHIFT,
-    Y_TURN,
     State,
 )
-from asmgen.turned import Word
+from asmgen.rotated import Word
 
-# After the first round x is turned as the second wants it, and y so that the third's x will be.
-FIRST_Y_TURN = (X_TURN + Y_TURN) % 32
+# The first round leaves x rotated as the second needs it, and y so that the third's x will be.
+FIRST_Y_ROTATION = (X_ROTATION + Y_ROTATION) % 32
 
 
 class Prepared(IntEnum):
@@ -63,8 +63,8 @@ def load_sums(state: State, column: int, pointer: Reg, record: int) -> None:
     """The pointer may be one of the column's registers."""
     for word, reg in sorted(sums(state, column).items(), key=lambda item: item[1] == pointer):
         state.asm.ldr(reg, _prepared(pointer, record, word))
-    state.x[column] = Word(state.x[column].reg, X_TURN)
-    state.y[column] = Word(state.y[column].reg, FIRST_Y_TURN)
+    state.x[column] = Word(state.x[column].reg, X_ROTATION)
+    state.y[column] = Word(state.y[column].reg, FIRST_Y_ROTATION)
 
 
 def load_record(state: State, column: int, pointer: Reg, masks: Sequence[Reg]) -> None:
@@ -76,12 +76,12 @@ def load_record(state: State, column: int, pointer: Reg, masks: Sequence[Reg]) -
 def sp_box(state: State, column: int, masks: Sequence[Reg], message: Word) -> None:
     asm, (x_mask, y_mask) = state.asm, masks
     x, y, z = sums(state, column).values()
-    asm.and_(x_mask, x_mask, message.at(X_TURN + X_SHIFT))
-    asm.eor(x, x, Word(x_mask).at(X_TURN))
-    asm.and_(y_mask, y_mask, message.at(X_TURN + Y_SHIFT))
-    asm.eor(y, y, Word(y_mask).at(FIRST_Y_TURN))
-    asm.eor(y, y, message.at(X_TURN + FIRST_Y_TURN))
-    asm.eor(z, z, message.at(X_TURN))
+    asm.and_(x_mask, x_mask, message.at(X_ROTATION + X_SHIFT))
+    asm.eor(x, x, Word(x_mask).at(X_ROTATION))
+    asm.and_(y_mask, y_mask, message.at(X_ROTATION + Y_SHIFT))
+    asm.eor(y, y, Word(y_mask).at(FIRST_Y_ROTATION))
+    asm.eor(y, y, message.at(X_ROTATION + FIRST_Y_ROTATION))
+    asm.eor(z, z, message.at(X_ROTATION))
 
 
 def open_tree(asm: Assembler, saved_place: Mem) -> None:
@@ -107,18 +107,18 @@ def open_tree(asm: Assembler, saved_place: Mem) -> None:
         asm.ldr(pointer, Mem(pointer, Place.PREPARED))
         for row, reg in enumerate(sums(state, column).values()):
             asm.ldr(reg, Mem(SP, (row * RATE_WORDS + column) * WORD_BYTES))
-        asm.mov(mask, state.y[column].at(Y_TURN))
+        asm.mov(mask, state.y[column].at(Y_ROTATION))
         asm.lsl(mask, mask, X_SHIFT)
         asm.str(mask, _prepared(pointer, column, Prepared.X_MASK))
         asm.mvn(mask, state.z[column])
         asm.lsl(mask, mask, Y_SHIFT)
         asm.str(mask, _prepared(pointer, column, Prepared.Y_MASK))
         state.sp_box(column)
-        state.x[column] = state.turned(state.x[column], X_TURN)
-        state.y[column] = state.turned(state.y[column], FIRST_Y_TURN)
+        state.x[column] = state.rotated(state.x[column], X_ROTATION)
+        state.y[column] = state.rotated(state.y[column], FIRST_Y_ROTATION)
         if column ^ SMALL_SWAP == 0:
             state.fetch_constant(mask, ROUNDS[0])
-            state.add(column, Word(mask, X_TURN))
+            state.add(column, Word(mask, X_ROTATION))
         for name, reg in sums(state, column).items():
             asm.str(reg, _prepared(pointer, column, name))
 

@@ -38,9 +38,9 @@ from asmgen.gimli.rounds import (
     STATE,
     State,
     has_constant,
-    turned_constant,
+    rotated_constant,
 )
-from asmgen.turned import Word
+from asmgen.rotated import Word
 from asmgen.wide import WideAssembler
 
 NAME = "hbs_kernel_lms_gimli"
@@ -90,7 +90,7 @@ class Chains:
 
     @contextmanager
     def function(self, member: str) -> Iterator[None]:
-        """Leaves the address of what is prepared in r0."""
+        """A member of the hbs_fused. Its body starts with place->prepared in r0."""
         asm = self.asm
         with asm.function(f"{NAME}_{member}", exported=False):
             asm.push([*R[:4], *CALLEE_SAVED, LR])
@@ -176,7 +176,7 @@ class Chains:
         if self.fpu:
             state.fetch_constant = lambda out, number: asm.vmov(out, self.constants[number])
             with asm.table(self.CONSTANTS):
-                asm.words(map(turned_constant, self.constants))
+                asm.words(map(rotated_constant, self.constants))
         with asm.function(self.STEPS, exported=False):
             asm.str(LR, RETURN_SLOT)
             if self.fpu:
@@ -252,12 +252,12 @@ class Chains:
                 state.add(column, self.joined(earlier, later, bits))
                 earlier, later = later, earlier
             else:
-                x = state.x[column] = state.turned(state.x[column], 0)
+                x = state.x[column] = state.rotated(state.x[column], 0)
                 self.asm.eor(x.reg, x.reg, earlier.lsr(bits))
 
     def squeeze(self, state: State, first_word: int) -> None:
         for column in COLUMNS:
-            state.x[column] = state.turned(state.x[column], 0)
+            state.x[column] = state.rotated(state.x[column], 0)
             self.keep(Slot.VALUE + first_word + column, state.x[column].reg)
 
 

@@ -26,14 +26,14 @@ from asmgen.gimli.rounds import (
     SCRATCH,
     SMALL_SWAP,
     STATE,
+    X_ROTATION,
     X_SHIFT,
-    X_TURN,
+    Y_ROTATION,
     Y_SHIFT,
-    Y_TURN,
     Z_SHIFT,
     State,
 )
-from asmgen.turned import Word
+from asmgen.rotated import Word
 from asmgen.wide import WideAssembler
 
 PERMUTE, BLOCKS = "hbs_kernel_gimli_permute", "hbs_kernel_gimli_blocks"
@@ -47,7 +47,7 @@ RETURN_SLOT = Mem(SP)
 
 
 def _layout_after(*spans: range) -> State:
-    state = State(Assembler("", needs=Needs.ARMV7M), X_TURN)
+    state = State(Assembler("", needs=Needs.ARMV7M), X_ROTATION)
     for span in spans:
         state.run(span)
     return state
@@ -56,7 +56,9 @@ def _layout_after(*spans: range) -> State:
 def call_core(state: State, late: bool = False) -> None:
     """Runs all rounds but the last, which callers prune in their own ways."""
     entry = _layout_after(EARLY_ROUNDS) if late else _layout_after()
-    state.x = [state.turned(word, goal.turn) for word, goal in zip(state.x, entry.x, strict=True)]
+    state.x = [
+        state.rotated(word, goal.rotation) for word, goal in zip(state.x, entry.x, strict=True)
+    ]
     if (state.x, state.y) != (entry.x, entry.y):
         raise ValueError("the state is not where the core expects it")
     state.asm.bl(LATE_CORE if late else CORE)
@@ -70,7 +72,7 @@ def unrolled() -> Assembler:
         f"{LATE_CORE} joins at round 21."
     )
     with asm.function(CORE, summary):
-        state = State(asm, X_TURN)
+        state = State(asm, X_ROTATION)
         asm.str(LR, RETURN_SLOT)
         state.run(EARLY_ROUNDS)
         asm.label(".Llate")
@@ -104,7 +106,7 @@ def _in_registers(asm: Assembler, arguments: int) -> Iterator[State]:
     asm.sub(SP, SP, WORD_BYTES)
     asm.ldm(R[0], STATE)
     yield state
-    state.x = [state.turned(word, 0) for word in state.x]
+    state.x = [state.rotated(word, 0) for word in state.x]
     asm.ldr(pointer, _argument(0))
     asm.add(SP, SP, _argument(arguments).offset)
     store_words(asm, STATE, pointer)
@@ -113,7 +115,7 @@ def _in_registers(asm: Assembler, arguments: int) -> Iterator[State]:
 
 def _blocks(state: State, blocks: Mem, count: Mem) -> None:
     asm, (pointer, word) = state.asm, SCRATCH
-    state.x = [state.turned(x, X_TURN) for x in state.x]
+    state.x = [state.rotated(x, X_ROTATION) for x in state.x]
     asm.label("gimli_block_permute")
     call_core(state)
     state.run(LAST_ROUND)
@@ -149,8 +151,8 @@ def compact() -> Assembler:
         asm.ldr(x, Mem(state, x_offset))
         asm.ldr(y, Mem(pointer, row_bytes))
         asm.ldr(z, Mem(pointer, 2 * row_bytes))
-        asm.ror(x, x, x.ror(-X_TURN).bits)
-        asm.ror(y, y, y.ror(-Y_TURN).bits)
+        asm.ror(x, x, x.ror(-X_ROTATION).bits)
+        asm.ror(y, y, y.ror(-Y_ROTATION).bits)
         asm.and_(term, y, z)
         asm.eor(term, x, term.lsl(Z_SHIFT))
         asm.eor(term, term, z.lsl(1))

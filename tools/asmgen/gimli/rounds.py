@@ -1,17 +1,17 @@
 """Gimli's rounds on a state that lies in twelve registers.
 
-An SP-box is nine operations if both of its rotations are free. That of y always is: its register
-is left turned, and each consumer turns it back. That of x is free only if x arrives turned
-already, because two of its consumers spend their free shift on something else. The new x can take
-the turn of y's register, which drifts by 9 bits a round and is the right one every eighth round;
-and adding a round constant turns one x for nothing.
+An SP-box is nine operations if both of its rotations are free. That of y always is: it stays
+pending, and each instruction that reads y applies it. That of x is free only if x arrives rotated
+already, because two of the instructions that read x use their shift for something else. The new x
+can inherit the pending rotation of y, which changes by 9 bits a round and is the right one in every
+eighth. Adding a round constant also rotates one x for nothing.
 """
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from asmgen.assembler import LR, WORD_BITS, WORD_BYTES, WORD_MASK, Assembler, R, Reg, ror
-from asmgen.turned import Word
+from asmgen.rotated import Word
 
 ROUNDS = range(24, 0, -1)
 COLUMNS = range(4)
@@ -20,7 +20,7 @@ STATE = R[:12]
 SCRATCH = (R[12], LR)
 
 # The SP-box rotates x and y left by these, then shifts one term of each new word.
-X_TURN, Y_TURN = 24, 9
+X_ROTATION, Y_ROTATION = 24, 9
 X_SHIFT, Y_SHIFT, Z_SHIFT = 3, 1, 2
 
 # A swap gives column c the x of column c ^ SWAPS[round % 4]. A constant follows the small swap.
@@ -40,65 +40,65 @@ def has_constant(number: int) -> bool:
     return SWAPS.get(number % 4) == SMALL_SWAP
 
 
-def turned_constant(number: int) -> int:
-    return rol(ROUND_CONSTANT ^ number, X_TURN)
+def rotated_constant(number: int) -> int:
+    return rol(ROUND_CONSTANT ^ number, X_ROTATION)
 
 
 class State:
-    """Where the rows x, y and z are. Its methods emit code and keep track."""
+    """Where the rows x, y and z are. Its methods emit code, and track rotations and swaps."""
 
-    def __init__(self, asm: Assembler, x_turn: int = 0) -> None:
+    def __init__(self, asm: Assembler, x_rotation: int = 0) -> None:
         self.asm = asm
-        self.x = [Word(reg, x_turn) for reg in STATE[:4]]
+        self.x = [Word(reg, x_rotation) for reg in STATE[:4]]
         self.y = [Word(reg) for reg in STATE[4:8]]
         self.z = STATE[8:]
         self.fetch_constant: Callable[[Reg, int], None] = lambda out, number: asm.constant(
-            out, turned_constant(number)
+            out, rotated_constant(number)
         )
 
     def adopt(self, other: "State") -> None:
         """Takes over the layout that other code leaves."""
         self.x, self.y = list(other.x), list(other.y)
 
-    def turned(self, word: Word, turn: int) -> Word:
-        if word.turn != turn:
-            self.asm.ror(word.reg, word.reg, word.at(turn).bits)
-        return replace(word, turn=turn)
+    def rotated(self, word: Word, rotation: int) -> Word:
+        if word.rotation != rotation:
+            self.asm.ror(word.reg, word.reg, word.at(rotation).bits)
+        return replace(word, rotation=rotation)
 
     def sp_box(self, column: int, plain: bool = False) -> None:
-        """One column of one round. With `plain`, the new x and y are not turned."""
+        """One column of one round. With `plain`, the new x and y are not rotated."""
         asm, (for_z, for_y) = self.asm, SCRATCH
-        x, y, z = self.turned(self.x[column], X_TURN).reg, self.y[column], self.z[column]
-        asm.and_(for_z, z, y.at(Y_TURN))
+        x, y, z = self.rotated(self.x[column], X_ROTATION).reg, self.y[column], self.z[column]
+        asm.and_(for_z, z, y.at(Y_ROTATION))
         asm.eor(for_z, x, for_z.lsl(Z_SHIFT))
         asm.orr(for_y, x, z)
         asm.eor(for_y, x, for_y.lsl(Y_SHIFT))
-        self.only_x(column, plain, already_turned=True)
+        self.only_x(column, plain, already_rotated=True)
         asm.eor(z, for_z, z.lsl(1))
-        # Once its turn has served x, y starts again from none: the shortest way back to it.
-        restart = plain or self._lead(column) == X_TURN
-        self.y[column] = self._add_y(y.reg, for_y, column, keep_turn=not restart)
+        # Once x has inherited its rotation, y restarts from none, which returns to it soonest.
+        restart = plain or self._lead(column) == X_ROTATION
+        self.y[column] = self._add_y(y.reg, for_y, column, keep_rotation=not restart)
 
-    def only_x(self, column: int, plain: bool = False, already_turned: bool = False) -> None:
+    def only_x(self, column: int, plain: bool = False, already_rotated: bool = False) -> None:
         """The new x of a column: all that a permutation's last squeeze needs of its last round."""
         word = self.x[column]
-        x = word.reg if already_turned else self.turned(word, X_TURN).reg
-        self.asm.and_(x, x, self.y[column].at(Y_TURN))
+        x = word.reg if already_rotated else self.rotated(word, X_ROTATION).reg
+        self.asm.and_(x, x, self.y[column].at(Y_ROTATION))
         self.asm.eor(x, self.z[column], x.lsl(X_SHIFT))
-        keep_turn = not plain and self._lead(column) == X_TURN
-        self.x[column] = self._add_y(x, x, column, keep_turn)
+        keep_rotation = not plain and self._lead(column) == X_ROTATION
+        self.x[column] = self._add_y(x, x, column, keep_rotation)
 
     def _lead(self, column: int) -> int:
-        """The turn of y's register, counted from y as the SP-box reads it."""
-        return (self.y[column].turn - Y_TURN) % WORD_BITS
+        """The rotation of y's register, counted from y as the SP-box reads it."""
+        return (self.y[column].rotation - Y_ROTATION) % WORD_BITS
 
-    def _add_y(self, out: Reg, term: Reg, column: int, keep_turn: bool) -> Word:
-        """Adds the rotated y to an unturned term. The sum takes the turn of either."""
+    def _add_y(self, out: Reg, term: Reg, column: int, keep_rotation: bool) -> Word:
+        """Adds the rotated y to an unrotated term. The sum inherits the rotation of either."""
         y = self.y[column]
-        if keep_turn:
+        if keep_rotation:
             self.asm.eor(out, y.reg, Word(term).at(self._lead(column)))
             return Word(out, self._lead(column))
-        self.asm.eor(out, term, y.at(Y_TURN))
+        self.asm.eor(out, term, y.at(Y_ROTATION))
         return Word(out)
 
     def swap(self, number: int, columns: Iterable[int] = COLUMNS) -> None:
@@ -107,17 +107,17 @@ class State:
             self.x[column] = old[column ^ SWAPS.get(number % 4, 0)]
 
     def add(self, column: int, addend: Word) -> None:
-        """Adds a word to an x, which takes the turn that the SP-box wants if the word has it."""
+        """Adds a word to an x. If the word is rotated as the SP-box wants x, so is the sum."""
         x = self.x[column]
-        if addend.turn == X_TURN:
-            self.asm.eor(x.reg, addend.reg, x.at(X_TURN))
-            self.x[column] = replace(x, turn=X_TURN)
+        if addend.rotation == X_ROTATION:
+            self.asm.eor(x.reg, addend.reg, x.at(X_ROTATION))
+            self.x[column] = replace(x, rotation=X_ROTATION)
         else:
-            self.asm.eor(x.reg, x.reg, addend.at(x.turn))
+            self.asm.eor(x.reg, x.reg, addend.at(x.rotation))
 
     def add_immediate(self, column: int, value: int) -> None:
         x = self.x[column]
-        self.asm.eor(x.reg, x.reg, rol(value, x.turn))
+        self.asm.eor(x.reg, x.reg, rol(value, x.rotation))
 
     def pad(self, used_bytes: int = 0) -> None:
         column, byte = divmod(used_bytes, WORD_BYTES)
@@ -129,7 +129,7 @@ class State:
         self.swap(number, columns)
         if has_constant(number) and 0 in columns:
             self.fetch_constant(SCRATCH[0], number)
-            self.add(0, Word(SCRATCH[0], X_TURN))
+            self.add(0, Word(SCRATCH[0], X_ROTATION))
 
     def run(self, rounds: Iterable[int], plain: bool = False) -> None:
         for number in rounds:
@@ -149,7 +149,7 @@ def permuted(words: list[int]) -> list[int]:
     xs, ys, zs = words[:4], words[4:8], words[8:]
     for number in ROUNDS:
         for c in COLUMNS:
-            x, y, z = rol(xs[c], X_TURN), rol(ys[c], Y_TURN), zs[c]
+            x, y, z = rol(xs[c], X_ROTATION), rol(ys[c], Y_ROTATION), zs[c]
             zs[c] = (x ^ z << 1 ^ (y & z) << Z_SHIFT) & WORD_MASK
             ys[c] = (y ^ x ^ (x | z) << Y_SHIFT) & WORD_MASK
             xs[c] = (z ^ y ^ (x & y) << X_SHIFT) & WORD_MASK

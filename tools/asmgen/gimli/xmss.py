@@ -28,12 +28,12 @@ from asmgen.gimli.rounds import (
     RATE_WORDS,
     SCRATCH,
     STATE,
-    X_TURN,
+    X_ROTATION,
     State,
     permuted,
     rol,
 )
-from asmgen.turned import Word
+from asmgen.rotated import Word
 from asmgen.wide import WideAssembler
 from asmgen.xmss import DOMAIN_F, DOMAIN_H, DOMAIN_PRF, FIRST_MASK, KEY
 
@@ -42,14 +42,14 @@ LEFT, RIGHT = COLUMNS[:2], COLUMNS[2:]
 LEAF, CHAIN, STEP, KEY_AND_MASK = COLUMNS
 
 PREFIX = "hbs_gimli_after_{}_prefix"
-TURNED_F_PREFIX = PREFIX.format("turned_f")
+ROTATED_F_PREFIX = PREFIX.format("rotated_f")
 
 # A small number as a big-endian word is itself times 2^24.
 BIG_ENDIAN = 24
 
 
 class Slot(IntEnum):
-    """The stack frame, in words. Word 0 is the core's. Values and keys are turned as x is."""
+    """The stack frame, in words. Word 0 is the core's. Values and keys are rotated as x is."""
 
     START = 1  # the state from which each hash of an address goes on
     STEP = START + len(STATE)
@@ -93,9 +93,9 @@ class Chain:
         self.finish(Slot.KEY)
         self.hash_address(FIRST_MASK)
         self.finish(Slot.VALUE, masks=True)
-        self.asm.address(SCRATCH[0], TURNED_F_PREFIX)
+        self.asm.address(SCRATCH[0], ROTATED_F_PREFIX)
         self.asm.ldm(SCRATCH[0], STATE)
-        self.state = State(self.asm, X_TURN)
+        self.state = State(self.asm, X_ROTATION)
         self.absorb(Slot.KEY)
         self.absorb(Slot.VALUE)
         self.finish(Slot.VALUE)
@@ -111,7 +111,7 @@ class Chain:
         asm.str(end, stack_slot(Slot.END))
         load_words(asm, CALLEE_SAVED, value)
         for index, reg in enumerate(CALLEE_SAVED):
-            asm.mov(reg, Word(reg).at(X_TURN))
+            asm.mov(reg, Word(reg).at(X_ROTATION))
             asm.str(reg, stack_slot(Slot.VALUE + index))
 
         asm.ldr(leaf, Mem(place, Place.LEAF))
@@ -123,7 +123,7 @@ class Chain:
         state.add(CHAIN, Word(LR))
         self.early_rounds(state, LEFT)
         for column in RIGHT:
-            state.x[column] = state.turned(state.x[column], X_TURN)
+            state.x[column] = state.rotated(state.x[column], X_ROTATION)
         store_words(asm, STATE, SP, Slot.START)
 
     def leave(self) -> None:
@@ -131,7 +131,7 @@ class Chain:
         asm.ldr(pointer, Mem(SP, self.frame))
         load_words(asm, words, SP, Slot.VALUE)
         for index, reg in enumerate(words):
-            asm.mov(reg, Word(reg, X_TURN).at(0))
+            asm.mov(reg, Word(reg, X_ROTATION).at(0))
             asm.str(reg, word_at(pointer, index))
         asm.add(SP, SP, self.frame + WORD_BYTES)
         asm.pop([*CALLEE_SAVED, PC])
@@ -167,7 +167,7 @@ class Chain:
             for half in (LEFT, RIGHT):
                 load_words(self.asm, SCRATCH, SP, block + half[0])
                 for column, reg in zip(half, SCRATCH, strict=True):
-                    self.state.add(column, Word(reg, X_TURN))
+                    self.state.add(column, Word(reg, X_ROTATION))
             self.core()
             self.state.run(LAST_ROUND)
 
@@ -186,7 +186,7 @@ class Chain:
             if masks:
                 load_words(self.asm, SCRATCH, SP, block + half[0])
             for column, old in zip(half, SCRATCH, strict=True):
-                x = self.state.x[column] = self.state.turned(self.state.x[column], X_TURN)
+                x = self.state.x[column] = self.state.rotated(self.state.x[column], X_ROTATION)
                 if masks:
                     self.asm.eor(old, old, x.reg)
                 self.asm.str(old if masks else x.reg, stack_slot(block + column))
@@ -206,9 +206,9 @@ def kernels() -> Assembler:
     for name, robust in (("xmss_gimli", True), ("xmss_simple_gimli", False)):
         with asm.function(f"hbs_kernel_{name}_chain"):
             Chain(asm, name, robust).emit()
-    with asm.table(TURNED_F_PREFIX, "The state after F's prefix, x rotated."):
+    with asm.table(ROTATED_F_PREFIX, "The state after F's prefix, x rotated."):
         words = _after_prefix(DOMAIN_F)
-        asm.words([*(rol(word, X_TURN) for word in words[:RATE_WORDS]), *words[RATE_WORDS:]])
+        asm.words([*(rol(word, X_ROTATION) for word in words[:RATE_WORDS]), *words[RATE_WORDS:]])
     for function, domain in (("h", DOMAIN_H), ("prf", DOMAIN_PRF)):
         with asm.table(PREFIX.format(function), exported=True):
             asm.words(_after_prefix(domain))

@@ -55,8 +55,7 @@ def _pack(ops: list[Op], first_free: int) -> None:
 
 
 class Compiled:
-    """A block with every place decided. It leaves alone the slots below first_free that it does
-    not name."""
+    """A block whose registers and slots are allocated. Its spills use no slot below first_free."""
 
     def __init__(self, block: Block, first_free: int) -> None:
         code = schedule(block)

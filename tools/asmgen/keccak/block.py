@@ -28,7 +28,7 @@ def rotate_left(word: Word, bits: int) -> Word:
 
 @dataclass
 class Block(Code):
-    """Instructions, with the places where values arrive and where they must be left.
+    """Instructions, with the registers and slots where values arrive and where they must be left.
 
     Loads may move before stores, so a block must not read memory that it has written.
     """

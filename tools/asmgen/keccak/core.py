@@ -88,7 +88,7 @@ class Core:
         return State(words[: self.width.words], words[self.width.words :])
 
     def leave_state(self, block: Block, state: State, cursor: Value, rounds: int) -> Value:
-        """Hands the state to the loop, and the cursor, moved past so many rounds."""
+        """Leaves the state where the loop expects it, and advances the cursor by `rounds`."""
         words = [*state.words, *state.parities]
         for word, place, bits in zip(words, self.places, self.pending, strict=True):
             assert isinstance(word, Rotated) and word.bits == bits
@@ -147,7 +147,7 @@ class Core:
             asm.bx(LR)
 
     def point_at_first_round(self, asm: Assembler, out: Reg, rounds: Reg | None) -> None:
-        """Without a register that holds their number, all rounds are meant."""
+        """Points `out` to the constants of the last `rounds` rounds, or of all if it is None."""
         end = f"{self.table_name}_end"
         asm.address(out, end)
         if rounds is None:

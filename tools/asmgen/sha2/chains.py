@@ -29,14 +29,14 @@ PREFIX_WORDS, PREFIX_ODD_BYTES = divmod(22, WORD_BYTES)
 
 @dataclass(frozen=True)
 class Step:
-    """A chain's step, counted in the form in which the hash's input wants its number."""
+    """A chain's step. Its counter holds the step's number as the hash's input needs it."""
 
     shift: int
     """The counter is the step's number, shifted left by this much."""
     counts_chain: bool
-    """Whether the chain's number rides in the counter's low bits."""
+    """Whether the counter's low bits hold the chain's number."""
     apply: Callable[[Word, Word, Word, list[Word]], list[Word]]
-    """From the chain's number, the first step's number, the counter and a value to the next."""
+    """Takes the chain's number, the first step's, the counter and a value; gives the next value."""
 
 
 class Chains:
@@ -92,7 +92,7 @@ class Chains:
             [
                 *fused.assign_all(limits),
                 operation("cmp", first, self.end).now(),
-                *fused.owed(Level.LOOP),
+                *fused.hoisted(Level.LOOP),
             ],
             back=self.back,
         )
@@ -110,7 +110,7 @@ class Chains:
 class _WholeKey:
     """`chains`: absorbs each end from the registers, into a block that it keeps as words.
 
-    Where an end falls in the block repeats every few chains, so each place has its own code.
+    Where an end falls in the block repeats every few chains, so each offset has its own code.
     """
 
     def __init__(self, chains: Chains, spill_words: int) -> None:
@@ -124,11 +124,11 @@ class _WholeKey:
         self.buffer = [fused.slot(Level.HASH) for _ in range(fused.words)]
         fused.overlay(self.buffer, max(spill_words, self.compress.spill_words))
 
-        self.places: dict[int, list[Block]] = {}
-        place = PREFIX_WORDS
-        while place not in self.places:
-            self.places[place] = self.compile_absorb(place)
-            place = (place + fused.words) % BLOCK_WORDS
+        self.offsets: dict[int, list[Block]] = {}
+        offset = PREFIX_WORDS
+        while offset not in self.offsets:
+            self.offsets[offset] = self.compile_absorb(offset)
+            offset = (offset + fused.words) % BLOCK_WORDS
         as_bytes = _put(self.state, 0, [word.byte_swapped() for word in _block(self.state)])
         self.leave = fused.block(Level.HASH, {}, {}, as_bytes)
         self.enter = self.compile_enter()
@@ -148,12 +148,12 @@ class _WholeKey:
         ]
         return fused.set_up(given, {}, effects)
 
-    def compile_absorb(self, place: int) -> list[Block]:
+    def compile_absorb(self, offset: int) -> list[Block]:
         """One block of code; or two, if a compression must come between them."""
         fused, value = self.fused, self.chains.value
-        words = misaligned(_block(self.state)[place], PREFIX_ODD_BYTES, value, ZERO, fused.dsp)
-        fitting, overflow = words[: BLOCK_WORDS - place], words[BLOCK_WORDS - place :]
-        effects = _put(self.state, place, fitting)
+        words = misaligned(_block(self.state)[offset], PREFIX_ODD_BYTES, value, ZERO, fused.dsp)
+        fitting, overflow = words[: BLOCK_WORDS - offset], words[BLOCK_WORDS - offset :]
+        effects = _put(self.state, offset, fitting)
         effects += fused.assign_each(self.buffer[: len(overflow)], overflow)
         counting = fused.advance(self.chains.number, self.count, 1)
         if not overflow:
@@ -169,8 +169,8 @@ class _WholeKey:
         with fused.function(fused.member("chains"), stacked=R[4:5]):
             fused.write(self.enter)
             asm.label(".Lnext_chain", aligned=True)
-            for place, (absorb, *refill) in self.places.items():
-                asm.comment(f"A chain whose end starts in word {place} of the block.")
+            for offset, (absorb, *refill) in self.offsets.items():
+                asm.comment(f"A chain whose end starts in word {offset} of the block.")
                 start = self.buffer[0]
                 fused.write_fetch(self.starts, self.tree, self.chains.number, start, lowest=start)
                 asm.add(R[1], SP, fused.offset_of(start))

@@ -56,7 +56,7 @@ class Fused(Kernel):
         return self.members.setdefault(member, self.symbol(member))
 
     def state_after(self, block: Sequence[Word]) -> list[Word]:
-        """The state after a first block that depends on the tree alone. It opens the table."""
+        """The state after a first block that only the key decides. It is first in the table."""
         self.first_block = [*block, *[ZERO] * (BLOCK_WORDS - len(block))]
         self.midstate = [self.slot(Level.TREE) for _ in range(STATE_WORDS)]
         return self.midstate
@@ -77,8 +77,8 @@ class Fused(Kernel):
     def set_up(
         self, inputs: Sequence[Word], outputs: Mapping[Reg, Word], effects: Sequence[Word]
     ) -> Block:
-        """The start of a call. It computes what the blocks compiled so far expect of it."""
-        effects = [*effects, *self.owed(Level.CALL)]
+        """A function's first block. It computes what was hoisted from those compiled so far."""
+        effects = [*effects, *self.hoisted(Level.CALL)]
         if self.table_pointer in self.frame:
             effects.append(self.assign(self.table_pointer, self.call.prepared))
         registers = in_registers([self.call.pointer, *inputs])
@@ -110,7 +110,7 @@ class Fused(Kernel):
         self.asm.bl("hbs_kernel_sha256_blocks")
 
     def write_fetch(self, starts: Word, tree: Word, chain: Word, value: Word, lowest: Word) -> None:
-        """Calls starts->fetch, which may have the frame's room below the word `lowest`."""
+        """Calls starts->fetch, and lets it use the part of the frame below the word `lowest`."""
         asm, free = self.asm, self.offset_of(lowest) // STACK_ALIGNMENT * STACK_ALIGNMENT
         for reg, slot in zip(R, (starts, tree, chain), strict=False):
             asm.ldr(reg, self.address(slot))
@@ -125,7 +125,7 @@ class Fused(Kernel):
         place, table = self.tree.pointer, self.tree.prepared
         buffer, stores = self.hash_buffer(self.first_block)
         stores += self.assign_each(self.midstate, INITIAL[: len(self.midstate)])
-        stores += self.owed(Level.CONSTANT)
+        stores += self.hoisted(Level.CONSTANT)
         block = self.block(Level.TREE, {R[0]: place}, {R[0]: table}, stores, table=table)
         with self.function(self.member("open_key")):
             self.write(block)
@@ -135,15 +135,15 @@ class Fused(Kernel):
     def open_tree(self) -> None:
         self.new_frame()
         place, table = self.tree.pointer, self.tree.prepared
-        block = self.block(Level.TREE, {R[0]: place}, {}, self.owed(Level.TREE), table=table)
+        block = self.block(Level.TREE, {R[0]: place}, {}, self.hoisted(Level.TREE), table=table)
         with self.function(self.member("open_tree")):
             self.write(block)
 
     def complete(self) -> Assembler:
         """Writes the functions that fill the table, and the hbs_fused."""
-        if self.owed(Level.TREE):
+        if self.hoisted(Level.TREE):
             self.open_tree()
-        if self.midstate or self.owed(Level.CONSTANT):
+        if self.midstate or self.hoisted(Level.CONSTANT):
             self.open_key()
         used = WORD_BYTES * len(self.table)
         self.asm.summary += f" Uses {used} bytes of `prepared`."

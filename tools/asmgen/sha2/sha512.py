@@ -1,7 +1,7 @@
 """SHA-512's compression (FIPS 180-4, section 6.4.2) on pairs of registers.
 
 Its state alone would fill sixteen registers, so unrolling spares little traffic with memory.
-Sixteen rounds and sixteen words of the schedule take turns in a loop.
+Sixteen rounds and sixteen words of the schedule alternate in a loop.
 """
 
 from collections.abc import Sequence

@@ -52,17 +52,17 @@ class _Robust(Fused):
         self.row = variable(Level.LOOP)  # the chain address, or the tree height
         self.position = variable(Level.INNER_LOOP)  # the hash address, or the tree index
         self.address_in = in_registers([self.position, self.type, self.row])
-        # A chain's value, and any result, is in `right`.
+        # `right` also holds a chain's value, and the result of a step or of `parent`.
         self.left, self.right = ([self.slot(Level.HASH) for _ in range(self.words)] for _ in "lr")
         self.back_from_prf, self.back, self.out, self.end = (self.slot(Level.HASH) for _ in "1234")
         self.given = [variable(Level.HASH) for _ in range(self.words)]  # the PRF's result
 
         self.prf = self.compile_prf()
         shared = [word for word in self.frame if word.level == Level.INNER_LOOP]
-        for_prf = self.owed(Level.LOOP, Level.INNER_LOOP)
+        for_prf = self.hoisted(Level.LOOP, Level.INNER_LOOP)
         self.begin_parent = self.block(Level.LOOP, self.address_in, {}, for_prf, back=self.back)
         self.begin_step = self.block(
-            Level.INNER_LOOP, {R[0]: self.position}, {}, self.owed(Level.INNER_LOOP)
+            Level.INNER_LOOP, {R[0]: self.position}, {}, self.hoisted(Level.INNER_LOOP)
         )
         # What the PRF's calls share is dead once F or H, with their longer schedules, begin.
         survived = (self.prf, self.begin_parent, self.begin_step)
@@ -106,7 +106,7 @@ class _Robust(Fused):
         effects = [*self.assign_each(self.right, result), *self.advance(counter, self.end, 1)]
         following = {R[0]: add(counter, ONE)}
         f = self.block(Level.HASH, in_registers(self.given), following, effects, hot=True)
-        effects = [self.assign(counter, self.position), *self.owed(Level.LOOP)]
+        effects = [self.assign(counter, self.position), *self.hoisted(Level.LOOP)]
         begin = self.block(
             Level.LOOP, self.address_in, {R[0]: self.position}, effects, back=self.back
         )

@@ -67,13 +67,13 @@ class Chains(Kernel, ABC):
     """Writes the members `chain` and `chains`, and the two subroutines that they share."""
 
     position_bytes: int
-    """Those of W[5] that precede the value."""
+    """How many bytes of W[5] precede the value."""
     counter_shift: int
     """COUNTER is the step's number, shifted left by this much."""
     chain_in_prefix: bool
-    """Otherwise the chain's number rides in COUNTER's low half, and its halves change places."""
+    """Whether W[0] to W[4] hold the chain's number. If not, COUNTER's low half does."""
     bytes_before: int
-    """What `state` has absorbed."""
+    """How many bytes `state` has absorbed."""
     state: Words
 
     @abstractmethod
@@ -82,7 +82,7 @@ class Chains(Kernel, ABC):
 
     @abstractmethod
     def find_constants(self, frame: Frame, steps: Reg | None) -> AbstractContextManager[Words]:
-        """For the place in r0 and so many steps, or a whole key. It leaves r0 to r3 alone."""
+        """The round constants, for `steps` steps or else a whole key. It preserves r0 to r3."""
 
     @contextmanager
     def _constants(self, frame: Frame, steps: Reg | None) -> Iterator[Words]:
@@ -207,7 +207,7 @@ class Chains(Kernel, ABC):
         return start
 
     def _absorb(self, frame: Frame, state: Words, constants: Words) -> None:
-        """The bytes in STATE. Those that overflow the block land in W[16] and the next words."""
+        """Absorbs the bytes in STATE. Those that overflow the block go to W[16] and up."""
         asm, value, full, done = self.asm, STATE[: self.words], frame.new_label(), frame.new_label()
         block, used = R[:2]
         frame.point(block, state)

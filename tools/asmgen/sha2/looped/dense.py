@@ -94,11 +94,11 @@ class Dense(Assembler):
     """Write three operands throughout. Flags last only from a comparison to the next branch."""
 
     def __init__(self, summary: str, needs: Needs) -> None:
-        self.waiting: list[Instruction] = []
+        self.pending: list[Instruction] = []
         super().__init__(summary, needs=needs)
 
     def emit(self, mnemonic: str, *operands: Operand, note: str = "") -> None:
-        self.waiting.append(Instruction(mnemonic, operands, note))
+        self.pending.append(Instruction(mnemonic, operands, note))
         if mnemonic in ONLY_SHORT:
             self.flush()
 
@@ -111,9 +111,9 @@ class Dense(Assembler):
         super().label(name, aligned and not self.lines[-1].endswith(":"))
 
     def flush(self) -> None:
-        waiting, self.waiting = self.waiting, []
+        pending, self.pending = self.pending, []
         forms, flags_live = [], False
-        for this in waiting:
+        for this in pending:
             form = _short_form(this)
             sets_flags = form is not None and form.mnemonic != this.mnemonic
             forms.append(None if flags_live and sets_flags else form)
@@ -127,8 +127,8 @@ class Dense(Assembler):
                 chosen, partner = chosen | dict([(i, form), partner]), None
             elif form:
                 partner = i, form
-            elif partner and (waiting[i].mnemonic in MEMORY or partner[0] - i > MOST_BETWEEN):
+            elif partner and (pending[i].mnemonic in MEMORY or partner[0] - i > MOST_BETWEEN):
                 partner = None
-        for i, this in enumerate(waiting):
+        for i, this in enumerate(pending):
             mnemonic, operands, note = chosen.get(i, _long_form(this))
             super().emit(mnemonic, *operands, note=note)

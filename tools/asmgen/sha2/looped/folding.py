@@ -59,7 +59,7 @@ class Folded:
     """A block whose schedule is unrolled up to W[entry], where the loop takes over."""
 
     def __init__(self, block: Sequence[int | Kind], entry: int) -> None:
-        assert len(block) == BLOCK_WORDS and entry <= BLOCK_WORDS + loops.TURN
+        assert len(block) == BLOCK_WORDS and entry <= BLOCK_WORDS + loops.UNROLL
         self.w, self.entry, self.unrolled = list(block), entry, range(BLOCK_WORDS, entry)
         for t in self.unrolled:
             self.w.append(Kind.VARYING if self._terms(t, Kind.VARYING) else Kind.SHARED)
@@ -120,7 +120,7 @@ class Folded:
         for t in self.unrolled:
             if t >= fetched and self._has_shared_part(t):
                 # The next word's register holds W[t - 7].
-                pair = t + 1 < self.entry and self.w[t + 1 - loops.TURN] is not Kind.VARYING
+                pair = t + 1 < self.entry and self.w[t + 1 - loops.UNROLL] is not Kind.VARYING
                 fetched = t + 1 + pair
                 parts = SHARED_TERMS[t - BLOCK_WORDS : fetched - BLOCK_WORDS]
                 _move_pairs(asm, [word(u) for u in range(t, fetched)], parts)
@@ -146,7 +146,7 @@ class Folded:
         numbers = {t: w for t, w in enumerate(self.w) if isinstance(w, int) and t >= first}
         holders: dict[int, Reg] = {}
         for t, number in reversed(numbers.items()):
-            if t > self.entry - loops.TURN:
+            if t > self.entry - loops.UNROLL:
                 frame.asm.constant(word(t), number)
                 holders.setdefault(number, word(t))
         for number in dict.fromkeys(numbers.values()):

@@ -25,10 +25,10 @@ from asmgen.sha2.sha256 import BLOCK_WORDS, ROUNDS, STATE_WORDS
 END_OF_MESSAGE = sha256.END_OF_MESSAGE.number
 CALL_ALIGNMENT = STACK_ALIGNMENT // WORD_BYTES
 CARRY = R[3]
-"""With STATE after it, the words that `move_value` leaves."""
+"""`move_value` leaves its first word here, and the others in STATE."""
 WORTH_A_COPY = 3
-"""Compressions. The constants outgrow the data cache, so in flash they cost each compression 80
-cycles or more, and a copy takes about 240."""
+"""From this many compressions on, the constants are copied to RAM, in about 240 cycles. They
+outgrow the data cache, so in flash they cost each compression 80 cycles or more."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class Frame:
         return [first + i for i in range(len(regs))]
 
     def push_table(self, table: Words, place: Words) -> None:
-        """64 words. It leaves r0 to r3 alone."""
+        """Pushes a table of 64 words. It preserves r0 to r3."""
         self.move_sp(place + ROUNDS)
         self.point(TABLE, table + ROUNDS)
         self.asm.bl(loops.PUSH_TABLE)
@@ -109,7 +109,7 @@ class Frame:
         return copy
 
     def write_constants(self, pointer: Reg) -> None:
-        """Copies them to the address in one of r0 to r3, which moves past them."""
+        """Copies the round constants to the address in one of r0 to r3, which moves past them."""
         self.push_table(CONSTANTS_IN_FLASH, self.w(0))
         for _ in range(ROUNDS // len(STATE)):
             self.asm.pop(STATE)
@@ -118,7 +118,7 @@ class Frame:
 
     @contextmanager
     def constants_for(self, compressions: Reg) -> Iterator[Words]:
-        """Gives the constants, which it copies if that pays. What lies above is out of reach."""
+        """Yields the constants, copied if that pays. Earlier slots are out of reach meanwhile."""
         asm, top = self.asm, self.sp
         ready, gone = self.new_label(), self.new_label()
         self.point(TABLE, CONSTANTS_IN_FLASH)
@@ -221,7 +221,7 @@ class Frame:
     def schedule(self, first: int) -> None:
         """From W[first] on. Its register holds W[first - 16], the seven before have theirs, and
         ONE is set."""
-        assert first % loops.TURN in loops.SCHEDULE_ENTRIES
+        assert first % loops.UNROLL in loops.SCHEDULE_ENTRIES
         self.point(loops.WINDOW, self.w(loops.window_at(first)))
         self.point(loops.WINDOW_END, self.w(loops.window_at(ROUNDS)))
         self.asm.bl(loops.schedule_entry(first))
@@ -239,8 +239,8 @@ class Frame:
         return label
 
     def start_rounds(self, first: int, constants: Words) -> None:
-        """Runs them from round `first` on, and goes on at the address in W[64]."""
-        assert first % loops.TURN in loops.ROUND_ENTRIES
+        """Runs the rounds from round `first` on, and goes on at the address in W[64]."""
+        assert first % loops.UNROLL in loops.ROUND_ENTRIES
         self.point(CONSTANTS, constants + loops.constants_at(first))
         self.move_sp(self.w(loops.stack_at(first)))
         self.asm.b(loops.rounds_entry(first))
@@ -248,7 +248,7 @@ class Frame:
 
     @property
     def after_rounds(self) -> Words:
-        """Where they leave sp."""
+        """Where the rounds leave sp."""
         return self.w(loops.stack_at(ROUNDS))
 
     def rounds(self, first: int, constants: Words, back: str | None = None) -> None:
@@ -284,7 +284,7 @@ class Frame:
         self.load([word(t) for t in loops.RECENT], self.w(loops.RECENT[0]))
 
     def compress(self, state: Words, constants: Words, words: int = STATE_WORDS) -> None:
-        """The open block, to the first words of the next state in STATE."""
+        """Compresses the open block, and leaves the first words of the new state in STATE."""
         self.load_recent()
         self.asm.mov(ONE, 1)
         self._compress_recent(state, constants, words)

@@ -9,8 +9,8 @@ from asmgen.sha2.constants import SHA256_CONSTANTS
 from asmgen.sha2.looped.dense import Dense
 from asmgen.sha2.sha256 import BLOCK_WORDS, ROUNDS, STATE_WORDS
 
-TURN = STATE_WORDS
-"""Words or rounds in one turn of a loop: after eight, the registers have their first roles."""
+UNROLL = STATE_WORDS
+"""Words or rounds in one iteration. After eight, each register has its first role again."""
 STATE, ONE = R[4:12], R[12]
 SCRATCH, WINDOW, WINDOW_END = R[:3]
 """In the schedule, which leaves r3 alone."""
@@ -20,23 +20,23 @@ CONSTANTS, TEMPORARIES = R[3], (*R[:3], LR)
 FIRST_WHOLE = 6
 """The first word of a block that is a whole word of a chain's value, and the round that adds it."""
 SCHEDULE_ENTRIES, ROUND_ENTRIES = (0, 4, 6), (0, 2, FIRST_WHOLE)
-"""Where in a turn a caller may start."""
+"""Where in an iteration a caller may start."""
 OLDEST = BLOCK_WORDS - 1
 """W[t] loads only W[t - 15]: the words after W[t - 8] are in registers, and so is W[t - 16]."""
-RECENT = range(BLOCK_WORDS - TURN + 1, BLOCK_WORDS)
+RECENT = range(BLOCK_WORDS - UNROLL + 1, BLOCK_WORDS)
 """The words of a block that the schedule expects in their registers."""
 CACHE_LINE_BYTES = 16
 
 PUSH_TABLE, TABLE = "hbs_kernel_sha256_push_table", R[12]
-SHARED_ROUNDS = (FIRST_WHOLE, FIRST_WHOLE + TURN)
-"""So many of the first rounds can run alone, as if they were the last."""
+SHARED_ROUNDS = (FIRST_WHOLE, FIRST_WHOLE + UNROLL)
+"""The numbers of first rounds that a caller can run alone, as if they were the last rounds."""
 
 # A pointer moves on with the last load of a run, where that is free by any reading of the manual.
 STACK_MOVES_AFTER, CONSTANTS_MOVE_AFTER = (5, 7), (3,)
 LAST_CONSTANT = SHA256_CONSTANTS[-1]
 ONLY_THE_LAST_REACHES = 0xC2000000
-"""Of the constants that end a turn. So the rounds need no counter."""
-assert max(SHA256_CONSTANTS[TURN - 1 : -1 : TURN]) < ONLY_THE_LAST_REACHES <= LAST_CONSTANT
+"""Of the constants that end an iteration, only the last is this large, so no counter is needed."""
+assert max(SHA256_CONSTANTS[UNROLL - 1 : -1 : UNROLL]) < ONLY_THE_LAST_REACHES <= LAST_CONSTANT
 TOP_DIGIT = 0xF0000000
 
 
@@ -45,27 +45,27 @@ def first_constants(count: int) -> str:
 
 
 def excess(count: int) -> int:
-    """Makes the last of `first_constants` end the loop. The caller takes as much from its word."""
+    """Added to the last of `first_constants`, to end the loop. The caller subtracts it from W."""
     return TOP_DIGIT & ~SHA256_CONSTANTS[count - 1]
 
 
 def word(t: int) -> Reg:
     """The schedule's register for W[t]. It takes W[t - 16] first."""
-    return STATE[(t - FIRST_WHOLE) % TURN]
+    return STATE[(t - FIRST_WHOLE) % UNROLL]
 
 
 def state_before(t: int) -> list[Reg]:
     """The registers of a to h before round t."""
-    return [STATE[(i - t) % TURN] for i in range(STATE_WORDS)]
+    return [STATE[(i - t) % UNROLL] for i in range(STATE_WORDS)]
 
 
 def window_at(t: int) -> int:
     """The word that WINDOW points to while W[t] is computed."""
-    return t - t % TURN - OLDEST
+    return t - t % UNROLL - OLDEST
 
 
 def _last_before(t: int, places: tuple[int, ...]) -> int:
-    return max(u for u in range(t - TURN, t) if u % TURN in places)
+    return max(u for u in range(t - UNROLL, t) if u % UNROLL in places)
 
 
 def stack_at(t: int) -> int:
@@ -87,7 +87,7 @@ def rounds_entry(t: int) -> str:
 
 
 def _entry(name: str, t: int) -> str:
-    return f"{name}_from_{t % TURN}" if t % TURN else name
+    return f"{name}_from_{t % UNROLL}" if t % UNROLL else name
 
 
 def _export(asm: Assembler, name: str) -> None:
@@ -121,7 +121,7 @@ def _schedule(asm: Assembler) -> None:
         return Mem(WINDOW, WORD_BYTES * (t - window_at(0)))
 
     asm.label(".Lschedule")
-    for t in range(TURN):
+    for t in range(UNROLL):
         if t in SCHEDULE_ENTRIES:
             _export(asm, schedule_entry(t))
         small_sigma1(asm, SCRATCH, word(t - 2))
@@ -130,7 +130,7 @@ def _schedule(asm: Assembler) -> None:
         asm.str(word(t - 1), at(t - 1))
         small_sigma0(asm, SCRATCH, word(t + 1))
         asm.add(word(t), word(t), SCRATCH)
-    asm.add(WINDOW, WINDOW, WORD_BYTES * TURN)
+    asm.add(WINDOW, WINDOW, WORD_BYTES * UNROLL)
     asm.cmp(WINDOW, WINDOW_END)
     asm.bne(".Lschedule")
     asm.label("sha256_compress")
@@ -176,7 +176,7 @@ def _two_rounds(asm: Assembler, t: int) -> None:
         asm.ldr(reg, address)
     asm.umaal(h, *TEMPORARIES[:2], ONE)
     asm.add(d, d, h)
-    if t + 2 == TURN:
+    if t + 2 == UNROLL:
         asm.cmp(TEMPORARIES[2], ONLY_THE_LAST_REACHES)
     asm.umaal(g, *TEMPORARIES[2:], ONE)
     _add_sigma1_and_choice(asm, d, e, f, g)
@@ -191,7 +191,7 @@ def _two_rounds(asm: Assembler, t: int) -> None:
 def _rounds(asm: Assembler) -> None:
     """Step 3. They need lr, so they end at the address in the word above W[63]."""
     asm.label(".Lrounds")
-    for t in range(0, TURN, 2):
+    for t in range(0, UNROLL, 2):
         if t in ROUND_ENTRIES:
             _export(asm, rounds_entry(t))
         _two_rounds(asm, t)
@@ -213,6 +213,6 @@ def kernel() -> Assembler:
     for count in SHARED_ROUNDS:
         with asm.table(first_constants(count), exported=True):
             *head, last = SHA256_CONSTANTS[:count]
-            assert all(constant < ONLY_THE_LAST_REACHES for constant in head[-TURN::-TURN])
+            assert all(constant < ONLY_THE_LAST_REACHES for constant in head[-UNROLL::-UNROLL])
             asm.words([*head, last + excess(count)])
     return asm

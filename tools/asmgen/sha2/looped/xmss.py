@@ -30,7 +30,7 @@ from asmgen.xmss import (
 )
 
 PRF_UNROLLED_UNTIL, KEY_UNROLLED_UNTIL = 24, 22
-"""As far as the cache has room beside the loops."""
+"""The schedule is unrolled up to these words, which is all that the cache has room for."""
 
 
 def _prefix(domain: int) -> list[int]:
@@ -53,7 +53,7 @@ class _Robust(Xmss):
         self.prf_block = Folded([*address, *self.second_half], PRF_UNROLLED_UNTIL)
 
     def write_prf(self) -> None:
-        """For keyAndMask in r3. It ends with the rounds, in the frame of `steps` or `parent`."""
+        """The PRF takes keyAndMask in r3, and runs in the frame of `steps` or `parent`."""
         asm, name = self.asm, self.symbol("prf")
         frame = Frame(asm, name, self.bottom)
         frame.slot()  # their return address

@@ -39,11 +39,11 @@ class Xmss(Kernel, ABC):
 
     @abstractmethod
     def share(self, frame: Frame) -> None:
-        """Does what the hashes of a row have in common, for TYPE and ROW."""
+        """Computes what all hashes with this TYPE and ROW have in common."""
 
     @abstractmethod
     def hash(self, frame: Frame, count: int) -> None:
-        """One value or two at `position`, to STATE."""
+        """Hashes `count` values, one or two, with the address at `position`, into STATE."""
 
     def load_address(self, frame: Frame, regs: Sequence[Reg]) -> None:
         """RFC 8391, section 2.5: the first six words."""
@@ -54,12 +54,12 @@ class Xmss(Kernel, ABC):
         self.asm.mov(row, ROW)
 
     def mask(self, frame: Frame, i: int) -> None:
-        """A value in place, with the mask in STATE."""
+        """XORs the mask in STATE into value number i."""
         frame.combine("eor", self.value, Words(self.values, i * self.words))
         self.asm.stmdb(LR, self.value)
 
     def compress_padding(self, frame: Frame) -> None:
-        """After the state in STATE, the block whose schedule `write_padding` lists."""
+        """Compresses the block of padding, whose schedule `write_padding` lists, into STATE."""
         frame.store_state(self.inner_state)
         self.asm.label(f"{frame.name}_compress".removeprefix("hbs_kernel_"))
         frame.push_table(Words(self.symbol("padding")), frame.w(0))
@@ -75,7 +75,7 @@ class Xmss(Kernel, ABC):
             self.asm.words(folding.known_schedule(block))
 
     def open_frame(self, frame: Frame, values: Words) -> None:
-        """For the place in r0. It leaves r0 to r3 alone.
+        """Sets up the shared slots from the hbs_place at r0. It preserves r0 to r3.
 
         `values` points to a chain's value or to two children, as words. A result replaces the
         first, and is in STATE too.
@@ -103,7 +103,7 @@ class Xmss(Kernel, ABC):
             frame.store_state(Words(self.values), self.words)
 
     def _write_steps(self) -> None:
-        """From the step in POSITION to the one before `end`."""
+        """Runs the steps from POSITION up to, but not including, `end`."""
         asm = self.asm
         with self.subroutine("steps") as frame:
             frame.store([POSITION], self.position)

@@ -14,7 +14,7 @@ from asmgen.xmss import DOMAIN_F, DOMAIN_H, DOMAIN_PRF, FIRST_MASK, KEY
 
 SHARED = loops.SHARED_ROUNDS[-1]
 LATE = SHARED - 1
-"""The shared rounds run without this word, so it may change."""
+"""The shared rounds take a zero for this word, and `folding.resume` adds it afterwards."""
 ADDRESS_WORDS = 8
 
 
@@ -46,7 +46,7 @@ class _Seeded(Xmss):
             frame.push(regs, place + first)
 
     def compress_first_block(self, frame: Frame) -> None:
-        """For `position`, to STATE."""
+        """Compresses the first block, with the current `position`, into STATE."""
         frame.load([R[0]], self.position)
         frame.store([R[0]], self.in_address(FIRST_WHOLE))
         self.push_first_block(frame, BLOCK_WORDS, frame.w(0))
@@ -105,7 +105,7 @@ class _Truncated(_Seeded):
     before_seed, last_word = (DOMAIN_PRF,), END_OF_MESSAGE
 
     def write_prf(self) -> None:
-        """For keyAndMask in r0, below the return address of `steps` or `parent`."""
+        """The PRF takes keyAndMask in r0. Its frame lies below that of `steps` or `parent`."""
         with subroutine(self.asm, self.symbol("prf"), self.bottom + -1) as frame:
             frame.store([R[0]], self.in_address(ADDRESS_WORDS - 1))
             self.compress_first_block(frame)
