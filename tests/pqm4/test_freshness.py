@@ -2,11 +2,12 @@
 
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from hbsm4 import build, paths
-from hbsm4.build.listing import objects_of
+from hbsm4.build.make import objects_of
 from hbsm4.catalog import handwritten
 from hbsm4.toolchain import elf
 from support.rigs import rig
@@ -122,7 +123,7 @@ def test_an_unchanged_object_is_kept_and_a_damaged_one_is_built_again(tmp_path):
     image_of(folder)  # a source that changes just as it is read is not vouched for
     image = image_of(folder)
     good = image.read_bytes()
-    own = objects_of(image)["crypto_sign/toy/ref/sign.c"]
+    own = objects_of(image)[Path("crypto_sign/toy/ref/sign.c")]
     inode = own.stat().st_ino
     assert (image_of(folder).read_bytes(), own.stat().st_ino) == (good, inode)
 
