@@ -1,8 +1,8 @@
 """The manual's commands run as written.
 
-Each page's `sh` and `console` blocks run in order, in a copy of the checkout. A command must
-succeed, unless the page shows its error, and must print what the page shows, where "..." stands for
-any text. A C block that begins with a file's name is saved first.
+Each page's `sh` and `console` blocks run in order, in a scratch folder. A command must succeed,
+unless the page shows its error, and must print what the page shows, where "..." stands for any text.
+A C block that begins with a file's name is saved first.
 
 To keep this quick, `shrink` makes each measurement small, and a launcher such as benchmarks.py runs
 its hbsm4 command without setting up .venv. What is in NOT_RUN, in prose or in a synopsis is only
@@ -29,7 +29,7 @@ import pytest
 import refresh
 from hbsm4 import catalog, cli
 from hbsm4.errors import UsageError
-from hbsm4.paths import TREE, cache_dir
+from hbsm4.paths import TREE
 from hbsm4.targets.hardware import board_names
 from support.pages import PAGES, Command, blocks, commands, each_page_with, spans
 
@@ -256,14 +256,24 @@ def matches(shown, printed):
     return re.fullmatch(".*".join(re.escape(part.strip()) for part in shown.split("...")), printed)
 
 
-@pytest.fixture
-def run(tmp_path, capfd):
-    """Runs a Command in a copy of the checkout, whose .venv stands for this test's Python."""
-    clone = tmp_path / "clone"
+@pytest.fixture(scope="session")
+def sources(tmp_path_factory):
+    """A copy, so that no command can change the checkout. The pages share make's objects in it."""
+    copy = tmp_path_factory.mktemp("sources")
     for folder in COPIED:
-        shutil.copytree(TREE / folder, clone / folder, ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copy(TREE / "Makefile", clone)
-    (clone / "shared").symlink_to(cache_dir("manual"))  # so that make compiles an object only once
+        shutil.copytree(TREE / folder, copy / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(TREE / "Makefile", copy)
+    (copy / "shared").mkdir()
+    return copy
+
+
+@pytest.fixture
+def run(sources, tmp_path, capfd):
+    """Runs a Command in a folder that looks like a clone, whose .venv is this test's Python."""
+    clone = tmp_path / "clone"
+    clone.mkdir()
+    for entry in sources.iterdir():
+        (clone / entry.name).symlink_to(entry)
     programs = clone / ".venv" / "bin"
     programs.mkdir(parents=True)
     for name, arguments in {"python": "", "python3": "", "hbsm4": "-m hbsm4"}.items():
