@@ -1,8 +1,8 @@
 """The manual's commands run as written.
 
 Each page's `sh` and `console` blocks run in order, in a scratch folder. A command must succeed,
-unless the page shows its error, and must print what the page shows, where "..." stands for any text.
-A C block that begins with a file's name is saved first.
+unless the page shows its error. It must print what the page shows, where "..." stands for any
+text. A C block that begins with a file's name is saved first.
 
 To keep this quick, `shrink` makes each measurement small, and a launcher such as benchmarks.py runs
 its hbsm4 command without setting up .venv. What is in NOT_RUN, in prose or in a synopsis is only
@@ -40,7 +40,7 @@ NOT_RUN = {
     "installs packages, as .ci/run does": r"^make setup|^source \.venv",
     "runs this suite, or its linters": r"^make (check|lint|pytest)",
     "measures or searches for minutes": r"^make (results|fuzz)|costs\.py|\.search ",
-    "writes generated files, which have their own tests": r"^make docs|-m asmgen|hbsm4 new ",
+    "writes generated files, which have tests": r"^make docs|-m (asmgen|hbsm4\.)|hbsm4 new ",
 }
 """The reason, and a pattern for the lines that it holds for."""
 
@@ -309,6 +309,8 @@ def run(sources, tmp_path, capfd):
 
 
 def runnable(page):
+    if page.name == "extending.md":  # its commands change the tree, so test_extending.py runs them
+        return []
     return [command for command in commands(page) if not why_not_run(command.line)]
 
 
