@@ -5,6 +5,7 @@
 
 import argparse
 import io
+import os
 import shlex
 import shutil
 import sys
@@ -13,7 +14,9 @@ from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
+import sample
 from hbsm4 import catalog, cli, paths, results
 from hbsm4.errors import Error
 from hbsm4.estimate import rates
@@ -24,6 +27,7 @@ from hbsm4.measure.rates import measure as measure_plan
 from hbsm4.report import publications, regions, tradeoffs
 from hbsm4.report.publications.peers import PEERS
 from hbsm4.results import shipped
+from hbsm4.toolchain import find_compiler
 from hbsm4.toolchain.processors import available_processors
 
 
@@ -58,11 +62,22 @@ def measure_rates(folder: Path) -> None:
     replace_file(folder / shipped.RATES.name, rates.dumps(lines).encode())
 
 
+def measure_sample(folder: Path) -> None:
+    """With the usual compiler and with ziglang's Clang. Any other's figures stay."""
+    path = folder / sample.PATH.name
+    table = sample.load(path) if path.exists() else {}
+    for kind in {find_compiler().name.split()[0], "clang"}:
+        with mock.patch.dict(os.environ, HBSM4_COMPILER=kind):
+            table[find_compiler().name] = {name: take() for name, take in sample.SAMPLES.items()}
+    replace_file(path, sample.dumps(table).encode())
+
+
 PARTS: dict[str, Callable[[Path], None]] = {
     **{name: partial(published_set, name) for name in catalog.PUBLISHED_SETS},
     "pareto": other_standard_verifiers,
     "size": smallest_verifiers,
     "rates": measure_rates,
+    "sample": measure_sample,
 }
 """Each measures into the folder that it is given."""
 
@@ -74,7 +89,7 @@ def measure(parts: list[str]) -> None:
     """
     folder = Path(tempfile.mkdtemp(dir=paths.cache_dir("results")))
     print(f"Measuring into {folder}, which is kept if a part fails.")
-    files = (shipped.RESULTS, shipped.RATES)
+    files = (shipped.RESULTS, shipped.RATES, sample.PATH)
     for path in files:
         if parts and path.exists():
             shutil.copy(path, folder)

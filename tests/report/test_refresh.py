@@ -3,6 +3,7 @@
 import pytest
 
 import refresh
+import sample
 from hbsm4 import catalog, results
 from hbsm4.catalog.names import standard_schemes
 from hbsm4.errors import Error
@@ -14,6 +15,7 @@ def data(tmp_path, monkeypatch, row):
     monkeypatch.setenv("HBSM4_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(shipped, "RESULTS", tmp_path / "results.csv")
     monkeypatch.setattr(shipped, "RATES", tmp_path / "rates.csv")
+    monkeypatch.setattr(sample, "PATH", tmp_path / "sample.csv")
     shipped.RESULTS.write_text(results.dumps([row("xmss-sha256-h10", "verify")]))
 
     def measuring(folder):

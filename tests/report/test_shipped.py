@@ -1,7 +1,7 @@
-"""The shipped figures are those of this code: a sample is measured again.
+"""The shipped figures are those of this code.
 
-With the compiler that made them they must agree closely. With another, counts of hash calls must
-still agree, and cycles roughly.
+A sample is measured again, and must give the figures that sample.csv has for this compiler. The
+shipped results must agree with those that it has for theirs, which needs no compiler.
 """
 
 import statistics
@@ -10,32 +10,27 @@ from itertools import pairwise
 
 import pytest
 
-from hbsm4 import build, catalog, results
-from hbsm4.estimate import budget, rates, work
-from hbsm4.measure import verifier
-from hbsm4.measure.benchmark import benchmark
-from hbsm4.measure.programs import Rig
-from hbsm4.measure.rates import PLANS, count_parts, measure
+import sample
+from hbsm4 import catalog, results
+from hbsm4.estimate import budget, rates
+from hbsm4.measure.rates import count_parts
 from hbsm4.report import tradeoffs
 from hbsm4.results import shipped
-from hbsm4.targets import open_target
 from hbsm4.toolchain import find_compiler
 
 STALE = "the shipped figures are stale; run 'make results'"
+REFRESH = "run 'make results PARTS=sample', and commit tests/report/sample.csv"
+DRIFT = 0.02
+"""How far the code may move before everything must be measured again."""
 ROWS = {
     (row.scheme, row.operation, row.opt): row
     for row in results.load(shipped.RESULTS)
     if (row.platform, row.mhz) == ("sim", 24)
 }
 RATES = rates.load(shipped.RATES)
-
-
-def rig(opt="speed", mhz=None):
-    return Rig(open_target("sim", mhz=mhz), build.Config(find_compiler(), opt=opt))
-
-
-def tolerance(compiler):
-    return 0.02 if compiler == find_compiler().name else 0.35
+TABLE = sample.load(sample.PATH)
+SAMPLED = TABLE[RATES[0].compiler]
+"""By the compiler of the shipped figures."""
 
 
 def rates_of(scheme, opt="speed", mhz=24):
@@ -47,63 +42,49 @@ def test_one_compiler_made_them_all():
     assert len({each.compiler for each in (*results.load(shipped.RESULTS), *RATES)}) == 1
 
 
-@pytest.mark.parametrize(
-    ("name", "operation", "opt"),
-    [
-        ("lms-sha256-h5-w4", "keygen", "speed"),
-        ("lms-sha256-h5-w4", "sign", "speed"),
-        ("lms-sha256-h10-w4", "verify", "size"),
-        ("xmss-sha256-h10", "verify", "speed"),
-        ("lms-gimli-h5-w4", "verify", "speed"),
-        ("lms-keccak800r12-h5-w4", "verify", "speed"),
-        ("lms-shake256-h5-w4", "verify", "speed"),
-        ("ecdsa-p256", "verify", "speed"),
-    ],
-)
-def test_a_row_is_current(name, operation, opt):
-    old = ROWS[name, operation, opt]
-    messages = 4 if operation == "verify" else old.runs
-    (new,) = benchmark(rig(opt), catalog.parse(name), [operation], messages).rows
+def test_the_pinned_clang_has_figures():
+    assert find_compiler("clang").name in TABLE, REFRESH
 
-    def figures(row):
+
+@pytest.mark.parametrize("label", sample.SAMPLES)
+def test_the_sample_gives_this_compilers_figures(label):
+    compiler, measured = find_compiler().name, sample.SAMPLES[label]()
+    assert [each.hash_calls for each in measured] == [each.hash_calls for each in SAMPLED[label]]
+    if compiler not in TABLE:
+        pytest.skip(f"only the hash calls were checked; to add figures for {compiler}, {REFRESH}")
+    # Rates are solved for in floating point, and rounded. All else is a count.
+    rounding = 1e-4 if label == "rates" else 0
+    known = [pytest.approx([*each], rel=rounding, abs=0) for each in TABLE[compiler][label]]
+    assert [[*each] for each in measured] == known, f"if the change is meant, {REFRESH}"
+
+
+@pytest.mark.parametrize("key", sample.ROWS, ids=" ".join)
+def test_a_row_is_current(key):
+    def steady(figures):
         # Verification took other messages, which leave the cycles for each hash call as they are.
-        cycles = row.cycles_mean / row.hash_calls
-        return (cycles, row.stack_bytes, row.code_bytes, row.secret_key_bytes)
+        return figures.cycles / figures.hash_calls, figures.ram_bytes, figures.code_bytes
 
-    assert figures(new) == pytest.approx(figures(old), rel=tolerance(old.compiler)), STALE
-    spread = 0.15 if operation == "verify" else 0
-    assert new.hash_calls == pytest.approx(old.hash_calls, rel=spread), STALE
+    row, (new,) = ROWS[key], SAMPLED[sample.label(*key)]
+    assert steady(sample.of_row(row)) == pytest.approx(steady(new), rel=DRIFT), STALE
+    spread = 0.1 if row.operation == "verify" else 0
+    assert row.hash_calls == pytest.approx(new.hash_calls, rel=spread), STALE
+    assert row.secret_key_bytes == catalog.parse(row.scheme).secret_key_bytes, STALE
 
 
 def test_rates_are_current():
-    new = measure(PLANS[0], builds=["speed"], clocks=[168])
-    for line, name in zip(new, ("lms-sha256-h20-w2", "hss-sha256-h5-w8-h5-w8"), strict=True):
-        scheme = catalog.parse(name)
-        parts = work.mean_verification(scheme, 10_000)
-        old = rates_of(scheme, mhz=168)
-        assert line.group == old.group
-        assert (line.cycles(parts), line.ram_bytes, line.code_bytes) == pytest.approx(
-            (old.cycles(parts), old.ram_bytes, old.code_bytes), rel=tolerance(old.compiler)
-        ), STALE
+    for name, figures in zip(sample.RATED, SAMPLED["rates"], strict=True):
+        line = rates_of(catalog.parse(name), mhz=sample.RATED_MHZ)
+        assert [*sample.of_rates(line, name)] == pytest.approx([*figures], rel=DRIFT), STALE
 
 
-@pytest.mark.parametrize(
-    ("name", "opt", "mhz"),
-    [
-        ("lms-sha256-h10-w8", "speed", 168),
-        ("lms-sha256-h10-w4", "size", 84),
-        ("xmss-sha256-h10", "speed", 150),
-    ],
-)
+@pytest.mark.parametrize(("name", "opt", "mhz"), sample.RUNS)
 def test_rates_predict_runs_that_they_were_not_made_from(name, opt, mhz):
     scheme = catalog.parse(name)
     known = rates_of(scheme, opt, mhz)
-    cases = verifier.host_cases(scheme, 2, 20_000)
-    for case, verdict in zip(cases, verifier.verify(rig(opt, mhz), scheme, cases), strict=True):
+    interpolated = 0 if mhz in rates.MEASURED_MHZ else 0.05
+    for case, run in zip(sample.cases(name), SAMPLED[sample.label(name, opt, mhz)], strict=True):
         predicted = known.cycles(count_parts(scheme, case))
-        margin = tolerance(known.compiler)
-        interpolated = 0 if mhz in rates.MEASURED_MHZ else 0.05
-        assert 1 - margin < predicted / verdict.cost.cycles < 1 + margin + interpolated, STALE
+        assert 1 - DRIFT < predicted / run.cycles < 1 + DRIFT + interpolated, STALE
 
 
 def test_rates_agree_with_every_shipped_row():

@@ -1,0 +1,121 @@
+"""A quick sample of the shipped results, and the table of its figures for each compiler.
+
+The simulator is deterministic, so tests/report/test_shipped.py holds the code to that table
+exactly, and the shipped results to the table.
+"""
+
+import csv
+import io
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from hbsm4 import build, catalog, paths
+from hbsm4.estimate import work
+from hbsm4.estimate.rates import Rates
+from hbsm4.measure import rates, verifier
+from hbsm4.measure.benchmark import benchmark
+from hbsm4.measure.programs import Rig
+from hbsm4.results import Row
+from hbsm4.targets import open_target
+from hbsm4.toolchain import find_compiler
+
+PATH = paths.TREE / "tests/report/sample.csv"
+
+ROWS = (
+    ("lms-sha256-h5-w4", "keygen", "speed"),
+    ("lms-sha256-h5-w4", "sign", "speed"),
+    ("lms-sha256-h10-w4", "verify", "size"),
+    ("xmss-sha256-h10", "verify", "speed"),
+    ("lms-gimli-h5-w4", "verify", "speed"),
+    ("lms-keccak800r12-h5-w4", "verify", "speed"),
+    ("lms-shake256-h5-w4", "verify", "speed"),
+    ("ecdsa-p256", "verify", "speed"),
+)
+"""Of results.csv: the scheme, the operation and the build."""
+
+RATED = ("lms-sha256-h20-w2", "hss-sha256-h5-w8-h5-w8")
+"""A set for each line that the first plan of rates.csv gives, for speed at RATED_MHZ."""
+RATED_MHZ = 168
+
+RUNS = (
+    ("lms-sha256-h10-w8", "speed", 168),
+    ("lms-sha256-h10-w4", "size", 84),
+    ("xmss-sha256-h10", "speed", 150),
+)
+"""Verifications that the rates were not made from: the scheme, the build and the clock."""
+
+
+class Figures(NamedTuple):
+    """0 is a figure that this kind of sample does not have."""
+
+    cycles: int
+    ram_bytes: int = 0
+    code_bytes: int = 0
+    hash_calls: int = 0
+
+
+Table = dict[str, dict[str, list[Figures]]]
+"""By compiler, and then by the sample's label."""
+
+
+def of_row(row: Row) -> Figures:
+    figures = (row.cycles_mean, row.stack_bytes, row.code_bytes, row.hash_calls)
+    return Figures(*(figure or 0 for figure in figures))
+
+
+def of_rates(line: Rates, name: str) -> Figures:
+    parts = work.mean_verification(catalog.parse(name), 10_000)
+    return Figures(round(line.cycles(parts)), line.ram_bytes, line.code_bytes)
+
+
+def cases(name: str) -> list[verifier.Case]:
+    return verifier.host_cases(catalog.parse(name), 2, 20_000)
+
+
+def _rig(opt: str, mhz: int | None = None) -> Rig:
+    return Rig(open_target("sim", mhz=mhz), build.Config(find_compiler(), opt=opt))
+
+
+def _row(name: str, operation: str, opt: str) -> list[Figures]:
+    return [of_row(row) for row in benchmark(_rig(opt), catalog.parse(name), [operation]).rows]
+
+
+def _rates() -> list[Figures]:
+    lines = rates.measure(rates.PLANS[0], builds=["speed"], clocks=[RATED_MHZ])
+    return [of_rates(line, name) for line, name in zip(lines, RATED, strict=True)]
+
+
+def _runs(name: str, opt: str, mhz: int) -> list[Figures]:
+    costs = verifier.costs_of_valid(_rig(opt, mhz), catalog.parse(name), cases(name))
+    return [Figures(cost.cycles, cost.stack_bytes, 0, cost.hash_calls or 0) for cost in costs]
+
+
+def label(*words: object) -> str:
+    return " ".join(map(str, words))
+
+
+SAMPLES: dict[str, Callable[[], list[Figures]]] = {
+    **{label(*row): partial(_row, *row) for row in ROWS},
+    "rates": _rates,
+    **{label(*run): partial(_runs, *run) for run in RUNS},
+}
+"""Each measures with the compiler that hbsm4 would choose."""
+
+
+def load(path: Path) -> Table:
+    table: Table = defaultdict(lambda: defaultdict(list))
+    for compiler, name, *figures in list(csv.reader(path.read_text().splitlines()))[1:]:
+        table[compiler][name].append(Figures(*map(int, figures)))
+    return {compiler: dict(samples) for compiler, samples in table.items()}
+
+
+def dumps(table: Table) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(["compiler", "sample", *Figures._fields])
+    for compiler, samples in sorted(table.items()):
+        writer.writerows([compiler, name, *each] for name in samples for each in samples[name])
+    return text.getvalue()
