@@ -75,8 +75,14 @@ def test_a_new_hash_cannot_take_anothers_number(number, monkeypatch, capsys):
     assert f"two hashes have the number {number}" in capsys.readouterr().err
 
 
-def test_a_missing_tool_is_named_with_what_to_install(monkeypatch, capsys):
-    monkeypatch.setenv("PATH", "")
+def test_a_missing_tool_is_named_with_what_to_install(tmp_path, monkeypatch, capsys):
+    make = shutil.which("make")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert main(["test"]) == 2
+    assert "install GNU make" in capsys.readouterr().err
+    (tmp_path / "make").symlink_to(make)
+    for program in ("sed", "cat"):  # which the Makefile calls
+        (tmp_path / program).symlink_to(shutil.which(program, path=os.defpath))
     assert main(["test", "-p", "mps2-an386"]) == 2
     assert "apt install qemu-system-arm" in capsys.readouterr().err
     monkeypatch.setenv("CROSS_PREFIX", "arm-elsewhere")

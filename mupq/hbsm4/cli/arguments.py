@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
+from hbsm4 import paths
 from hbsm4.cli import quantities
 from hbsm4.errors import UsageError
 
@@ -44,6 +45,19 @@ def whole_number(least: int, most: int) -> Callable[[str], int]:
 
 
 timeout_seconds = whole_number(1, 1_000_000)
+
+
+def add_out(group: argparse._ActionsContainer, default: Path, what: str, *aliases: str) -> None:
+    """The folder that a command writes to, or with --results as an alias, reads from."""
+    text = f"{what}; default: %(default)s"
+    group.add_argument(
+        *aliases, "--out", type=paths.expanded, default=default, metavar="DIR", help=text
+    )
+
+
+def add_scheme(parser: argparse.ArgumentParser) -> None:
+    text = "for a raw key with no type code, or a research set"
+    parser.add_argument("--scheme", metavar="NAME", help=text)
 
 
 def add_force(parser: argparse.ArgumentParser) -> None:

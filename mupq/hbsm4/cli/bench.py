@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from hbsm4 import build, paths, results
+from hbsm4 import build, results
 from hbsm4.cli import arguments, selection
 from hbsm4.errors import Error, UsageError
 from hbsm4.estimate import rates
@@ -66,13 +66,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         group.add_argument(
             f"--no{phase}", action="store_true", help=f"leave out pqm4's {phase} phase"
         )
-    group.add_argument(
-        "--out",
-        type=paths.expanded,
-        default=results.FOLDER,
-        metavar="DIR",
-        help=f"the folder of {results.FILE_NAME}; default: %(default)s",
-    )
+    arguments.add_out(group, results.FOLDER, f"the folder of {results.FILE_NAME}")
 
 
 def run(args: argparse.Namespace) -> int:

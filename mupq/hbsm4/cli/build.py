@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from hbsm4 import build, paths, targets
+from hbsm4 import build, targets
 from hbsm4.build.make import name_of
 from hbsm4.catalog.handwritten import Directory
 from hbsm4.cli import selection, test
-from hbsm4.cli.arguments import add_force
+from hbsm4.cli.arguments import add_force, add_out
 from hbsm4.errors import Error, UsageError
 from hbsm4.files import make_folder
 from hbsm4.measure.programs import Rig
@@ -28,13 +28,7 @@ _MANIFEST = "obj/.hbsm4-build"
 
 def configure(parser: argparse.ArgumentParser) -> None:
     test.configure(parser)
-    parser.add_argument(
-        "--out",
-        type=paths.expanded,
-        default=Path(),
-        metavar="DIR",
-        help="default: the current folder",
-    )
+    add_out(parser, Path(), "the folder of elf/, bin/ and obj/")
     add_force(parser)
 
 

@@ -7,21 +7,15 @@ import argparse
 import sys
 from collections import defaultdict
 
-from hbsm4 import paths, results
+from hbsm4 import results
+from hbsm4.cli.arguments import add_out
 from hbsm4.errors import UsageError
 from hbsm4.report import pqm4
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("format", choices=pqm4.FORMATS)
-    parser.add_argument(
-        "--results",
-        "--out",
-        type=paths.expanded,
-        default=results.FOLDER,
-        metavar="DIR",
-        help="the folder that bench wrote to; default: %(default)s",
-    )
+    add_out(parser, results.FOLDER, "the folder that bench wrote to", "--results")
 
 
 def run(args: argparse.Namespace) -> int:

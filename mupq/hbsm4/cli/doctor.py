@@ -75,8 +75,9 @@ def _extras() -> Iterator[Finding]:
 
 
 def _flashers() -> Iterator[Finding]:
+    known = flashable() if shutil.which("make") else []  # which describes the boards
     for name, flasher in flashers.FLASHERS.items():
-        boards = ", ".join(board.name for board in flashable() if board.flasher == name)
+        boards = ", ".join(board.name for board in known if board.flasher == name) or "a board"
         yield _program(name, [name], f"for {boards}: {flasher.installation}")
 
 

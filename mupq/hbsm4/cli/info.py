@@ -7,6 +7,7 @@ from pathlib import Path
 from hbsm4 import catalog
 from hbsm4.catalog import Scheme
 from hbsm4.cli._terminal import Terminal
+from hbsm4.cli.arguments import add_scheme
 from hbsm4.errors import UsageError
 from hbsm4.keys import cache, claims, files, ledger, private, public, signature
 from hbsm4.keys.contents import PublicKey, Signature
@@ -19,9 +20,7 @@ Facts = dict[str, object]
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE")
-    parser.add_argument(
-        "--scheme", metavar="NAME", help="for a raw key with no type code, or a research set"
-    )
+    add_scheme(parser)
 
 
 def _standing(scheme: Scheme) -> str:

@@ -6,20 +6,14 @@ from pathlib import Path
 from hbsm4 import catalog, paths
 from hbsm4.catalog import named
 from hbsm4.catalog.header import api_header
-from hbsm4.cli.arguments import add_force
+from hbsm4.cli.arguments import add_force, add_out
 from hbsm4.files import make_folder
 from hbsm4.outputs import Draft, same_as
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="such as hss-sha256-h10-w8-h5-w4")
-    parser.add_argument(
-        "--out",
-        type=paths.expanded,
-        default=Path() if paths.INSTALLED else paths.TREE,
-        metavar="DIR",
-        help="the folder that holds crypto_sign/; default: the checkout, or else this folder",
-    )
+    add_out(parser, Path() if paths.INSTALLED else paths.TREE, "the folder of crypto_sign/")
     add_force(parser)
 
 

@@ -11,13 +11,7 @@ from pathlib import Path
 
 from hbsm4 import build, catalog, paths, targets
 from hbsm4.catalog import Scheme
-from hbsm4.cli.arguments import (
-    add_force,
-    add_mhz,
-    require_clock_for_ram,
-    timeout_seconds,
-    whole_number,
-)
+from hbsm4.cli import arguments, selection
 from hbsm4.errors import Error, UsageError
 from hbsm4.measure import effort, verifier
 from hbsm4.measure.programs import METER_CYCLES, Input, encode
@@ -48,23 +42,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="list the instructions and stalls of this function or pattern; default: the dearest",
     )
     parser.add_argument("--svg", type=paths.expanded, metavar="FILE", help="write a flame graph")
-    add_force(parser)
+    arguments.add_force(parser)
     parser.add_argument(
         "-i",
         "--iterations",
-        type=whole_number(1, _MAX_RUNS),
+        type=arguments.whole_number(1, _MAX_RUNS),
         metavar="N",
         help=f"calls to average; default: {_DEFAULT_RUNS}, but 1 key or stateless signature",
     )
     parser.add_argument("-p", "--platform", choices=SIMULATORS, default="sim", help="default: sim")
-    parser.add_argument(
-        "-o", "--opt", choices=build.OPTIMISATIONS, default="speed", help="default: speed"
-    )
-    parser.add_argument("--portable", action="store_true", help="C only, with no assembly")
-    add_mhz(parser)
+    selection.add_build(parser)
+    arguments.add_mhz(parser)
     parser.add_argument(
         "--timeout",
-        type=timeout_seconds,
+        type=arguments.timeout_seconds,
         default=_DEFAULT_SECONDS,
         metavar="SECONDS",
         help="how long one operation may take; default: %(default)s",
@@ -80,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _run(args: argparse.Namespace, picture: Draft | None) -> int:
     scheme = catalog.parse(args.scheme)
-    require_clock_for_ram(args.opt, args.mhz)
+    arguments.require_clock_for_ram(args.opt, args.mhz)
     target = targets.open_target(args.platform)
     if args.operation != "verify" and effort.is_too_tall(scheme, target):
         raise UsageError(

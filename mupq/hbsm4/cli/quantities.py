@@ -74,6 +74,12 @@ def seconds(text: str) -> float:
     return float(_parse(text, _SECONDS, "a time with its unit, such as 50ms or 2s")[0])
 
 
+def percent(text: str) -> float:
+    """Nobody means thousands of percent, so a comma is the decimal mark."""
+    number = text.strip().removesuffix("%").replace(",", ".")
+    return float(_parse(number, {"": 1}, "a percentage, such as 0.5")[0])
+
+
 def _whole(text: str, units: Units, wanted: str) -> int:
     value, _ = _parse(text, units, wanted)
     if value.denominator != 1:

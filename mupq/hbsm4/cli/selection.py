@@ -68,14 +68,17 @@ def add_board(group: argparse._ArgumentGroup) -> None:
     )
 
 
+def add_build(group: argparse._ActionsContainer) -> None:
+    builds = build.OPTIMISATIONS
+    group.add_argument("-o", "--opt", choices=builds, default="speed", help="default: speed")
+    group.add_argument("--portable", action="store_true", help="C only, with no assembly")
+
+
 def add_platform(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
     group = parser.add_argument_group("platform and build")
     group.add_argument("-p", "--platform", choices=targets.PLATFORMS, help="default: sim")
     add_board(group)
-    group.add_argument(
-        "-o", "--opt", choices=build.OPTIMISATIONS, default="speed", help="default: speed"
-    )
-    group.add_argument("--portable", action="store_true", help="C only, with no assembly")
+    add_build(group)
     group.add_argument("-l", "--lto", action="store_true", help="link-time optimisation")
     group.add_argument(
         "--no-aio", action="store_true", help="pqm4's; sources are always compiled one by one"

@@ -2,9 +2,10 @@
 
 import argparse
 from collections.abc import Sequence
+from pathlib import Path
 
 from hbsm4 import paths, results
-from hbsm4.cli.arguments import add_force
+from hbsm4.cli.arguments import add_force, add_out
 from hbsm4.errors import UsageError
 from hbsm4.report.section import Section
 from hbsm4.results import Row, shipped
@@ -13,13 +14,7 @@ _SHIPPED = "the results that ship with hbsm4"
 
 
 def add_flags(parser: argparse.ArgumentParser, folder: str) -> None:
-    parser.add_argument(
-        "--out",
-        type=paths.expanded,
-        default=results.FOLDER / folder,
-        metavar="DIR",
-        help="the folder to write to; default: %(default)s",
-    )
+    add_out(parser, results.FOLDER / folder, "the folder to write to")
     group = parser.add_mutually_exclusive_group()
     group.add_argument(
         "--results",
@@ -32,16 +27,19 @@ def add_flags(parser: argparse.ArgumentParser, folder: str) -> None:
     add_force(parser)
 
 
+def some_rows(path: Path, cure: str = "'hbsm4 bench' writes them") -> list[Row]:
+    if rows := results.load(path):
+        return rows
+    raise UsageError(f"{path} has no results; {cure}")
+
+
 def chosen_rows(args: argparse.Namespace) -> tuple[list[Row], str]:
     """The rows, and where they are from in words."""
     usual = (folder / results.FILE_NAME for folder in (args.out, results.FOLDER))
     path = args.results or next((path for path in usual if path.exists()), None)
     if args.shipped or path is None:
         return results.load(shipped.RESULTS), _SHIPPED
-    rows = results.load(path)
-    if not rows:
-        raise UsageError(f"{path} has no results; run 'hbsm4 bench', or add --shipped")
-    return rows, str(results.locate(path))
+    return some_rows(path, "run 'hbsm4 bench', or add --shipped"), str(results.locate(path))
 
 
 def tell(sections: Sequence[Section], origin: str) -> None:

@@ -3,8 +3,10 @@
 import argparse
 from fnmatch import fnmatchcase
 
-from hbsm4 import paths, results
+from hbsm4 import results
 from hbsm4.catalog.names import no_match, our_name
+from hbsm4.cli.arguments import add_out
+from hbsm4.cli.sources import some_rows
 from hbsm4.errors import UsageError
 from hbsm4.report import summary
 from hbsm4.report.tables import FORMATS, Table
@@ -20,20 +22,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         choices=summary.KINDS,
         help="only this table; CSV is always one table, with every column",
     )
-    parser.add_argument(
-        "--results",
-        "--out",
-        type=paths.expanded,
-        default=results.FOLDER / results.FILE_NAME,
-        metavar="PATH",
-        help="a results file, or the folder that bench wrote it to; default: %(default)s",
+    add_out(
+        parser, results.FOLDER, "a results file, or the folder that bench wrote to", "--results"
     )
 
 
 def run(args: argparse.Namespace) -> int:
-    rows = results.load(args.results)
-    if not rows:
-        raise UsageError(f"{args.results} has no results; 'hbsm4 bench' writes them")
+    rows = some_rows(results.locate(args.results))
     if args.schemes:
         kept = {name for word in args.schemes for name in _matching(word, rows)}
         rows = [row for row in rows if {row.scheme, f"{row.scheme}/{row.implementation}"} & kept]

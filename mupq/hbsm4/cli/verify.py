@@ -11,6 +11,7 @@ from pathlib import Path
 
 from hbsm4 import catalog, native
 from hbsm4.cli._terminal import Terminal
+from hbsm4.cli.arguments import add_scheme
 from hbsm4.errors import Error, UsageError
 from hbsm4.keys import files, options, prehash, public, signature
 from hbsm4.keys.contents import RAW, PublicKey, Signature
@@ -23,9 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("key", type=Path, metavar="KEY", help="the public key")
     parser.add_argument("file", type=Path, metavar="FILE", help="what was signed")
     parser.add_argument("sig", type=Path, metavar="SIG", nargs="?", help="default: FILE.sig")
-    parser.add_argument(
-        "--scheme", metavar="NAME", help="for a raw key with no type code, or a research set"
-    )
+    add_scheme(parser)
     options.add_flags(parser)
     parser.add_argument(
         "-p", "--platform", help="verify on this Cortex-M target, such as sim, and print the cost"
