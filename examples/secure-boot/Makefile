@@ -1,4 +1,4 @@
-# demo.py runs this in a copy of this folder, with the export in hbs/ and a copy of hbsm4's mk/.
+# demo.py runs this in a copy of this folder, with the export in hbs/ and parts of hbsm4's tree.
 # The Cortex-M3's instructions serve: the compact verifier needs no more, and no FPU has to be on.
 
 CORE := m3
@@ -21,7 +21,7 @@ all: bootloader.elf application.bin
 %.map.ld: %.ld sections.ld
 	cat $^ > $@
 
-bootloader.elf: bootloader.map.ld bootloader.o memory.o $(VERIFIER)
+bootloader.elf: bootloader.map.ld bootloader.o common/hal/memory.o $(VERIFIER)
 	$(LINK)
 
 application.elf: application.map.ld application.o

@@ -32,9 +32,8 @@ def hbsm4(command: str) -> None:
 def build() -> None:
     hbsm4(f"export {SCHEME} --verify-only -o size --key vendor.pub --out hbs")
     shutil.copytree(Path(__file__).parent, Path.cwd(), dirs_exist_ok=True)
-    shutil.copytree(paths.TREE / "mk", "mk", dirs_exist_ok=True)
-    for name in ("common/hal/memory.c", "common/hal/memory.h"):
-        shutil.copy(paths.TREE / name, Path.cwd())
+    for folder in ("mk", "common/hal", "common/include"):  # the flags; memcpy and its kin
+        shutil.copytree(paths.TREE / folder, folder, dirs_exist_ok=True)
     if subprocess.run(["make", "--silent", *find_compiler().make_variables]).returncode != 0:
         raise Error("the build failed")
 
