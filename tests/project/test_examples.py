@@ -2,7 +2,7 @@
 
 A page's C runs in drivers/<page>.c, which includes each block under the name of its heading:
 "signing.h", then "signing-2.h". A block of Python asserts its own result. A block that begins with
-a file's name is built and run by the page's own commands, in test_docs.py.
+a file's name is built and run by the page's own commands, in test_commands.py.
 """
 
 import ast
@@ -23,15 +23,17 @@ from hbsm4.paths import TREE
 from hbsm4.simulator import Machine
 from hbsm4.simulator.port import SerialPort
 from hbsm4.toolchain import find_compiler, hostcc
+from support import cross, pages
 
-PAGES = [TREE / "README.md", *TREE.glob("docs/**/*.md"), *TREE.glob("examples/*/README.md")]
-PAGES = sorted({*PAGES} - {TREE / "docs/design/extending.md"})  # which has a test of its own
+PAGES = [page for page in pages.PAGES if page.name != "extending.md"]  # see test_extending.py
 DRIVERS = Path(__file__).with_name("drivers")
-CC = [*hostcc.compiler(), "-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"]
+WARNINGS = ["-Wall", "-Wextra", "-Werror"]
+CC = [*hostcc.compiler(), "-std=c99", "-pedantic", *WARNINGS]
+BOARD_SETTINGS = ["BENCHMARK_MHZ=16", "TX_PORT=0", "TX_PIN=2", "RX_PORT=0", "RX_PIN=3"]
 LMS = catalog.parse("lms-sha256-h5-w4")
 
-HEADING_OR_FENCE = re.compile(r"^#+ ([^\n]*)|^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-SAVED_FILE = re.compile(r"/\* \S+\.[ch] \*/\n")
+HEADING_OR_FENCE = re.compile(rf"^#+ ([^\n]*)|{pages.FENCE.pattern}", pages.FENCE.flags)
+SAVED_FILE = re.compile(r"/\* (\S+\.[ch]) \*/\n")
 
 
 def blocks(page, language):
@@ -91,6 +93,29 @@ def test_c_that_is_not_run_or_accepts_a_forgery_is_noticed(old, new, complaint, 
     page.write_text((TREE / "docs/reference/library.md").read_text().replace(old, new))
     with pytest.raises(AssertionError, match=complaint):
         run_c(page, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("page", "name", "code"),
+    [
+        pytest.param(page, saved[1], code, id=saved[1])
+        for page in PAGES
+        for code in pages.blocks(page, "c")
+        if (saved := SAVED_FILE.match(code))
+    ],
+)
+def test_a_saved_file_is_compiled_with_warnings_as_errors(page, name, code, tmp_path):
+    if name.startswith("common/hal/boards/"):  # tests/boards/test_new_board.py builds and runs it
+        (tmp_path / "board.c").write_text(code)
+        settings = [f"-DBOARD_{each}" for each in BOARD_SETTINGS]
+        flags = [*WARNINGS, *library.INCLUDES, f"-I{library.COMMON}/hal", *settings]
+        succeed(*cross.command(), *flags, "-c", "board.c", folder=tmp_path)
+        return
+    lines = [command.line.split() for command in pages.commands(page)]
+    compiling = [words for words in lines if {"cc", name, *WARNINGS} <= {*words}]
+    assert compiling, f"no command compiles {name} with {' '.join(WARNINGS)}"
+    program = f"./{compiling[0][compiling[0].index('-o') + 1]}"
+    assert any(each.line.split()[0] == program and each.shown for each in pages.commands(page))
 
 
 def test_the_c_in_an_exports_readme_runs(tmp_path):
