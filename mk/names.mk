@@ -8,6 +8,8 @@ PLAIN_CHARACTERS := a b c d e f g h i j k l m n o p q r s t u v w x y z 0 1 2 3 
 without = $(if $2,$(call without,$(subst $(firstword $2),,$1),$(wordlist 2,$(words $2),$2)),$1)
 is_odd = $(strip $(call without,$1,$(PLAIN_CHARACTERS)))
 
+PLAIN_CURE := use only letters, digits and _ . + -
+
 # $1, if all of its names are plain.
 plain_names = $(if $(call is_odd,$1),$(foreach name,$1,$(if $(call is_odd,$(name)),\
-    $(call refuse,make cannot take the name $(name); use only letters and digits and _ . + -))),$1)
+    $(call refuse,make cannot take the name $(name); $(PLAIN_CURE)))),$1)
