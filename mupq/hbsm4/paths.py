@@ -1,7 +1,6 @@
 """Where the C tree is, and where what is built from it goes."""
 
 import os
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import platformdirs
@@ -38,15 +37,3 @@ def state_dir() -> Path:
 
 def ledger_dir() -> Path:
     return state_dir().absolute() / "ledger"
-
-
-def sources_in(folders: Iterable[Path], flavours: Sequence[str]) -> list[Path]:
-    """The Makefile's rule: a folder's own sources, and each stem from the first flavour with it.
-
-    A flavour is a pattern below the folder, such as "armv7em/*.[cS]".
-    """
-    found: list[Path] = []
-    for folder in folders:
-        kernels = {path.stem: path for pattern in flavours[::-1] for path in folder.glob(pattern)}
-        found += [*folder.glob("*.c"), *kernels.values()]
-    return sorted(found)

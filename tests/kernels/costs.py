@@ -2,20 +2,18 @@
 
 import random
 
-from hbsm4 import catalog, paths
-from hbsm4.toolchain import find_compiler, mk
+from hbsm4 import catalog
+from hbsm4.toolchain import find_compiler, make
 from support.kernels import COMMON, Fused, Kernel
 
-FLAVOURS = mk.settings(paths.TREE / "mk" / "flavours.mk")
-
-# A column's title, processor, compiler flag, and the flavours that it tries before `portable`.
+# A column's title, processor, compiler flag and flavours.
 BUILDS = {
-    "M4": ("cortex-m4", "-O3", FLAVOURS["FLAVOURS_m4_speed"]),
-    "M3": ("cortex-m3", "-O3", FLAVOURS["FLAVOURS_m3_speed"]),
-    "`portable`": ("cortex-m4", "-O3", ""),
-    "`small`": ("cortex-m4", "-Os", FLAVOURS["FLAVOURS_m4_size"]),
+    "M4": ("cortex-m4", "-O3", make.flavours("m4", "speed")),
+    "M3": ("cortex-m3", "-O3", make.flavours("m3", "speed")),
+    "`portable`": ("cortex-m4", "-O3", ["portable"]),
+    "`small`": ("cortex-m4", "-Os", make.flavours("m4", "size")),
 }
-LOOPED = ("cortex-m4", "-O3", FLAVOURS["FLAVOURS_m4_looped"])
+LOOPED = ("cortex-m4", "-O3", make.flavours("m4", "looped"))
 HIGH_MHZ = 168
 LARGEST_ARGUMENT = 512
 LENGTHS = (3, 3, 4)
@@ -25,8 +23,7 @@ LENGTHS = (3, 3, 4)
 def image(build, **options):
     """Every hash and kernel that the build has."""
     cpu, flag, flavours = build
-    patterns = [f"{name}/*.[cS]" for name in [*flavours.split(), "portable"]]
-    return Kernel(*paths.sources_in([COMMON / "hash"], patterns), cpu=cpu, flags=[flag], **options)
+    return Kernel(*make.sources(["hash"], flavours), cpu=cpu, flags=[flag], **options)
 
 
 def cycles(kernel, function, pointers, *numbers):
