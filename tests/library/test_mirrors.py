@@ -111,9 +111,11 @@ def constants_of(module, prefix, names):
 def fused_table():
     """The members of an hbs_fused, in the order in which the generators write them."""
     asm, names = Assembler("", Needs.ARMV7M), kernels.Fused.MEMBERS
-    fused.define(asm, "table", **{name: name for name in names}, prepared_bytes=1)
+    symbols = fused.Symbols("table")
+    members = {symbols.member(name): name for name in names} | {"1": "prepared_bytes"}
+    symbols.define(asm, prepared_bytes=1)
     words = [line.split()[-1] for line in asm.lines if ".word" in line]
-    return [{"1": "prepared_bytes"}.get(word, word) for word in words]
+    return [members.get(word, word) for word in words]
 
 
 STEP_MEMBERS = "size cycles landing taken base index shift width offset bytes it_state flags"

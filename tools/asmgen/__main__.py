@@ -1,12 +1,12 @@
 """Writes the generated kernels and the manifest, or checks that the committed ones are current."""
 
 import argparse
-import importlib
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
-from asmgen.assembler import Assembler
+from asmgen import chacha12, gimli, keccak, p256, sha2
+from asmgen.sha2 import looped
 from hbsm4.catalog import manifest
 from hbsm4.errors import Error
 from hbsm4.export import describe
@@ -14,23 +14,14 @@ from hbsm4.export import describe
 ROOT = Path(__file__).resolve().parents[2]
 
 # Each module has FILES, which maps a path under common/ to the function that assembles it.
-GENERATORS: list[str] = [
-    "chacha12",
-    "gimli",
-    "p256",
-    "sha2",
-    "sha2.looped",
-    "keccak",
-]
+GENERATORS = (chacha12, gimli, p256, sha2, looped, keccak)
 
 
 def generated(only: str) -> Iterator[tuple[str, str]]:
     """Paths under common/, and their texts. The manifest is last: it reads the written files."""
-    for name in GENERATORS:
-        module = importlib.import_module(f"asmgen.{name}")
-        files: Mapping[str, Callable[[], Assembler]] = module.FILES
+    for module in GENERATORS:
         source = Path(str(module.__file__)).resolve().relative_to(ROOT).as_posix()
-        for relative, generate in files.items():
+        for relative, generate in module.FILES.items():
             if only in relative:
                 yield relative, generate().render(source)
     if only in manifest.PATH.name:

@@ -1,21 +1,17 @@
-"""Stack frames that follow AAPCS32, and moves of consecutive words."""
+"""The calling convention, AAPCS32; its stack frames; and loops that count in them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from asmgen.assembler import (
-    CALLEE_SAVED,
-    LR,
-    PC,
-    SP,
-    WORD_BYTES,
-    Assembler,
-    Mem,
-    R,
-    Reg,
-    stack_slot,
-    word_at,
-)
+from asmgen.assembler import LR, PC, SP, WORD_BYTES, Assembler, Mem, R, Reg, S
+
+CALLEE_SAVED = R[4:12]
+"""AAPCS32, section 6.1: a function preserves these, and s16 to s31."""
+SAVED_WORDS = len(CALLEE_SAVED) + 1
+"""What a function that uses every register pushes: those, and lr."""
+STACK_ALIGNMENT = 8
+"""AAPCS32, section 6.2.1.2: sp is a multiple of this at a call."""
+SCRATCH_FPU = S[:16]
 
 
 @contextmanager
@@ -26,17 +22,19 @@ def stack_frame(asm: Assembler, words: int, arguments: int = 0) -> Iterator[list
     """
     asm.push([*R[:arguments], *CALLEE_SAVED, LR])
     asm.sub(SP, SP, WORD_BYTES * words)
-    yield [stack_slot(words + index) for index in range(arguments)]
+    yield [SP.word(words + index) for index in range(arguments)]
     asm.add(SP, SP, WORD_BYTES * (words + arguments))
     asm.pop([*CALLEE_SAVED, PC])
 
 
-def load_words(asm: Assembler, regs: Iterable[Reg], base: Reg, first: int = 0) -> None:
-    """From word `first` on. As fast as LDM, but for any alignment and any order of registers."""
-    for index, reg in enumerate(regs, first):
-        asm.ldr(reg, word_at(base, index))
-
-
-def store_words(asm: Assembler, regs: Iterable[Reg], base: Reg, first: int = 0) -> None:
-    for index, reg in enumerate(regs, first):
-        asm.str(reg, word_at(base, index))
+def repeat(
+    asm: Assembler, label: str, counter: Mem, end: Mem, scratch: Sequence[Reg], stride: int = 1
+) -> None:
+    """Ends a loop: advances a counter in memory, and branches back unless it has reached `end`."""
+    count, limit = scratch
+    asm.ldr(count, counter)
+    asm.ldr(limit, end)
+    asm.add(count, count, stride)
+    asm.str(count, counter)
+    asm.cmp(count, limit)
+    asm.bne(label)

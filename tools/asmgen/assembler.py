@@ -1,7 +1,7 @@
 """Thumb-2 assembly as Python values, written out in the syntax that GCC and Clang share."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -24,16 +24,27 @@ class Reg:
     def ror(self, bits: int) -> "Shifted":
         return Shifted(self, "ror", bits % WORD_BITS)
 
+    def rol(self, bits: int) -> "Shifted":
+        return self.ror(-bits)
+
     def lsl(self, bits: int) -> "Shifted":
         return Shifted(self, "lsl", bits)
 
     def lsr(self, bits: int) -> "Shifted":
         return Shifted(self, "lsr", bits)
 
+    def word(self, index: int) -> "Mem":
+        """The word with this index in the array that the register points to."""
+        return Mem(self, index * WORD_BYTES)
+
 
 @dataclass(frozen=True)
 class Shifted:
-    """A register as an instruction's last operand, where one shift or rotation is free."""
+    """A register as an instruction's last operand, where one shift or rotation is free.
+
+    `reg.ror(bits)` is thus also a word whose rotation is pending: `reg` holds the word rotated left
+    by `bits`, and each instruction that reads it undoes that.
+    """
 
     reg: Reg
     kind: str
@@ -41,6 +52,10 @@ class Shifted:
 
     def __str__(self) -> str:
         return f"{self.reg}, {self.kind} #{self.bits}" if self.bits else str(self.reg)
+
+    def rol(self, bits: int) -> "Shifted":
+        assert self.kind == "ror"
+        return self.reg.ror(self.bits - bits)
 
 
 @dataclass(frozen=True)
@@ -61,24 +76,19 @@ class Mem:
 
 Operand = Reg | Shifted | Mem | int | str | list[Reg] | tuple[Reg, ...]
 """An int is an immediate, a str stands as it is, and a list or tuple is a register list."""
+Section = AbstractContextManager[None]
 
 R = tuple(Reg(number) for number in range(16))
 S = tuple(Reg(number, "s") for number in range(32))
 SP, LR, PC = R[13:]
 GENERAL = (*R[:13], LR)
-CALLEE_SAVED = R[4:12]
-"""AAPCS32, section 6.1: a function preserves these, and s16 to s31."""
-SCRATCH_FPU = S[:16]
-STACK_ALIGNMENT = 8
-"""AAPCS32, section 6.2.1.2: sp is a multiple of this at a call."""
 
 
-def word_at(pointer: Reg, index: int) -> Mem:
-    return Mem(pointer, index * WORD_BYTES)
-
-
-def stack_slot(index: int) -> Mem:
-    return word_at(SP, index)
+HAVE_SHORT_FORMS = {
+    *("add", "sub", "subs", "cmp", "mov", "movs", "rev"),
+    *("ldr", "str", "ldm", "push", "pop"),
+    *("b", "beq", "bne", "bcc"),
+}
 
 
 def ror(value: int, bits: int) -> int:
@@ -115,11 +125,14 @@ class Assembler:
     """Collects one file. Any other attribute is a mnemonic: `asm.eor(t, a, a.ror(11))`.
 
     A trailing underscore is dropped (`asm.and_`) and any other becomes a dot (`asm.add_w`).
+
+    With `wide`, every instruction has 32 bits. Code that is nearly all such instructions gains
+    nothing from a few short ones, and each of those moves all that follows off the word boundary,
+    where fetching it can stall after a load or a branch.
     """
 
-    def __init__(self, summary: str, needs: Needs) -> None:
-        self.summary = summary
-        self.needs = needs
+    def __init__(self, summary: str, needs: Needs, wide: bool = False) -> None:
+        self.summary, self.needs, self.wide = summary, needs, wide
         self.lines = [
             "    .syntax unified",
             "#ifndef HBS_KERNELS /* an export is assembled for its user's processor */",
@@ -137,6 +150,8 @@ class Assembler:
         return lambda *operands, note="": self.emit(mnemonic, *operands, note=note)
 
     def emit(self, mnemonic: str, *operands: Operand, note: str = "") -> None:
+        if self.wide and mnemonic in HAVE_SHORT_FORMS:
+            mnemonic += ".w"
         line = f"    {mnemonic:<7} {', '.join(map(_text, operands))}".rstrip()
         self.lines.append(f"{line:<43} /* {note} */" if note else line)
 
@@ -168,22 +183,27 @@ class Assembler:
         self.movw(out, f"#:lower16:{symbol}")
         self.movt(out, f"#:upper16:{symbol}")
 
+    def load_words(self, regs: Iterable[Reg], base: Reg, first: int = 0) -> None:
+        """From word `first` on. As fast as LDM, but for any alignment and order of registers."""
+        for index, reg in enumerate(regs, first):
+            self.ldr(reg, base.word(index))
+
+    def store_words(self, regs: Iterable[Reg], base: Reg, first: int = 0) -> None:
+        for index, reg in enumerate(regs, first):
+            self.str(reg, base.word(index))
+
     def words(self, values: Iterable[int | str], per_line: int = 4) -> None:
         texts = [f"{value:#010x}" if isinstance(value, int) else value for value in values]
         for start in range(0, len(texts), per_line):
             self.directive("word", *texts[start : start + per_line])
 
-    @contextmanager
-    def function(self, name: str, summary: str = "", exported: bool = True) -> Iterator[None]:
+    def function(self, name: str, summary: str = "", exported: bool = True) -> Section:
         """A function in a section of its own, which the linker drops if nothing calls it."""
-        with self._symbol(name, summary, exported, f'.text.{name}, "ax"', "%function"):
-            yield
+        return self._symbol(name, summary, exported, f'.text.{name}, "ax"', "%function")
 
-    @contextmanager
-    def table(self, name: str, summary: str = "", exported: bool = False) -> Iterator[None]:
+    def table(self, name: str, summary: str = "", exported: bool = False) -> Section:
         """Constant data in a section of its own."""
-        with self._symbol(name, summary, exported, f'.rodata.{name}, "a"', "%object"):
-            yield
+        return self._symbol(name, summary, exported, f'.rodata.{name}, "a"', "%object")
 
     @contextmanager
     def _symbol(
@@ -201,10 +221,10 @@ class Assembler:
         self.directive("size", name, f". - {name}")
 
     def render(self, generator: str) -> str:
-        """The file's text, under a banner that names the generator to edit."""
-        banner = [
-            "/* " + self.summary.replace("\n", "\n * "),
-            " *",
-            f" * Generated by {generator}. Edit that, then run `python -m asmgen`. */",
-        ]
-        return "\n".join([*banner, *self.lines, ""])
+        return "\n".join([banner(self.summary, generator), *self.lines, ""])
+
+
+def banner(summary: str, generator: str) -> str:
+    """The comment that opens a generated file, and names the generator to edit."""
+    text = "/* " + summary.replace("\n", "\n * ")
+    return f"{text}\n *\n * Generated by {generator}. Edit that, then run `python -m asmgen`. */"

@@ -17,19 +17,26 @@ class Place(IntEnum):
     LEAF = 6 * WORD_BYTES
 
 
-def define(
-    asm: Assembler,
-    name: str,
-    chain: str,
-    open_tree: str = "0",
-    open_leaf: str = "0",
-    node: str = "0",
-    chains: str = "0",
-    open_key: str = "0",
-    *,
-    prepared_bytes: int = 0,
-) -> None:
-    """Defines an hbs_fused. The suite does the work of any member that is left out."""
-    with asm.table(name, exported=True):
-        members = [open_tree, open_leaf, chain, node, chains, open_key, str(prepared_bytes)]
-        asm.words(members, per_line=1)
+MEMBERS = ("open_tree", "open_leaf", "chain", "node", "chains", "open_key")
+"""The functions of an hbs_fused, in order. Its last member, prepared_bytes, follows them."""
+
+
+class Symbols:
+    """Names the functions of one fused kernel, such as "lms_sha256", and defines its hbs_fused."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self.members = name, ["0"] * len(MEMBERS)
+
+    def symbol(self, part: str) -> str:
+        return f"hbs_kernel_{self.name}_{part}"
+
+    def member(self, member: str) -> str:
+        """The same symbol, which the hbs_fused will then point to."""
+        self.members[MEMBERS.index(member)] = self.symbol(member)
+        return self.symbol(member)
+
+    def define(self, asm: Assembler, prepared_bytes: int = 0) -> Assembler:
+        """Completes the file. The suite does the work of any member that was not named."""
+        with asm.table(f"hbs_fused_{self.name}", exported=True):
+            asm.words([*self.members, str(prepared_bytes)], per_line=1)
+        return asm

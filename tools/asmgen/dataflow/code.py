@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
+from asmgen.assembler import Reg
+
 Shift = tuple[str, int]
 """The kind of shift of an instruction's last operand, and its number of bits."""
 
@@ -55,6 +57,12 @@ class Code:
     entry: list[Value] = field(default_factory=list)
     ops: list[Op] = field(default_factory=list)
     exit: list[Value] = field(default_factory=list)
+    registers: dict[Value, Reg] = field(default_factory=dict)  # filled by `colour`
+
+    def frame_words(self, *areas: Area) -> int:
+        """One more than the highest index of a slot that the code uses in these areas."""
+        slots = [op.address for op in self.ops if isinstance(op.address, Slot)]
+        return max((slot.index + 1 for slot in slots if slot.area in areas), default=0)
 
     def compute(
         self, mnemonic: str, *ins: Value, shift: Shift | None = None, immediate: int | None = None

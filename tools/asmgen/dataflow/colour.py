@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from asmgen.assembler import GENERAL, R, Reg
-from asmgen.dataflow.code import Code, Op, Value
+from asmgen.dataflow.code import Code, Value
 
 
 class _Colouring:
     def __init__(self, code: Code, entry: Sequence[Reg], registers: Sequence[Reg]) -> None:
         self.code, self.registers = code, registers
-        self.names = dict(zip(code.entry, entry, strict=True))
+        self.names = code.registers = dict(zip(code.entry, entry, strict=True))
         self.born = dict.fromkeys(code.entry, -1)
         self.busy: list[set[Reg]] = []  # the registers that keep a value across each instruction
         last = {value: i for i, op in enumerate(code.ops) for value in op.ins}
@@ -32,7 +32,7 @@ class _Colouring:
             self.busy[i] |= {self.names[value] for value in op.ins[: op.tied]}
             live += op.outs
 
-    def exchange(self, one: Reg, other: Reg) -> bool:
+    def exchange(self, one: Reg, other: Reg) -> None:
         """Swaps two registers in all code after the last point at which both are free."""
         swap = {one: other, other: one}
         for i in reversed(range(len(self.busy))):
@@ -41,13 +41,7 @@ class _Colouring:
                     if self.born[value] >= i:
                         self.names[value] = swap.get(reg, reg)
                 self.busy[i + 1 :] = [{swap.get(r, r) for r in regs} for regs in self.busy[i + 1 :]]
-                return True
-        return False
-
-    def append(self, mnemonic: str, out: Reg, *ins: Reg) -> None:
-        values = [Value() for _ in (out, *ins)]
-        self.names.update(zip(values, (out, *ins), strict=True))
-        self.code.ops.append(Op(mnemonic, values[:1], values[1:]))
+                return
 
     def finish_in(self, wanted: Sequence[Reg]) -> None:
         results = list(zip(self.code.exit, wanted, strict=True))
@@ -63,7 +57,8 @@ class _Colouring:
                 moves = {reg: target if old == source else old for reg, old in moves.items()}
             else:
                 source = moves.pop(target)
-            self.append("mov", target, source)
+            self.names[moved := Value()] = source
+            self.names[self.code.compute("mov", moved)] = target
 
 
 def colour(
@@ -71,12 +66,12 @@ def colour(
     entry: Sequence[Reg],
     results: Sequence[Reg] | None,
     registers: Sequence[Reg] = GENERAL,
-) -> dict[Value, Reg]:
-    """Appends moves to the code where renaming alone cannot put a result in its place.
+) -> Code:
+    """Fills code.registers, and appends moves where renaming cannot put a result in its register.
 
     With no `results`, they stay where they are computed. Earlier `registers` are preferred.
     """
     colouring = _Colouring(code, entry, registers)
     if results is not None:
         colouring.finish_in(results)
-    return colouring.names
+    return code

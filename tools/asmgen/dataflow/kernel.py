@@ -5,31 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from asmgen.assembler import (
-    CALLEE_SAVED,
-    GENERAL,
-    LR,
-    PC,
-    SCRATCH_FPU,
-    SP,
-    STACK_ALIGNMENT,
-    WORD_BYTES,
-    Assembler,
-    Mem,
-    Needs,
-    R,
-    Reg,
-)
-from asmgen.dataflow.code import Area, Slot, Tuning
+from asmgen.abi import CALLEE_SAVED, SAVED_WORDS, SCRATCH_FPU, STACK_ALIGNMENT
+from asmgen.assembler import GENERAL, LR, PC, SP, WORD_BYTES, Assembler, Mem, Needs, R, Reg
+from asmgen.dataflow.code import Area, Code, Slot, Tuning
 from asmgen.dataflow.colour import colour
 from asmgen.dataflow.lower import Lowering
 from asmgen.dataflow.memory import Memory
 from asmgen.dataflow.pipeline import pipeline
 from asmgen.dataflow.spill import spill
-from asmgen.dataflow.words import Level, Word, add, constant, operation, variable
-from asmgen.dataflow.write import Block, write_block
+from asmgen.dataflow.words import Level, Word, add, compare, constant, variable
+from asmgen.dataflow.write import write_code
 
-SAVED_WORDS = len(CALLEE_SAVED) + 1
 COPY_REGISTERS = R[6:13]
 """These copy the constants at a function's start, while r0 to r5 hold its arguments."""
 
@@ -52,7 +38,7 @@ class Kernel(Memory):
 
     def __init__(self, summary: str, options: Options) -> None:
         super().__init__(options.constant_words, options.pooled)
-        self.asm, self.tuning = Assembler(summary, needs=options.needs), options.tuning
+        self.asm, self.tuning = Assembler(summary, options.needs), options.tuning
         self.dsp = options.needs in (Needs.ARMV7EM, Needs.ARMV7EM_FPU)
         """The DSP extension brings UMAAL, and long multiplications that take a single cycle."""
         self.fpu = options.needs is Needs.ARMV7EM_FPU
@@ -68,7 +54,7 @@ class Kernel(Memory):
         hot: bool = False,
         table: Word | None = None,
         back: Word | None = None,
-    ) -> Block:
+    ) -> Code:
         """Code that may change every register. A hot block has its constants kept in RAM.
 
         `table` is the table's address, for a block that runs before the frame holds it. The
@@ -81,15 +67,14 @@ class Kernel(Memory):
         lowering.hot, lowering.table_pointer = hot, table or self.table_pointer
         code = lowering.run([*inputs.values()], [*outputs.values()], effects)
         code = spill(code, len(GENERAL), len(SCRATCH_FPU) * self.fpu, self.tuning)
-        code = pipeline(code, len(GENERAL))
-        block = Block(code.ops, colour(code, [*inputs], [*outputs]))
-        self.spill_words = max(self.spill_words, block.spill_words)
-        return block
+        code = colour(pipeline(code, len(GENERAL)), [*inputs], [*outputs])
+        self.spill_words = max(self.spill_words, code.frame_words(Area.SPILLS))
+        return code
 
     def advance(self, counter: Word, end: Word, stride: int) -> list[Word]:
         """Advances a loop's counter, and compares it with `end` for a following BNE."""
         following = add(counter, constant(stride))
-        return [operation("cmp", following, end).now(), self.assign(counter, following)]
+        return [compare(following, end), self.assign(counter, following)]
 
     def address(self, variable: Word) -> Mem:
         return Mem(SP, self.offset_of(variable))
@@ -98,7 +83,7 @@ class Kernel(Memory):
         return self.offset(self.frame[variable])
 
     def offset(self, slot: Slot) -> int:
-        sizes = [self.spill_words, self.named_words, len(self.pool)]
+        sizes = [self.spill_words, self.words_in(Area.NAMED), len(self.pool)]
         sizes[Area.SPILLS] += (sum(sizes) + SAVED_WORDS) % (STACK_ALIGNMENT // WORD_BYTES)
         return WORD_BYTES * (sum(sizes[: slot.area]) + slot.index)
 
@@ -118,7 +103,7 @@ class Kernel(Memory):
         with asm.function(name):
             asm.push([*CALLEE_SAVED, LR])
             for i, reg in enumerate(stacked):
-                asm.ldr_w(reg, Mem(SP, WORD_BYTES * (SAVED_WORDS + i)))
+                asm.ldr_w(reg, SP.word(SAVED_WORDS + i))
             if above_pool:
                 asm.sub_w(SP, SP, above_pool)
             if self.pool:
@@ -142,6 +127,6 @@ class Kernel(Memory):
             yield
             self.asm.ldr(PC, self.address(back))
 
-    def write(self, block: Block) -> None:
+    def write(self, block: Code) -> None:
         marks = (f"sha2_{serial}_compress" for serial in self.serials)
-        write_block(self.asm, block, self.offset, marks)
+        write_code(self.asm, block, self.offset, marks)

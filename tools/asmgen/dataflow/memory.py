@@ -21,9 +21,8 @@ class Memory:
         self.frame: dict[Word, Slot] = {}
         self.pool: dict[Word, Slot] = {}
         self.spill_words = 0
-        self.declared: set[Word] = set()
         self.table_pointer = variable(Level.HASH)
-        self.declared.add(self.table_pointer)
+        self.declared = {self.table_pointer}  # the variables; all other words here are hoisted
 
     def new_frame(self) -> None:
         """Starts on functions that share only the table with those before them."""
@@ -56,25 +55,18 @@ class Memory:
         if word.level <= Level.TREE:
             self.table.setdefault(word, WORD_BYTES * len(self.table))
         else:
-            self.frame.setdefault(word, Slot(Area.NAMED, self.named_words))
+            self.frame.setdefault(word, Slot(Area.NAMED, self.words_in(Area.NAMED)))
 
     def offer(self, constant: Word) -> None:
         """Keeps a constant that takes two instructions to make, if there is room."""
         kept = len(self.pool) + sum(word.level == Level.CONSTANT for word in self.table)
-        if (
-            is_immediate(constant.number)
-            or not constant.number >> 16
-            or kept >= self.constant_words
-        ):
+        one_instruction = is_immediate(constant.number) or not constant.number >> 16
+        if one_instruction or kept >= self.constant_words:
             return
         if self.pooled:
             self.pool.setdefault(constant, Slot(Area.CONSTANTS, len(self.pool)))
         else:
             self.keep(constant)
-
-    @property
-    def named_words(self) -> int:
-        return self.words_in(Area.NAMED)
 
     def words_in(self, area: Area) -> int:
         return sum(slot.area == area for slot in self.frame.values())

@@ -80,21 +80,19 @@ class _Timeline:
             for op in group.ops
         )
 
-    def hoist(self, load: Op, source: int, target: int) -> bool:
+    def hoist(self, load: Op, source: int, target: int) -> None:
         moment = 2 * target + 1
         if (
             any(self.born[base] > moment for base in load.ins)
-            or not all(self.live[m] < self.registers for m in range(moment, 2 * source + 1))
             or self.accessed("str", load, target, source)
+            or not self.occupy([range(moment, 2 * source + 1)])
         ):
-            return False
-        self.occupy([range(moment, 2 * source + 1)])
+            return
         self.born[load.outs[0]] = moment
         self.groups[source].loads.remove(load)
         self.groups[target].loads.append(load)
-        return True
 
-    def sink(self, store: Op, source: int, target: int) -> bool:
+    def sink(self, store: Op, source: int, target: int) -> None:
         moment = 2 * target + 1
         spans = [range(self.last[value] + 1, moment + 1) for value in store.ins]
         if (
@@ -102,11 +100,10 @@ class _Timeline:
             or self.accessed("ldr", store, source, target)
             or not self.occupy(spans)
         ):
-            return False
+            return
         self.last.update({value: max(self.last[value], moment) for value in store.ins})
         self.groups[source].early_stores.remove(store)
         self.groups[target].late_stores.append(store)
-        return True
 
     def gather_loads(self, stores_first: bool) -> None:
         run = None

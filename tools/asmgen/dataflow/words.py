@@ -10,7 +10,7 @@ as late as possible.
 
 import itertools
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cache
@@ -85,6 +85,22 @@ class Word:
             return constant(int.from_bytes(self.number.to_bytes(WORD_BYTES, "big"), "little"))
         return self.args[0] if self.op == "rev" else operation("rev", self)
 
+    def load(self, count: int, offset: int = 0) -> list["Word"]:
+        """The words from this address plus `offset` on. Two loads of one address stay two loads."""
+        return [Word("ldr", (self,), offset + WORD_BYTES * i, self.level) for i in range(count)]
+
+    def store(self, values: Iterable["Word"], offset: int = 0) -> list["Word"]:
+        return [
+            Word("str", (value, self), offset + WORD_BYTES * i, self.level).now()
+            for i, value in enumerate(values)
+        ]
+
+    def load_big_endian(self, count: int) -> list["Word"]:
+        return [word.byte_swapped() for word in self.load(count)]
+
+    def store_big_endian(self, values: Iterable["Word"]) -> list["Word"]:
+        return self.store(value.byte_swapped() for value in values)
+
     def now(self) -> "Word":
         """Gives the word the next position in the order of computation, unless it has one."""
         if self.order is None:
@@ -126,21 +142,9 @@ def variable(level: Level) -> Word:
     return Word("variable", (), 0, level)
 
 
-def load(base: Word, offset: int) -> Word:
-    """A word in memory. Two loads of one address stay two loads."""
-    return Word("ldr", (base,), offset, base.level)
-
-
-def store(value: Word, base: Word, offset: int) -> Word:
-    return Word("str", (value, base), offset, base.level).now()
-
-
-def load_big_endian(base: Word, count: int) -> list[Word]:
-    return [load(base, WORD_BYTES * i).byte_swapped() for i in range(count)]
-
-
-def store_big_endian(values: list[Word], base: Word) -> list[Word]:
-    return [store(value.byte_swapped(), base, WORD_BYTES * i) for i, value in enumerate(values)]
+def compare(first: Word, second: Word) -> Word:
+    """Sets the flags, for a branch after the block."""
+    return operation("cmp", first, second).now()
 
 
 def _commutative(mnemonic: str, left: Word, right: Word) -> Word:

@@ -1,27 +1,15 @@
-"""Writes out a block whose values all have their registers."""
+"""Writes out code whose values all have their registers."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 
 from asmgen.assembler import SP, Assembler, Mem, Operand, R, Reg, S, Shifted
-from asmgen.dataflow.code import Area, Op, Slot, Value
+from asmgen.dataflow.code import Area, Code, Op, Slot, Value
 
 MAY_BE_SHORT = ("ldr", "str", "add", "mov", "cmp", "rev")
 SHORT_OFFSET_LIMIT = 128
 
 Offset = Callable[[Slot], int]
 """Where a slot lies, in bytes above the stack pointer."""
-
-
-@dataclass(frozen=True)
-class Block:
-    ops: list[Op]
-    names: dict[Value, Reg]
-
-    @property
-    def spill_words(self) -> int:
-        slots = [op.address for op in self.ops if isinstance(op.address, Slot)]
-        return max((slot.index + 1 for slot in slots if slot.area == Area.SPILLS), default=0)
 
 
 def _has_short_form(op: Op, names: Mapping[Value, Reg]) -> bool:
@@ -33,26 +21,26 @@ def _has_short_form(op: Op, names: Mapping[Value, Reg]) -> bool:
     return op.mnemonic == "add" and len(regs) == 3 and regs[0] == regs[1] and not op.shift
 
 
-def write_block(
-    asm: Assembler, block: Block, offset: Offset, marks: Iterable[str] = (), aligned: bool = True
+def write_code(
+    asm: Assembler, code: Code, offset: Offset, marks: Iterable[str] = (), aligned: bool = True
 ) -> None:
     """If `aligned`, it takes 16-bit encodings only in pairs. That keeps 32-bit instructions on word
     boundaries: after a load, misaligned ones stall."""
     labels = iter(marks)
-    short = [_has_short_form(op, block.names) for op in block.ops]
+    short = [_has_short_form(op, code.registers) for op in code.ops]
     paired: set[int] = set()
     for i in range(len(short) - 1):
         if short[i] and short[i + 1] and i not in paired:
             paired |= {i, i + 1}
-    for i, op in enumerate(block.ops):
-        outs = [block.names[value] for value in op.outs]
-        ins = [block.names[value] for value in op.ins[op.tied :]]
+    for i, op in enumerate(code.ops):
+        outs = [code.registers[value] for value in op.outs]
+        ins = [code.registers[value] for value in op.ins[op.tied :]]
         if op.mnemonic == "mark":
             asm.label(next(labels))
         elif op.mnemonic == "constant":
             asm.constant(outs[0], op.immediate or 0)
         elif op.mnemonic == "ldm":
-            base = block.names[op.ins[0]]
+            base = code.registers[op.ins[0]]
             asm.ldm(f"{base}!" if op.tied else base, outs[op.tied :])
         elif op.mnemonic == "vldm":
             asm.vldm(*ins, S[: op.immediate])

@@ -7,37 +7,14 @@ is an affine function of the next block's word: a sum and a mask.
 from collections.abc import Sequence
 from enum import IntEnum
 
-from asmgen.assembler import (
-    LR,
-    PC,
-    SP,
-    WORD_BYTES,
-    Assembler,
-    Mem,
-    R,
-    Reg,
-    stack_slot,
-    word_at,
-)
+from asmgen.assembler import LR, PC, SP, WORD_BYTES, Assembler, Mem, R, Reg, Shifted
 from asmgen.fused import Place
+from asmgen.gimli import rounds
 from asmgen.gimli.permutation import PERMUTE
-from asmgen.gimli.rounds import (
-    COLUMNS,
-    RATE_WORDS,
-    ROUNDS,
-    SCRATCH,
-    SMALL_SWAP,
-    STATE,
-    X_ROTATION,
-    X_SHIFT,
-    Y_ROTATION,
-    Y_SHIFT,
-    State,
-)
-from asmgen.rotated import Word
+from asmgen.gimli.rounds import COLUMNS, RATE_WORDS, ROUNDS, SCRATCH, STATE, X_ROTATION, State
 
 # The first round leaves x rotated as the second needs it, and y so that the third's x will be.
-FIRST_Y_ROTATION = (X_ROTATION + Y_ROTATION) % 32
+FIRST_Y_ROTATION = (X_ROTATION + rounds.Y_ROTATION) % 32
 
 
 class Prepared(IntEnum):
@@ -51,20 +28,20 @@ PREPARED_BYTES = (LEAF_RECORD * len(Prepared) + Prepared.Z_SUM + 1) * WORD_BYTES
 
 
 def _prepared(pointer: Reg, record: int, word: Prepared) -> Mem:
-    return Mem(pointer, (record * len(Prepared) + word) * WORD_BYTES)
+    return pointer.word(record * len(Prepared) + word)
 
 
-def sums(state: State, column: int) -> dict[Prepared, Reg]:
-    x, y, z = state.x[column].reg, state.y[column].reg, state.z[column]
-    return {Prepared.X_SUM: x, Prepared.Y_SUM: y, Prepared.Z_SUM: z}
+def _sums(state: State, column: int) -> list[tuple[Prepared, Reg]]:
+    """A record's sums are the column's x, y and z."""
+    return list(zip(Prepared, state.registers(column), strict=False))
 
 
 def load_sums(state: State, column: int, pointer: Reg, record: int) -> None:
     """The pointer may be one of the column's registers."""
-    for word, reg in sorted(sums(state, column).items(), key=lambda item: item[1] == pointer):
+    for word, reg in sorted(_sums(state, column), key=lambda item: item[1] == pointer):
         state.asm.ldr(reg, _prepared(pointer, record, word))
-    state.x[column] = Word(state.x[column].reg, X_ROTATION)
-    state.y[column] = Word(state.y[column].reg, FIRST_Y_ROTATION)
+    state.x[column] = state.x[column].reg.ror(X_ROTATION)
+    state.y[column] = state.y[column].reg.ror(FIRST_Y_ROTATION)
 
 
 def load_record(state: State, column: int, pointer: Reg, masks: Sequence[Reg]) -> None:
@@ -73,15 +50,15 @@ def load_record(state: State, column: int, pointer: Reg, masks: Sequence[Reg]) -
         state.asm.ldr(reg, _prepared(pointer, column, word))
 
 
-def sp_box(state: State, column: int, masks: Sequence[Reg], message: Word) -> None:
+def sp_box(state: State, column: int, masks: Sequence[Reg], message: Shifted) -> None:
     asm, (x_mask, y_mask) = state.asm, masks
-    x, y, z = sums(state, column).values()
-    asm.and_(x_mask, x_mask, message.at(X_ROTATION + X_SHIFT))
-    asm.eor(x, x, Word(x_mask).at(X_ROTATION))
-    asm.and_(y_mask, y_mask, message.at(X_ROTATION + Y_SHIFT))
-    asm.eor(y, y, Word(y_mask).at(FIRST_Y_ROTATION))
-    asm.eor(y, y, message.at(X_ROTATION + FIRST_Y_ROTATION))
-    asm.eor(z, z, message.at(X_ROTATION))
+    x, y, z = state.registers(column)
+    asm.and_(x_mask, x_mask, message.rol(X_ROTATION + rounds.X_SHIFT))
+    asm.eor(x, x, x_mask.rol(X_ROTATION))
+    asm.and_(y_mask, y_mask, message.rol(X_ROTATION + rounds.Y_SHIFT))
+    asm.eor(y, y, y_mask.rol(FIRST_Y_ROTATION))
+    asm.eor(y, y, message.rol(X_ROTATION + FIRST_Y_ROTATION))
+    asm.eor(z, z, message.rol(X_ROTATION))
 
 
 def open_tree(asm: Assembler, saved_place: Mem) -> None:
@@ -93,10 +70,10 @@ def open_tree(asm: Assembler, saved_place: Mem) -> None:
     asm.ldr(seed, Mem(place, Place.SEED))
     for index in range(len(STATE)):
         if index < RATE_WORDS:
-            asm.ldr(word, word_at(seed, index))
+            asm.ldr(word, seed.word(index))
         elif index == RATE_WORDS:
             asm.movs(word, 0)
-        asm.str(word, stack_slot(index))
+        asm.str(word, SP.word(index))
     asm.mov(R[0], SP)
     asm.bl(PERMUTE)
 
@@ -105,21 +82,20 @@ def open_tree(asm: Assembler, saved_place: Mem) -> None:
         pointer = state.x[column ^ 1].reg
         asm.ldr(pointer, saved_place)
         asm.ldr(pointer, Mem(pointer, Place.PREPARED))
-        for row, reg in enumerate(sums(state, column).values()):
-            asm.ldr(reg, Mem(SP, (row * RATE_WORDS + column) * WORD_BYTES))
-        asm.mov(mask, state.y[column].at(Y_ROTATION))
-        asm.lsl(mask, mask, X_SHIFT)
+        for row, reg in enumerate(state.registers(column)):
+            asm.ldr(reg, SP.word(row * RATE_WORDS + column))
+        asm.mov(mask, state.y[column].rol(rounds.Y_ROTATION))
+        asm.lsl(mask, mask, rounds.X_SHIFT)
         asm.str(mask, _prepared(pointer, column, Prepared.X_MASK))
         asm.mvn(mask, state.z[column])
-        asm.lsl(mask, mask, Y_SHIFT)
+        asm.lsl(mask, mask, rounds.Y_SHIFT)
         asm.str(mask, _prepared(pointer, column, Prepared.Y_MASK))
         state.sp_box(column)
-        state.x[column] = state.rotated(state.x[column], X_ROTATION)
+        state.rotate_x(X_ROTATION, [column])
         state.y[column] = state.rotated(state.y[column], FIRST_Y_ROTATION)
-        if column ^ SMALL_SWAP == 0:
-            state.fetch_constant(mask, ROUNDS[0])
-            state.add(column, Word(mask, X_ROTATION))
-        for name, reg in sums(state, column).items():
+        if column ^ rounds.SMALL_SWAP == 0:
+            state.add_constant(column, ROUNDS[0])
+        for name, reg in _sums(state, column):
             asm.str(reg, _prepared(pointer, column, name))
 
 
@@ -131,7 +107,7 @@ def open_leaf(asm: Assembler) -> None:
     asm.ldr(pointer, Mem(R[0], Place.PREPARED))
     asm.rev(q, q)
     load_record(state, 0, pointer, SCRATCH)
-    sp_box(state, 0, SCRATCH, Word(q))
-    for name, reg in sums(state, 0).items():
+    sp_box(state, 0, SCRATCH, q.ror(0))
+    for name, reg in _sums(state, 0):
         asm.str(reg, _prepared(pointer, LEAF_RECORD, name))
     asm.pop([*saved, PC])

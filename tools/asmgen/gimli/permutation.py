@@ -3,38 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from asmgen.abi import store_words
-from asmgen.assembler import (
-    CALLEE_SAVED,
-    LR,
-    PC,
-    SP,
-    WORD_BYTES,
-    Assembler,
-    Mem,
-    Needs,
-    R,
-    stack_slot,
-    word_at,
-)
-from asmgen.gimli.rounds import (
-    BIG_SWAP,
-    COLUMNS,
-    RATE_WORDS,
-    ROUND_CONSTANT,
-    ROUNDS,
-    SCRATCH,
-    SMALL_SWAP,
-    STATE,
-    X_ROTATION,
-    X_SHIFT,
-    Y_ROTATION,
-    Y_SHIFT,
-    Z_SHIFT,
-    State,
-)
-from asmgen.rotated import Word
-from asmgen.wide import WideAssembler
+from asmgen.abi import CALLEE_SAVED
+from asmgen.assembler import LR, PC, SP, WORD_BYTES, Assembler, Mem, Needs, R
+from asmgen.gimli import rounds
+from asmgen.gimli.rounds import COLUMNS, RATE_WORDS, ROUNDS, SCRATCH, STATE, X_ROTATION, State
 
 PERMUTE, BLOCKS = "hbs_kernel_gimli_permute", "hbs_kernel_gimli_blocks"
 CORE, LATE_CORE = "hbs_kernel_gimli_core", "hbs_kernel_gimli_late_core"
@@ -47,7 +19,7 @@ RETURN_SLOT = Mem(SP)
 
 
 def _layout_after(*spans: range) -> State:
-    state = State(Assembler("", needs=Needs.ARMV7M), X_ROTATION)
+    state = State(Assembler("", Needs.ARMV7M), X_ROTATION)
     for span in spans:
         state.run(span)
     return state
@@ -56,9 +28,7 @@ def _layout_after(*spans: range) -> State:
 def call_core(state: State, late: bool = False) -> None:
     """Runs all rounds but the last, which callers prune in their own ways."""
     entry = _layout_after(EARLY_ROUNDS) if late else _layout_after()
-    state.x = [
-        state.rotated(word, goal.rotation) for word, goal in zip(state.x, entry.x, strict=True)
-    ]
+    state.x = [state.rotated(x, goal.bits) for x, goal in zip(state.x, entry.x, strict=True)]
     if (state.x, state.y) != (entry.x, entry.y):
         raise ValueError("the state is not where the core expects it")
     state.asm.bl(LATE_CORE if late else CORE)
@@ -66,7 +36,7 @@ def call_core(state: State, late: bool = False) -> None:
 
 
 def unrolled() -> Assembler:
-    asm = WideAssembler("The Gimli permutation for ARMv7-M, unrolled.", needs=Needs.ARMV7M)
+    asm = Assembler("The Gimli permutation for ARMv7-M, unrolled.", Needs.ARMV7M, wide=True)
     summary = (
         "Rounds 24 to 2 on r0 to r11, with x rotated left by 24. Uses r12, and the word at sp.\n"
         f"{LATE_CORE} joins at round 21."
@@ -95,7 +65,7 @@ def unrolled() -> Assembler:
 
 
 def _argument(index: int) -> Mem:
-    return stack_slot(1 + index)
+    return SP.word(1 + index)
 
 
 @contextmanager
@@ -106,16 +76,16 @@ def _in_registers(asm: Assembler, arguments: int) -> Iterator[State]:
     asm.sub(SP, SP, WORD_BYTES)
     asm.ldm(R[0], STATE)
     yield state
-    state.x = [state.rotated(word, 0) for word in state.x]
+    state.rotate_x(0)
     asm.ldr(pointer, _argument(0))
     asm.add(SP, SP, _argument(arguments).offset)
-    store_words(asm, STATE, pointer)
+    asm.store_words(STATE, pointer)
     asm.pop([*CALLEE_SAVED, PC])
 
 
 def _blocks(state: State, blocks: Mem, count: Mem) -> None:
     asm, (pointer, word) = state.asm, SCRATCH
-    state.x = [state.rotated(x, X_ROTATION) for x in state.x]
+    state.rotate_x(X_ROTATION)
     asm.label("gimli_block_permute")
     call_core(state)
     state.run(LAST_ROUND)
@@ -125,8 +95,8 @@ def _blocks(state: State, blocks: Mem, count: Mem) -> None:
     asm.bcc(".Ldone")
     asm.str(word, count)
     for column in COLUMNS:
-        asm.ldr(word, word_at(pointer, column))
-        state.add(column, Word(word))
+        asm.ldr(word, pointer.word(column))
+        state.add(column, word.ror(0))
     asm.add(pointer, pointer, RATE_WORDS * WORD_BYTES)
     asm.str(pointer, blocks)
     asm.b("gimli_block_permute")
@@ -135,10 +105,9 @@ def _blocks(state: State, blocks: Mem, count: Mem) -> None:
 
 def compact() -> Assembler:
     """No x ever moves: the swaps change where each column finds its own, and cancel in the end."""
-    asm = Assembler("The Gimli permutation for ARMv7-M, as small as it goes.", needs=Needs.ARMV7M)
+    asm = Assembler("The Gimli permutation for ARMv7-M, as small as it goes.", Needs.ARMV7M)
     state, number, swaps, column, x, y, z, term = R[:8]
     x_offset, pointer = SCRATCH
-    row_bytes = RATE_WORDS * WORD_BYTES
     with asm.function(PERMUTE, "void (uint32_t state[12])"):
         asm.push([x, y, z, term, LR])
         asm.movs(number, ROUNDS[0])
@@ -149,20 +118,20 @@ def compact() -> Assembler:
         asm.eor(x_offset, column, swaps)
         asm.add(pointer, state, column)
         asm.ldr(x, Mem(state, x_offset))
-        asm.ldr(y, Mem(pointer, row_bytes))
-        asm.ldr(z, Mem(pointer, 2 * row_bytes))
-        asm.ror(x, x, x.ror(-X_ROTATION).bits)
-        asm.ror(y, y, y.ror(-Y_ROTATION).bits)
+        asm.ldr(y, pointer.word(RATE_WORDS))
+        asm.ldr(z, pointer.word(2 * RATE_WORDS))
+        asm.ror(x, x, x.rol(X_ROTATION).bits)
+        asm.ror(y, y, y.rol(rounds.Y_ROTATION).bits)
         asm.and_(term, y, z)
-        asm.eor(term, x, term.lsl(Z_SHIFT))
+        asm.eor(term, x, term.lsl(rounds.Z_SHIFT))
         asm.eor(term, term, z.lsl(1))
-        asm.str(term, Mem(pointer, 2 * row_bytes))
+        asm.str(term, pointer.word(2 * RATE_WORDS))
         asm.orr(term, x, z)
-        asm.eor(term, x, term.lsl(Y_SHIFT))
+        asm.eor(term, x, term.lsl(rounds.Y_SHIFT))
         asm.eors(term, y)
-        asm.str(term, Mem(pointer, row_bytes))
+        asm.str(term, pointer.word(RATE_WORDS))
         asm.ands(x, y)
-        asm.eor(x, z, x.lsl(X_SHIFT))
+        asm.eor(x, z, x.lsl(rounds.X_SHIFT))
         asm.eors(x, y)
         asm.str(x, Mem(state, x_offset))
         asm.subs(column, WORD_BYTES)
@@ -171,10 +140,10 @@ def compact() -> Assembler:
         asm.lsls(term, number, 31, note="Z: the round is even. C: its bit 1")
         asm.bne(".Lnext")
         asm.ite("cs")
-        asm.eorcs(swaps, swaps, BIG_SWAP * WORD_BYTES)
-        asm.eorcc(swaps, swaps, SMALL_SWAP * WORD_BYTES)
+        asm.eorcs(swaps, swaps, rounds.BIG_SWAP * WORD_BYTES)
+        asm.eorcc(swaps, swaps, rounds.SMALL_SWAP * WORD_BYTES)
         asm.bcs(".Lnext")
-        asm.constant(term, ROUND_CONSTANT)
+        asm.constant(term, rounds.ROUND_CONSTANT)
         asm.ldr(x, Mem(state, swaps))
         asm.eors(x, term)
         asm.eors(x, number)

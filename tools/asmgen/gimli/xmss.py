@@ -7,34 +7,12 @@ state, which does not meet the right for three rounds: those are run once per ch
 
 from enum import IntEnum
 
-from asmgen.abi import load_words, store_words
-from asmgen.assembler import (
-    CALLEE_SAVED,
-    LR,
-    PC,
-    SP,
-    WORD_BYTES,
-    Assembler,
-    Mem,
-    Needs,
-    R,
-    stack_slot,
-    word_at,
-)
+from asmgen.abi import CALLEE_SAVED, SAVED_WORDS, repeat
+from asmgen.assembler import LR, PC, SP, WORD_BYTES, Assembler, Mem, Needs, R
 from asmgen.fused import Place
+from asmgen.gimli import rounds
 from asmgen.gimli.permutation import EARLY_ROUNDS, LAST_ROUND, call_core
-from asmgen.gimli.rounds import (
-    COLUMNS,
-    RATE_WORDS,
-    SCRATCH,
-    STATE,
-    X_ROTATION,
-    State,
-    permuted,
-    rol,
-)
-from asmgen.rotated import Word
-from asmgen.wide import WideAssembler
+from asmgen.gimli.rounds import COLUMNS, RATE_WORDS, SCRATCH, STATE, X_ROTATION, State
 from asmgen.xmss import DOMAIN_F, DOMAIN_H, DOMAIN_PRF, FIRST_MASK, KEY
 
 VALUE_WORDS = 8
@@ -67,19 +45,13 @@ class Chain:
         self.permutations = 0
 
     def emit(self) -> None:
-        asm, (step, end) = self.asm, SCRATCH
         self.enter()
-        asm.label(f".L{self.name}_step", aligned=True)
+        self.asm.label(f".L{self.name}_step", aligned=True)
         if self.robust:
             self.robust_step()
         else:
             self.simple_step()
-        asm.ldr(step, stack_slot(Slot.STEP))
-        asm.ldr(end, stack_slot(Slot.END))
-        asm.add(step, step, 1)
-        asm.str(step, stack_slot(Slot.STEP))
-        asm.cmp(step, end)
-        asm.bne(f".L{self.name}_step")
+        repeat(self.asm, f".L{self.name}_step", SP.word(Slot.STEP), SP.word(Slot.END), SCRATCH)
         self.leave()
 
     def simple_step(self) -> None:
@@ -104,35 +76,34 @@ class Chain:
         asm, state, (place, value, chain, first) = self.asm, self.start, R[:4]
         leaf, end = SCRATCH
         asm.push([value, *CALLEE_SAVED, LR])
-        asm.ldr(end, stack_slot(len(CALLEE_SAVED) + 2))
+        asm.ldr(end, SP.word(1 + SAVED_WORDS))
         asm.sub(SP, SP, self.frame)
         asm.add(end, end, first)
-        asm.str(first, stack_slot(Slot.STEP))
-        asm.str(end, stack_slot(Slot.END))
-        load_words(asm, CALLEE_SAVED, value)
+        asm.str(first, SP.word(Slot.STEP))
+        asm.str(end, SP.word(Slot.END))
+        asm.load_words(CALLEE_SAVED, value)
         for index, reg in enumerate(CALLEE_SAVED):
-            asm.mov(reg, Word(reg).at(X_ROTATION))
-            asm.str(reg, stack_slot(Slot.VALUE + index))
+            asm.mov(reg, reg.rol(X_ROTATION))
+            asm.str(reg, SP.word(Slot.VALUE + index))
 
         asm.ldr(leaf, Mem(place, Place.LEAF))
         asm.ldr(place, Mem(place, Place.PREPARED))
         asm.rev(leaf, leaf)
         asm.rev(LR, chain)
         asm.ldm(place, STATE)
-        state.add(LEAF, Word(leaf))
-        state.add(CHAIN, Word(LR))
+        state.add(LEAF, leaf.ror(0))
+        state.add(CHAIN, LR.ror(0))
         self.early_rounds(state, LEFT)
-        for column in RIGHT:
-            state.x[column] = state.rotated(state.x[column], X_ROTATION)
-        store_words(asm, STATE, SP, Slot.START)
+        state.rotate_x(X_ROTATION, RIGHT)
+        asm.store_words(STATE, SP, Slot.START)
 
     def leave(self) -> None:
         asm, pointer, words = self.asm, SCRATCH[0], R[:VALUE_WORDS]
         asm.ldr(pointer, Mem(SP, self.frame))
-        load_words(asm, words, SP, Slot.VALUE)
+        asm.load_words(words, SP, Slot.VALUE)
         for index, reg in enumerate(words):
-            asm.mov(reg, Word(reg, X_ROTATION).at(0))
-            asm.str(reg, word_at(pointer, index))
+            asm.mov(reg, reg.ror(X_ROTATION))
+            asm.str(reg, pointer.word(index))
         asm.add(SP, SP, self.frame + WORD_BYTES)
         asm.pop([*CALLEE_SAVED, PC])
 
@@ -148,8 +119,8 @@ class Chain:
     def hash_address(self, key_and_mask: int) -> None:
         asm, state = self.asm, self.state
         state.adopt(self.start)
-        load_words(asm, [*STATE, SCRATCH[0]], SP, Slot.START)
-        state.add(STEP, Word(SCRATCH[0], -BIG_ENDIAN))
+        asm.load_words([*STATE, SCRATCH[0]], SP, Slot.START)
+        state.add(STEP, SCRATCH[0].ror(-BIG_ENDIAN))
         if key_and_mask:
             state.add_immediate(KEY_AND_MASK, key_and_mask << BIG_ENDIAN)
         self.early_rounds(state, RIGHT)
@@ -165,9 +136,9 @@ class Chain:
     def absorb(self, first_slot: int) -> None:
         for block in range(first_slot, first_slot + VALUE_WORDS, RATE_WORDS):
             for half in (LEFT, RIGHT):
-                load_words(self.asm, SCRATCH, SP, block + half[0])
+                self.asm.load_words(SCRATCH, SP, block + half[0])
                 for column, reg in zip(half, SCRATCH, strict=True):
-                    self.state.add(column, Word(reg, X_ROTATION))
+                    self.state.add(column, reg.ror(X_ROTATION))
             self.core()
             self.state.run(LAST_ROUND)
 
@@ -184,31 +155,32 @@ class Chain:
     def squeeze(self, block: int, masks: bool) -> None:
         for half in (LEFT, RIGHT):
             if masks:
-                load_words(self.asm, SCRATCH, SP, block + half[0])
+                self.asm.load_words(SCRATCH, SP, block + half[0])
             for column, old in zip(half, SCRATCH, strict=True):
                 x = self.state.x[column] = self.state.rotated(self.state.x[column], X_ROTATION)
                 if masks:
                     self.asm.eor(old, old, x.reg)
-                self.asm.str(old if masks else x.reg, stack_slot(block + column))
+                self.asm.str(old if masks else x.reg, SP.word(block + column))
 
 
 def _after_prefix(domain: int) -> list[int]:
     """The state that has absorbed toByte(domain, 32)."""
-    words = permuted([0] * len(STATE))
+    words = rounds.permuted([0] * len(STATE))
     words[RATE_WORDS - 1] ^= domain << BIG_ENDIAN
-    return permuted(words)
+    return rounds.permuted(words)
 
 
 def kernels() -> Assembler:
-    asm = WideAssembler(
-        "WOTS+ chains on Gimli-Hash, for ARMv7-M: see hash/fused.h.", needs=Needs.ARMV7M
+    asm = Assembler(
+        "WOTS+ chains on Gimli-Hash, for ARMv7-M: see hash/fused.h.", Needs.ARMV7M, wide=True
     )
     for name, robust in (("xmss_gimli", True), ("xmss_simple_gimli", False)):
         with asm.function(f"hbs_kernel_{name}_chain"):
             Chain(asm, name, robust).emit()
     with asm.table(ROTATED_F_PREFIX, "The state after F's prefix, x rotated."):
         words = _after_prefix(DOMAIN_F)
-        asm.words([*(rol(word, X_ROTATION) for word in words[:RATE_WORDS]), *words[RATE_WORDS:]])
+        rate = [rounds.rol(word, X_ROTATION) for word in words[:RATE_WORDS]]
+        asm.words(rate + words[RATE_WORDS:])
     for function, domain in (("h", DOMAIN_H), ("prf", DOMAIN_PRF)):
         with asm.table(PREFIX.format(function), exported=True):
             asm.words(_after_prefix(domain))

@@ -20,16 +20,16 @@ DIGESTS_1600 = [
     Digest("hbs_kernel_shake128_of34", SHAKE128_RATE, words=34),
 ]
 DIGESTS_800 = [
-    Digest("hbs_kernel_keccak800_of25", RATE_544, words=25, counted=True),
-    Digest("hbs_kernel_keccak800_of33", RATE_544, words=33, counted=True),
-    Digest("hbs_kernel_keccak800_rate512_of25", RATE_512, words=25, counted=True),
-    Digest("hbs_kernel_keccak800_of_state", RATE_544, words=25, counted=True, whole_state=True),
+    Digest("hbs_kernel_keccak800_of25", RATE_544, words=25),
+    Digest("hbs_kernel_keccak800_of33", RATE_544, words=33),
+    Digest("hbs_kernel_keccak800_rate512_of25", RATE_512, words=25),
+    Digest("hbs_kernel_keccak800_of_state", RATE_544, words=25, whole_state=True),
 ]
 CHAINS_1600 = [
     Chain("hbs_kernel_shake256_lms", SHAKE256_RATE, value_words=8),
     Chain("hbs_kernel_shake256_192_lms", SHAKE256_RATE, value_words=6),
 ]
-CHAINS_800 = [Chain("hbs_kernel_keccak800_lms", RATE_544, value_words=8, counted=True)]
+CHAINS_800 = [Chain("hbs_kernel_keccak800_lms", RATE_544, value_words=8)]
 
 
 @cache
@@ -38,16 +38,16 @@ def _core(width: Width) -> Core:
 
 
 def _keccak1600() -> Assembler:
-    asm = Assembler("Keccak-f[1600] on bit-interleaved lanes.", needs=Needs.ARMV7M)
+    asm = Assembler("Keccak-f[1600] on bit-interleaved lanes.", Needs.ARMV7M)
     _core(KECCAK_1600).write_loop(asm)
-    write_permutation(_core(KECCAK_1600), asm, "hbs_kernel_keccak1600_permute", counted=False)
+    write_permutation(_core(KECCAK_1600), asm, "hbs_kernel_keccak1600_permute")
     return asm
 
 
 def _keccak800() -> Assembler:
-    asm = Assembler("Keccak-p[800] with 22 and with 12 rounds.", needs=Needs.ARMV7M)
+    asm = Assembler("Keccak-p[800] with 22 and with 12 rounds.", Needs.ARMV7M)
     _core(KECCAK_800).write_loop(asm)
-    write_permutation(_core(KECCAK_800), asm, "hbs_kernel_keccak800", counted=True)
+    write_permutation(_core(KECCAK_800), asm, "hbs_kernel_keccak800")
     for rounds in (22, 12):
         with asm.function(f"hbs_kernel_keccak800r{rounds}_permute"):
             asm.movs(R[1], rounds)
@@ -56,7 +56,7 @@ def _keccak800() -> Assembler:
 
 
 def _kernels(summary: str, width: Width, kernels: Sequence[Digest | Chain]) -> Assembler:
-    asm = Assembler(summary, needs=Needs.ARMV7M)
+    asm = Assembler(summary, Needs.ARMV7M)
     for kernel in kernels:
         kernel.write(_core(width), asm)
     return asm

@@ -2,14 +2,19 @@
 
 from itertools import count
 
-from asmgen.assembler import GENERAL, WORD_BYTES, Assembler, Reg
+from asmgen.assembler import GENERAL, WORD_BYTES, Assembler
 from asmgen.dataflow.code import Area, Code, Op, Slot, Tuning
 from asmgen.dataflow.colour import colour
 from asmgen.dataflow.pipeline import pipeline
 from asmgen.dataflow.spill import NEVER, spill
-from asmgen.dataflow.write import Block as NamedBlock
-from asmgen.dataflow.write import write_block
+from asmgen.dataflow.write import write_code
 from asmgen.keccak.block import Block
+
+# The slots of a kernel's frame.
+RETURN_ADDRESS = 0  # of the loop
+CURSOR = 1  # points to the next round's constants
+VARIABLES = range(2, 6)  # the kernel's own, which the loop leaves alone
+FIRST_STATE_SLOT = VARIABLES.stop
 
 Span = tuple[int, int]
 """The positions of a store and of the last load after it."""
@@ -35,7 +40,7 @@ def _spans(ops: list[Op]) -> dict[Slot, list[Span]]:
     return spans
 
 
-def _pack(ops: list[Op], first_free: int) -> None:
+def _pack(ops: list[Op]) -> None:
     """Gives each spill the slot that fits it most tightly, so that rounds work almost in place."""
     spans = _spans(ops)
     taken = {slot.index: own for slot, own in spans.items() if slot.area == Area.NAMED}
@@ -47,26 +52,20 @@ def _pack(ops: list[Op], first_free: int) -> None:
 
     for slot, (span, *_) in spans.items():
         if slot.area == Area.SPILLS:
-            unused = next(index for index in count(first_free) if index not in taken)
-            candidates = [index for index in sorted([*taken, unused]) if index >= first_free]
+            unused = next(index for index in count(FIRST_STATE_SLOT) if index not in taken)
+            candidates = sorted(index for index in (*taken, unused) if index >= FIRST_STATE_SLOT)
             gaps = {index: gap for index in candidates if (gap := slack(index, span)) > 0}
             slot.index = min(gaps, key=gaps.__getitem__)
             taken.setdefault(slot.index, []).append(span)
 
 
-class Compiled:
-    """A block whose registers and slots are allocated. Its spills use no slot below first_free."""
+def compile_block(block: Block) -> Code:
+    """Allocates the block's registers and slots."""
+    code = schedule(block)
+    _pack(code.ops)
+    return colour(code, block.entry_registers, block.exit_registers)
 
-    def __init__(self, block: Block, first_free: int) -> None:
-        code = schedule(block)
-        _pack(code.ops, first_free)
-        names = colour(code, block.entry_registers, block.exit_registers)
-        self.ops = code.ops
-        self.named = NamedBlock(code.ops, names)
-        self.exit_registers: list[Reg] = [names[value] for value in code.exit]
-        slots = [op.address.index for op in code.ops if isinstance(op.address, Slot)]
-        self.stack_words = max(slots) + 1
 
-    def write(self, asm: Assembler) -> None:
-        asm.directive("balign", WORD_BYTES)
-        write_block(asm, self.named, lambda slot: slot.index * WORD_BYTES)
+def write(asm: Assembler, code: Code) -> None:
+    asm.directive("balign", WORD_BYTES)
+    write_code(asm, code, lambda slot: slot.index * WORD_BYTES)

@@ -2,7 +2,7 @@
 
 A kernel runs the first round itself, on whatever it knows about its input, calls the loop, and
 runs as much of the last round as it needs. In between, the state lies in the kernel's stack frame
-and in registers, at the places that `Core.places` lists.
+and in registers, as `Core.locations` lists.
 """
 
 import json
@@ -13,31 +13,16 @@ from functools import cached_property
 from itertools import count
 from pathlib import Path
 
-from asmgen.abi import stack_frame
-from asmgen.assembler import (
-    CALLEE_SAVED,
-    LR,
-    STACK_ALIGNMENT,
-    WORD_BYTES,
-    Assembler,
-    R,
-    Reg,
-    stack_slot,
-)
-from asmgen.dataflow.code import Value
-from asmgen.keccak.allocate import Compiled
+from asmgen.abi import SAVED_WORDS, STACK_ALIGNMENT, stack_frame
+from asmgen.assembler import LR, SP, WORD_BYTES, Assembler, R, Reg
+from asmgen.dataflow.code import Area, Code, Value
+from asmgen.keccak.allocate import CURSOR, FIRST_STATE_SLOT, RETURN_ADDRESS, compile_block, write
 from asmgen.keccak.block import Block, Location, Rotated, Word
 from asmgen.keccak.rounds import Finish, Round, State, Step, Width
 
 SCHEDULES = Path(__file__).with_name("schedules.json")
 
 RESIDENT_REGISTERS = R[2:13]  # a first round reads its input through r0 or r1, and the call sets lr
-
-# The slots of a kernel's frame.
-RETURN_ADDRESS = 0  # of the loop
-CURSOR = 1  # points to the next round's constants
-VARIABLES = range(2, 6)  # the kernel's own, which the loop leaves alone
-FIRST_STATE_SLOT = VARIABLES.stop
 
 
 @dataclass(frozen=True)
@@ -63,10 +48,6 @@ class Schedule:
         SCHEDULES.write_text(json.dumps(saved, indent=2, sort_keys=True) + "\n")
 
 
-def compile_block(block: Block) -> Compiled:
-    return Compiled(block, FIRST_STATE_SLOT)
-
-
 class Core:
     def __init__(self, width: Width, schedule: Schedule) -> None:
         self.width, self.schedule = width, schedule
@@ -76,23 +57,23 @@ class Core:
         assert len(schedule.resident) <= len(RESIDENT_REGISTERS)
         registers = dict(zip(schedule.resident, RESIDENT_REGISTERS, strict=False))
         slots = count(FIRST_STATE_SLOT)
-        self.places: list[Location] = [
+        self.locations: list[Location] = [
             registers.get(index) or next(slots) for index in range(len(self.pending))
         ]
 
     def take_state(self, block: Block) -> State:
         words = [
-            Rotated(block.take(place), bits)
-            for place, bits in zip(self.places, self.pending, strict=True)
+            Rotated(block.take(location), bits)
+            for location, bits in zip(self.locations, self.pending, strict=True)
         ]
         return State(words[: self.width.words], words[self.width.words :])
 
     def leave_state(self, block: Block, state: State, cursor: Value, rounds: int) -> Value:
         """Leaves the state where the loop expects it, and advances the cursor by `rounds`."""
         words = [*state.words, *state.parities]
-        for word, place, bits in zip(words, self.places, self.pending, strict=True):
+        for word, location, bits in zip(words, self.locations, self.pending, strict=True):
             assert isinstance(word, Rotated) and word.bits == bits
-            block.leave(word.value, place)
+            block.leave(word.value, location)
         moved = block.compute("add", cursor, immediate=rounds * self.width.lane_bytes)
         block.leave(moved, CURSOR)
         return moved
@@ -108,9 +89,7 @@ class Core:
                 word = block.xor(word, block.load_word(cursor, offset))
             return word if then is None else then(index, word)
 
-        steps = Round(block, self.width, state, finish)
-        steps.run(self.schedule.steps)
-        return steps
+        return Round(block, self.width, state, finish, self.schedule.steps)
 
     @property
     def table_alignment(self) -> int:
@@ -118,7 +97,7 @@ class Core:
         return 1 << (self.width.rounds * self.width.lane_bytes).bit_length()
 
     @cached_property
-    def loop(self) -> Compiled:
+    def loop(self) -> Code:
         """Two rounds, since a word may have to outlive its successor of the next round."""
         block = Block()
         state, cursor = self.take_state(block), block.take(CURSOR)
@@ -139,24 +118,23 @@ class Core:
             asm.label(f"{self.table_name}_end")
         summary = "All rounds but the first and the last. Only generated kernels can call this."
         with asm.function(self.loop_name, summary):
-            asm.emit("str", LR, stack_slot(RETURN_ADDRESS))
+            asm.str(LR, SP.word(RETURN_ADDRESS))
             asm.label("1")
-            self.loop.write(asm)
+            write(asm, self.loop)
             asm.bne("1b")
-            asm.ldr(LR, stack_slot(RETURN_ADDRESS))
+            asm.ldr(LR, SP.word(RETURN_ADDRESS))
             asm.bx(LR)
 
-    def point_at_first_round(self, asm: Assembler, out: Reg, rounds: Reg | None) -> None:
-        """Points `out` to the constants of the last `rounds` rounds, or of all if it is None."""
-        end = f"{self.table_name}_end"
-        asm.address(out, end)
-        if rounds is None:
+    def point_at_first_round(self, asm: Assembler, out: Reg, rounds: Reg) -> None:
+        """Points `out` to the constants of the last `rounds` rounds, or of all if not counted."""
+        asm.address(out, f"{self.table_name}_end")
+        if not self.width.counted:
             asm.sub(out, out, self.width.rounds * self.width.lane_bytes)
         else:
             asm.sub(out, out, rounds.lsl(self.width.lane_bytes.bit_length() - 1))
 
-    def frame(self, asm: Assembler, blocks: Sequence[Compiled]) -> AbstractContextManager[object]:
+    def frame(self, asm: Assembler, blocks: Sequence[Code]) -> AbstractContextManager[object]:
         """A stack frame with room for these blocks and the loop."""
-        words = max(code.stack_words for code in (*blocks, self.loop))
-        words += -(len(CALLEE_SAVED) + 1 + words) % (STACK_ALIGNMENT // WORD_BYTES)
+        words = max(code.frame_words(*Area) for code in (*blocks, self.loop))
+        words += -(SAVED_WORDS + words) % (STACK_ALIGNMENT // WORD_BYTES)
         return stack_frame(asm, words)

@@ -1,12 +1,14 @@
 """Kernels around the shared loop: the plain permutation, and digests of short messages."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from asmgen.assembler import WORD_BYTES, Assembler, R
 from asmgen.dataflow.code import Value
+from asmgen.keccak.allocate import CURSOR, VARIABLES, compile_block, write
 from asmgen.keccak.block import Block, Word
-from asmgen.keccak.core import CURSOR, VARIABLES, Core, compile_block
+from asmgen.keccak.core import Core
 from asmgen.keccak.rounds import Source, State, Width
 
 DIGEST_WORDS = 8
@@ -14,11 +16,7 @@ LAST_BIT = 0x80  # of the padding: FIPS 202, section 5.1
 OUTPUT, MESSAGE, FIRST_ROUND = VARIABLES[:3]
 
 
-def last_bit(width: Width, rate: int) -> dict[int, int]:
-    return width.byte_at(rate - 1, LAST_BIT)
-
-
-def first_round(core: Core, block: Block, words: list[Source], cursor: Value) -> None:
+def first_round(core: Core, block: Block, words: Sequence[Source], cursor: Value) -> None:
     state = State.summed(block, core.width, words)
     core.leave_state(block, core.round(block, state, cursor).result, cursor, rounds=1)
 
@@ -37,21 +35,19 @@ def _last_round(core: Core, words: int) -> Block:
     return block
 
 
-def write_permutation(core: Core, asm: Assembler, name: str, counted: bool) -> None:
+def write_permutation(core: Core, asm: Assembler, name: str) -> None:
     """void name(void *state), with the number of rounds as a second argument if counted."""
     block = Block()
     state, cursor = block.take(R[0]), block.take(R[2])
     block.leave(state, OUTPUT)
-    words = range(core.width.words)
-    first_round(
-        core, block, [partial(block.load_word, state, i * WORD_BYTES) for i in words], cursor
-    )
+    words = [partial(block.load_word, state, i * WORD_BYTES) for i in range(core.width.words)]
+    first_round(core, block, words, cursor)
     head, tail = compile_block(block), compile_block(_last_round(core, len(words)))
-    with asm.function(name, exported=not counted), core.frame(asm, [head, tail]):
-        core.point_at_first_round(asm, R[2], R[1] if counted else None)
-        head.write(asm)
+    with asm.function(name, exported=not core.width.counted), core.frame(asm, [head, tail]):
+        core.point_at_first_round(asm, R[2], R[1])
+        write(asm, head)
         asm.bl(core.loop_name)
-        tail.write(asm)
+        write(asm, tail)
 
 
 @dataclass(frozen=True)
@@ -65,29 +61,26 @@ class Digest:
     name: str
     rate: int
     words: int
-    counted: bool = False
     whole_state: bool = False
 
     def _input(self, width: Width, block: Block, message: Value, number: int, index: int) -> Word:
         """What the block with this number adds to a word of the state."""
-        span = self._span(width)
-        position = number * span + index
-        present = index < span and position < self.words
-        word = block.load_word(message, position * WORD_BYTES) if present else 0
-        is_last = number == self._blocks(width) - 1
-        return block.xor(word, last_bit(width, self.rate).get(index, 0) if is_last else 0)
+        blocks = self._blocks(width)
+        positions = blocks[number][index:]
+        word = block.load_word(message, positions[0] * WORD_BYTES) if positions else 0
+        padding = width.byte_at(self.rate - 1, LAST_BIT) if number == len(blocks) - 1 else {}
+        return block.xor(word, padding.get(index, 0))
 
-    def _span(self, width: Width) -> int:
-        return width.words if self.whole_state else self.rate // WORD_BYTES
-
-    def _blocks(self, width: Width) -> int:
-        return -(-self.words // self._span(width))
+    def _blocks(self, width: Width) -> list[range]:
+        """For each block, the numbers of its words in the message."""
+        span = width.words if self.whole_state else self.rate // WORD_BYTES
+        return [range(self.words)[start : start + span] for start in range(0, self.words, span)]
 
     def _head(self, core: Core) -> Block:
         block = Block()
         out, message, cursor = block.take(R[0]), block.take(R[1]), block.take(R[3])
         block.leave(out, OUTPUT)
-        if self._blocks(core.width) > 1:
+        if len(self._blocks(core.width)) > 1:
             block.leave(message, MESSAGE)
             block.leave(cursor, FIRST_ROUND)
         word = partial(self._input, core.width, block, message, 0)
@@ -107,14 +100,14 @@ class Digest:
         return block
 
     def write(self, core: Core, asm: Assembler) -> None:
-        assert self._blocks(core.width) <= 2
-        seams = [self._seam(core)] if self._blocks(core.width) > 1 else []
+        assert len(self._blocks(core.width)) <= 2
+        seams = [self._seam(core)] if len(self._blocks(core.width)) > 1 else []
         blocks = [self._head(core), *seams, _last_round(core, DIGEST_WORDS)]
         *starts, tail = codes = [compile_block(block) for block in blocks]
         with asm.function(self.name), core.frame(asm, codes):
-            core.point_at_first_round(asm, R[3], R[2] if self.counted else None)
+            core.point_at_first_round(asm, R[3], R[2])
             for number, start in enumerate(starts):
-                start.write(asm)
+                write(asm, start)
                 asm.label(f"{self.name}_{number}_permute")
                 asm.bl(core.loop_name)
-            tail.write(asm)
+            write(asm, tail)

@@ -3,21 +3,12 @@
 from dataclasses import dataclass
 from functools import partial
 
-from asmgen.abi import load_words, store_words
-from asmgen.assembler import (
-    GENERAL,
-    SP,
-    WORD_BITS,
-    WORD_BYTES,
-    Assembler,
-    R,
-    Reg,
-    stack_slot,
-)
+from asmgen.assembler import GENERAL, SP, WORD_BITS, WORD_BYTES, Assembler, R, Reg
 from asmgen.dataflow.code import Value
+from asmgen.keccak.allocate import CURSOR, VARIABLES, compile_block, write
 from asmgen.keccak.block import Block, Rotated, Word
-from asmgen.keccak.core import CURSOR, VARIABLES, Core, compile_block
-from asmgen.keccak.hashes import DIGEST_WORDS, first_round, last_bit
+from asmgen.keccak.core import Core
+from asmgen.keccak.hashes import DIGEST_WORDS, LAST_BIT, first_round
 from asmgen.keccak.rounds import Source, Width, fetch
 
 STEP_OFFSET, VALUE_OFFSET = 22, 23  # bytes into the message
@@ -52,7 +43,6 @@ class Chain:
     name: str
     rate: int
     value_words: int
-    counted: bool = False
 
     def _message(self, block: Block, width: Width, value: list[Value]) -> list[Source]:
         """The value starts one byte before the end of a lane, so each word straddles two."""
@@ -76,7 +66,7 @@ class Chain:
         for index, word in enumerate(carried, first + len(value)):
             words[index] = Rotated(word)
         suffix = width.byte_at(VALUE_OFFSET + len(value) * WORD_BYTES, SHAKE_SUFFIX)
-        for index, constant in (suffix | last_bit(width, self.rate)).items():
+        for index, constant in (suffix | width.byte_at(self.rate - 1, LAST_BIT)).items():
             words[index] = block.xor(fetch(words[index]), constant)
         return words
 
@@ -88,7 +78,6 @@ class Chain:
 
     def _tail(self, core: Core) -> Block:
         block = Block()
-
         value: dict[int, Value] = {}
 
         def keep(index: int, word: Word) -> Word:
@@ -106,20 +95,20 @@ class Chain:
 
     def write(self, core: Core, asm: Assembler) -> None:
         tail = compile_block(self._tail(core))
-        value = tail.exit_registers
+        value = [tail.registers[word] for word in tail.exit]
         head = compile_block(self._head(core, value))
         pointer = next(register for register in GENERAL if register not in value)
 
         with asm.function(self.name), core.frame(asm, [head, tail]):
-            core.point_at_first_round(asm, R[12], R[3] if self.counted else None)
-            store_words(asm, (*R[:3], R[12]), SP, VARIABLES.start)
-            asm.ldr(pointer, stack_slot(WORDS))
-            load_words(asm, value, pointer)
+            core.point_at_first_round(asm, R[12], R[3])
+            asm.store_words((*R[:3], R[12]), SP, VARIABLES.start)
+            asm.ldr(pointer, SP.word(WORDS))
+            asm.load_words(value, pointer)
             asm.label("1", aligned=True)
-            head.write(asm)
+            write(asm, head)
             asm.label(f"{self.name}_permute")
             asm.bl(core.loop_name)
-            tail.write(asm)
+            write(asm, tail)
             asm.bne("1b")
-            asm.ldr(pointer, stack_slot(WORDS))
-            store_words(asm, value, pointer)
+            asm.ldr(pointer, SP.word(WORDS))
+            asm.store_words(value, pointer)

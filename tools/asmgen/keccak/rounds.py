@@ -2,14 +2,14 @@
 
 A 64-bit lane is two words, its even bits and its odd bits, so that rotating it rotates each word.
 No rotation of rho or theta is ever executed: each stays pending until an instruction reads the
-word. The pending rotations are chosen to come out of a round as they went in, so rounds can loop.
+word. Each word has the same pending rotation after a round as before it, so rounds can loop.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
-from asmgen.assembler import WORD_BITS, WORD_BYTES, WORD_MASK
+from asmgen.assembler import WORD_BITS, WORD_BYTES
 from asmgen.keccak.block import Block, Rotated, Word, rotate_left
 
 SIDE = 5
@@ -57,6 +57,8 @@ class Width:
 
     parts: int
     rounds: int
+    counted: bool
+    """Whether its kernels take a last argument: how many of the last rounds to run."""
 
     @property
     def name(self) -> str:
@@ -88,14 +90,14 @@ class Width:
 
     def constants(self) -> list[int]:
         lanes = _round_constants()[: self.rounds]
-        return [word & WORD_MASK for lane in lanes for word in self.split(lane)]
+        return [word for lane in lanes for word in self.split(lane)]
 
     def beside(self, word: int, distance: int) -> int:
         """The word that many lanes further along the same row."""
         return word - word % self.row + (word + distance * self.parts) % self.row
 
     def rotated(self, word: int, bits: int) -> tuple[int, int]:
-        """This word of a lane rotated left by bits is that word, rotated left by so many."""
+        """For a lane rotated left by `bits`: where this word comes from, and its own rotation."""
         part = word % self.parts
         carry, source = divmod(part - bits, self.parts)
         return word - part + source, -carry
@@ -116,8 +118,8 @@ class Width:
     def parity_pending(self) -> list[int]:
         """A parity inherits its pending rotation from one of its five words.
 
-        Lane 0 is never rotated, so it anchors parity 0 and with it theta's effect on column 1.
-        Every other parity takes after its word that came from column 1.
+        Lane 0 is never rotated, so parity 0 has none, nor has what theta adds to column 1. Every
+        other parity has that of its word which rho and pi brought from column 1.
         """
         pending = [0] * self.row
         for word, (source, bits) in enumerate(self.rho_pi):
@@ -130,7 +132,7 @@ class Width:
 
     @cached_property
     def word_pending(self) -> list[int]:
-        """Each word but lane 0's takes after the effect that theta added to it."""
+        """Each word but lane 0's inherits the pending rotation of what theta added to it."""
         return [
             0
             if source < self.parts
@@ -139,8 +141,8 @@ class Width:
         ]
 
 
-KECCAK_800 = Width(parts=1, rounds=22)
-KECCAK_1600 = Width(parts=2, rounds=24)
+KECCAK_800 = Width(parts=1, rounds=22, counted=True)
+KECCAK_1600 = Width(parts=2, rounds=24, counted=False)
 
 
 @dataclass
@@ -152,26 +154,20 @@ class State:
 
     @classmethod
     def summed(cls, block: Block, width: Width, words: Sequence[Source]) -> "State":
-        parities = []
-        for column in range(width.row):
-            terms = [fetch(word) for word in words[column :: width.row]]
-            parity: Word = 0
-            for term in terms:
-                parity = block.xor(parity, term)
-            parities.append(parity)
-        return cls(words, parities)
+        columns = ([*map(fetch, words[column :: width.row])] for column in range(width.row))
+        return cls(words, [reduce(block.xor, terms) for terms in columns])
 
 
 class Round:
     """Each step is one instruction. It runs once, after whichever steps it needs."""
 
-    def __init__(self, block: Block, width: Width, state: State, finish: Finish) -> None:
+    def __init__(
+        self, block: Block, width: Width, state: State, finish: Finish, order: Sequence[Step]
+    ) -> None:
         self.block, self.width, self.state, self.finish = block, width, state, finish
         self.done: dict[Step, Word] = {}
         self.parities: list[Word] = [0] * width.row
-
-    def run(self, schedule: Sequence[Step]) -> None:
-        for name, index in schedule:
+        for name, index in order:
             self.step(name, index)
 
     @property

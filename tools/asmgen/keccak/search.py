@@ -8,8 +8,9 @@ from dataclasses import replace
 
 from asmgen.dataflow.code import Op
 from asmgen.keccak import allocate
+from asmgen.keccak.allocate import CURSOR
 from asmgen.keccak.block import Block
-from asmgen.keccak.core import CURSOR, RESIDENT_REGISTERS, Core, Schedule
+from asmgen.keccak.core import RESIDENT_REGISTERS, Core, Schedule
 from asmgen.keccak.rounds import KECCAK_800, KECCAK_1600, SIDE, Step, Width
 
 WIDTHS = {width.name: width for width in (KECCAK_800, KECCAK_1600)}

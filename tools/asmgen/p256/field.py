@@ -7,23 +7,12 @@ chooses the registers, and spills to s0 to s15: a move there or back takes one c
 from collections import defaultdict
 from collections.abc import Callable
 
-from asmgen.assembler import (
-    CALLEE_SAVED,
-    GENERAL,
-    LR,
-    PC,
-    SCRATCH_FPU,
-    WORD_BITS,
-    WORD_BYTES,
-    WORD_MASK,
-    Assembler,
-    Needs,
-    R,
-)
-from asmgen.dataflow.code import Code, Pattern, Tuning, Value
+from asmgen.abi import CALLEE_SAVED, SCRATCH_FPU
+from asmgen.assembler import GENERAL, LR, PC, WORD_BITS, WORD_BYTES, WORD_MASK, Assembler, Needs, R
+from asmgen.dataflow.code import Area, Code, Pattern, Tuning, Value
 from asmgen.dataflow.colour import colour
 from asmgen.dataflow.spill import NEVER, spill
-from asmgen.dataflow.write import Block, write_block
+from asmgen.dataflow.write import write_code
 from asmgen.p256.curve import WORDS, P, words
 
 STRIP = 4
@@ -190,18 +179,18 @@ def write_function(asm: Assembler, operation: Callable[..., Number], inputs: int
     for index, word in enumerate(operation(code, *pointers)):
         code.store(word, out, WORD_BYTES * index)
     code = spill(code, len(GENERAL), len(SCRATCH_FPU), ALL_SPILLS_IN_FPU, store_late=True)
-    block = Block(code.ops, colour(code, R[: len(code.entry)], None, PREFERENCE))
-    assert not block.spill_words, "these functions have no stack frame"
-    saved = [reg for reg in CALLEE_SAVED if reg in block.names.values()]
+    code = colour(code, R[: len(code.entry)], None, PREFERENCE)
+    assert not code.frame_words(Area.SPILLS), "these functions have no stack frame"
+    saved = [reg for reg in CALLEE_SAVED if reg in code.registers.values()]
     with asm.function(f"hbs_field_{operation.__name__}"):
         asm.push([*saved, LR])
-        write_block(asm, block, lambda slot: 0, aligned=False)
+        write_code(asm, code, lambda slot: 0, aligned=False)
         asm.pop([*saved, PC])
 
 
 def kernels() -> Assembler:
     summary = "Arithmetic modulo P-256's prime, with UMAAL. See ecdsa/field.h."
-    asm = Assembler(summary, needs=Needs.ARMV7EM_FPU)
+    asm = Assembler(summary, Needs.ARMV7EM_FPU)
     for operation in (add, subtract, subtract_twice, three_halves, multiply, square):
         write_function(asm, operation, inputs=1 if operation in (three_halves, square) else 2)
     return asm

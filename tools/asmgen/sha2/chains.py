@@ -1,25 +1,13 @@
 """Winternitz chains whose step is one block of code, with the value in registers throughout."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from asmgen.assembler import LR, SP, WORD_BYTES, R
+from asmgen.dataflow import words
+from asmgen.dataflow.code import Area, Code
 from asmgen.dataflow.kernel import in_registers
-from asmgen.dataflow.words import (
-    ONE,
-    ZERO,
-    Level,
-    Word,
-    add,
-    constant,
-    load,
-    load_big_endian,
-    operation,
-    store,
-    store_big_endian,
-    variable,
-)
-from asmgen.dataflow.write import Block
+from asmgen.dataflow.words import ONE, ZERO, Level, Word, add, compare, constant, variable
 from asmgen.sha2.fused import ABSORBED_AT, BLOCK_AT, Fused, arguments
 from asmgen.sha2.sha256 import BLOCK_WORDS, compress_in_memory, misaligned
 
@@ -56,7 +44,7 @@ class Chains:
         begin, body = self.compile_steps(step)
         enter, leave = self.compile_chain()
         if whole_keys:
-            _WholeKey(self, begin.spill_words).write()
+            _WholeKey(self, begin.frame_words(Area.SPILLS)).write()
         with fused.function(fused.member("chain"), stacked=R[4:5]):
             fused.write(enter)
             self.asm.bl(fused.symbol("steps"))
@@ -69,7 +57,7 @@ class Chains:
             self.asm.bne(".Lstep")
             self.asm.label(".Lchain_end")
 
-    def compile_steps(self, step: Step) -> tuple[Block, Block]:
+    def compile_steps(self, step: Step) -> tuple[Code, Code]:
         """From the first step's number in r0 and the value's address in r1, to the chain's end."""
         fused, stride = self.fused, constant(1 << step.shift)
         first, source = variable(Level.LOOP), variable(Level.LOOP)
@@ -88,19 +76,19 @@ class Chains:
         begin = fused.block(
             Level.LOOP,
             {R[0]: first, R[1]: source},
-            in_registers(load_big_endian(source, fused.words)) | self.carried,
+            in_registers(source.load_big_endian(fused.words)) | self.carried,
             [
                 *fused.assign_all(limits),
-                operation("cmp", first, self.end).now(),
+                compare(first, self.end),
                 *fused.hoisted(Level.LOOP),
             ],
             back=self.back,
         )
         return begin, body
 
-    def compile_chain(self) -> tuple[Block, Block]:
+    def compile_chain(self) -> tuple[Code, Code]:
         fused = self.fused
-        stores = store_big_endian(self.value, self.target)
+        stores = self.target.store_big_endian(self.value)
         leave = fused.block(Level.HASH, in_registers(self.value), {}, stores)
         value, number, first, steps = given = arguments(4)
         slots = {self.target: value, self.number: number, self.end: add(first, steps)}
@@ -118,47 +106,52 @@ class _WholeKey:
         fused, self.state = chains.fused, chains.target
         self.tree, self.starts, self.count = (fused.slot(Level.HASH) for _ in range(3))
 
-        stores = compress_in_memory(self.state, _block(self.state), fused.tuning)
+        stores = compress_in_memory(
+            self.state, self.state.load(BLOCK_WORDS, BLOCK_AT), fused.tuning
+        )
         self.compress = fused.block(Level.HASH, {}, {}, stores, back=chains.back)
         # First a chain's start, and later the part of its end that overflows the block.
         self.buffer = [fused.slot(Level.HASH) for _ in range(fused.words)]
-        fused.overlay(self.buffer, max(spill_words, self.compress.spill_words))
+        fused.overlay(self.buffer, max(spill_words, self.compress.frame_words(Area.SPILLS)))
 
-        self.offsets: dict[int, list[Block]] = {}
+        self.offsets: dict[int, list[Code]] = {}
         offset = PREFIX_WORDS
         while offset not in self.offsets:
             self.offsets[offset] = self.compile_absorb(offset)
             offset = (offset + fused.words) % BLOCK_WORDS
-        as_bytes = _put(self.state, 0, [word.byte_swapped() for word in _block(self.state)])
-        self.leave = fused.block(Level.HASH, {}, {}, as_bytes)
+        as_bytes = [word.byte_swapped() for word in self.state.load(BLOCK_WORDS, BLOCK_AT)]
+        self.leave = fused.block(Level.HASH, {}, {}, self.state.store(as_bytes, BLOCK_AT))
         self.enter = self.compile_enter()
 
-    def compile_enter(self) -> Block:
+    def compile_enter(self) -> Code:
         fused, chains = self.fused, self.chains
         starts, state, count, end = given = arguments(4)
-        *prefix, odd = (word.byte_swapped() for word in _block(state)[: PREFIX_WORDS + 1])
+        *prefix, odd = (word.byte_swapped() for word in state.load(PREFIX_WORDS + 1, BLOCK_AT))
         unused_bits = 8 * (WORD_BYTES - PREFIX_ODD_BYTES)
         n = constant(WORD_BYTES * fused.words)
+        absorbed = words.operation("mla", count, n, *state.load(1, ABSORBED_AT))
         effects = [
             *fused.assign_all({self.tree: fused.call.pointer, self.starts: starts}),
             *fused.assign_all({self.state: state, self.count: count}),
             *fused.assign_all({chains.end: end, chains.number: ZERO}),
-            *_put(state, 0, [*prefix, odd >> unused_bits << unused_bits]),
-            store(operation("mla", count, n, load(state, ABSORBED_AT)), state, ABSORBED_AT),
+            *state.store([*prefix, odd >> unused_bits << unused_bits], BLOCK_AT),
+            *state.store([absorbed], ABSORBED_AT),
         ]
         return fused.set_up(given, {}, effects)
 
-    def compile_absorb(self, offset: int) -> list[Block]:
+    def compile_absorb(self, offset: int) -> list[Code]:
         """One block of code; or two, if a compression must come between them."""
         fused, value = self.fused, self.chains.value
-        words = misaligned(_block(self.state)[offset], PREFIX_ODD_BYTES, value, ZERO, fused.dsp)
-        fitting, overflow = words[: BLOCK_WORDS - offset], words[BLOCK_WORDS - offset :]
-        effects = _put(self.state, offset, fitting)
+        at = BLOCK_AT + WORD_BYTES * offset
+        (head,) = self.state.load(1, at)
+        end = misaligned(head, PREFIX_ODD_BYTES, value, ZERO, fused.dsp)
+        fitting, overflow = end[: BLOCK_WORDS - offset], end[BLOCK_WORDS - offset :]
+        effects = self.state.store(fitting, at)
         effects += fused.assign_each(self.buffer[: len(overflow)], overflow)
         counting = fused.advance(self.chains.number, self.count, 1)
         if not overflow:
             return [fused.block(Level.LOOP, in_registers(value), {}, effects + counting)]
-        refill = _put(self.state, 0, self.buffer[: len(overflow)])
+        refill = self.state.store(self.buffer[: len(overflow)], BLOCK_AT)
         return [
             fused.block(Level.LOOP, in_registers(value), {}, effects),
             fused.block(Level.LOOP, {}, {}, refill + counting),
@@ -185,11 +178,3 @@ class _WholeKey:
             fused.write(self.leave)
         with fused.subroutine(fused.symbol("block"), self.chains.back):
             fused.write(self.compress)
-
-
-def _block(state: Word) -> list[Word]:
-    return [load(state, BLOCK_AT + WORD_BYTES * i) for i in range(BLOCK_WORDS)]
-
-
-def _put(state: Word, first: int, words: Sequence[Word]) -> list[Word]:
-    return [store(word, state, BLOCK_AT + WORD_BYTES * i) for i, word in enumerate(words, first)]

@@ -1,7 +1,9 @@
 """SHA-256's compression in the least flash and stack: one round, in a loop."""
 
-from asmgen.assembler import CALLEE_SAVED, LR, PC, WORD_BYTES, Assembler, Mem, Needs, R, Reg
-from asmgen.sha2.sha256 import BLOCK_BYTES, BLOCK_WORDS, ROUNDS
+from asmgen.abi import CALLEE_SAVED
+from asmgen.assembler import LR, PC, WORD_BYTES, Assembler, Mem, Needs, R
+from asmgen.sha2 import sha256
+from asmgen.sha2.sha256 import BLOCK_BYTES, BLOCK_WORDS, ROUNDS, Sigma, add_big_sigma
 
 CONSTANTS = ".Lconstants"
 OFFSET, BLOCK, SUM, T, U, V = R[0], R[1], R[2], R[3], R[12], LR
@@ -16,20 +18,14 @@ def _ring(asm: Assembler, back: int) -> Mem:
     return Mem(BLOCK, T)
 
 
-def _add_small_sigma(asm: Assembler, back: int, first: int, second: int, shift: int) -> None:
+def _add_small_sigma(asm: Assembler, back: int, sigma: Sigma) -> None:
     """FIPS 180-4 (4.6) and (4.7), of W[t - back]."""
+    first, second, shift = sigma
     asm.ldr(T, _ring(asm, back))
     asm.eor(U, T, T.ror(second - first))
     asm.lsrs(T, T, shift)
     asm.eor(T, T, U.ror(first))
     asm.add(SUM, T)
-
-
-def _add_big_sigma(asm: Assembler, x: Reg, first: int, second: int, third: int) -> None:
-    """FIPS 180-4 (4.4) and (4.5)."""
-    asm.eor(T, x, x.ror(second - first))
-    asm.eor(T, T, x.ror(third - first))
-    asm.add(SUM, SUM, T.ror(first))
 
 
 def _schedule(asm: Assembler) -> None:
@@ -43,8 +39,8 @@ def _schedule(asm: Assembler) -> None:
     asm.mov(SUM, T)
     asm.ldr(T, _ring(asm, 7))
     asm.add(SUM, T)
-    _add_small_sigma(asm, 15, 7, 18, 3)
-    _add_small_sigma(asm, 2, 17, 19, 10)
+    _add_small_sigma(asm, 15, sha256.SMALL_SIGMA0)
+    _add_small_sigma(asm, 2, sha256.SMALL_SIGMA1)
     asm.label(".Lscheduled")
     asm.str(SUM, Mem(V))
 
@@ -55,7 +51,7 @@ def _round(asm: Assembler) -> None:
     asm.ldr(T, Mem(T, OFFSET))
     asm.add(SUM, T)
     asm.add(SUM, H)
-    _add_big_sigma(asm, E, 6, 11, 25)
+    add_big_sigma(asm, SUM, E, sha256.BIG_SIGMA1, T)
     asm.mov(H, G)
     asm.eor(T, F, G)
     asm.and_(T, T, E)
@@ -64,7 +60,7 @@ def _round(asm: Assembler) -> None:
     asm.mov(G, F)
     asm.mov(F, E)
     asm.add(E, D, SUM)
-    _add_big_sigma(asm, A, 2, 13, 22)
+    add_big_sigma(asm, SUM, A, sha256.BIG_SIGMA0, T)
     asm.mov(D, C)
     asm.eors(C, B)
     asm.mov(T, A)
@@ -78,7 +74,7 @@ def _round(asm: Assembler) -> None:
 
 def kernel() -> Assembler:
     summary = "SHA-256's compression (FIPS 180-4, section 6.2.2), for size."
-    asm = Assembler(summary, needs=Needs.ARMV7M)
+    asm = Assembler(summary, Needs.ARMV7M)
     with asm.function("hbs_kernel_sha256_own_block"):
         asm.label("sha256_compress")
         asm.push([R[0], *CALLEE_SAVED, LR])

@@ -2,20 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from asmgen.assembler import SP, STACK_ALIGNMENT, WORD_BYTES, Assembler, Mem, R, Reg
+from asmgen.abi import STACK_ALIGNMENT
+from asmgen.assembler import SP, WORD_BYTES, Assembler, Mem, R, Reg
+from asmgen.dataflow.code import Code
 from asmgen.dataflow.kernel import Kernel, Options, in_registers
-from asmgen.dataflow.words import (
-    ZERO,
-    Level,
-    Word,
-    load,
-    load_big_endian,
-    store_big_endian,
-    variable,
-)
-from asmgen.dataflow.write import Block
+from asmgen.dataflow.words import ZERO, Level, Word, variable
 from asmgen.fused import Place as Member
-from asmgen.fused import define
+from asmgen.fused import Symbols
 from asmgen.sha2.sha256 import BLOCK_WORDS, END_OF_MESSAGE, INITIAL, STATE_WORDS, compress, padded
 
 # The members of sha256_state in common/hash/sha256.c, and its size.
@@ -29,7 +22,7 @@ class Place:
 
     def __init__(self, level: Level) -> None:
         self.pointer = variable(level)
-        members = (load(self.pointer, offset) for offset in Member)
+        members = self.pointer.load(len(Member))
         self.seed, self.prepared, self.layer, self.tree_high, self.tree_low, *rest = members
         self.type, self.leaf = rest
 
@@ -38,22 +31,16 @@ def arguments(count: int) -> list[Word]:
     return [variable(Level.CALL) for _ in range(count)]
 
 
-class Fused(Kernel):
+class Fused(Kernel, Symbols):
     """The functions behind one hbs_fused. `tree` is open_tree's place, and `call` the others'."""
 
     def __init__(self, name: str, summary: str, n: int, options: Options) -> None:
-        super().__init__(f"{summary}, n = {n}.", options)
-        self.name, self.words = name, n // WORD_BYTES
+        Kernel.__init__(self, f"{summary}, n = {n}.", options)
+        Symbols.__init__(self, name)
+        self.words = n // WORD_BYTES
         self.tree, self.call = Place(Level.TREE), Place(Level.CALL)
-        self.members: dict[str, str] = {}
         self.first_block: list[Word] = []
         self.midstate: list[Word] = []
-
-    def symbol(self, part: str) -> str:
-        return f"hbs_kernel_{self.name}_{part}"
-
-    def member(self, member: str) -> str:
-        return self.members.setdefault(member, self.symbol(member))
 
     def state_after(self, block: Sequence[Word]) -> list[Word]:
         """The state after a first block that only the key decides. It is first in the table."""
@@ -76,7 +63,7 @@ class Fused(Kernel):
 
     def set_up(
         self, inputs: Sequence[Word], outputs: Mapping[Reg, Word], effects: Sequence[Word]
-    ) -> Block:
+    ) -> Code:
         """A function's first block. It computes what was hoisted from those compiled so far."""
         effects = [*effects, *self.hoisted(Level.CALL)]
         if self.table_pointer in self.frame:
@@ -89,10 +76,8 @@ class Fused(Kernel):
         self.new_frame()
         *pointers, height, index = given = arguments(5)
         out, left, right = slots = [self.slot(Level.HASH) for _ in pointers]
-        children = load_big_endian(left, self.words) + load_big_endian(right, self.words)
-        body = self.block(
-            Level.HASH, {}, {}, store_big_endian(parent(height, index, children), out)
-        )
+        children = left.load_big_endian(self.words) + right.load_big_endian(self.words)
+        body = self.block(Level.HASH, {}, {}, out.store_big_endian(parent(height, index, children)))
         enter = self.set_up(given, {}, self.assign_each(slots, pointers))
         with self.function(self.member("node"), stacked=R[4:6]):
             self.write(enter)
@@ -147,5 +132,4 @@ class Fused(Kernel):
             self.open_key()
         used = WORD_BYTES * len(self.table)
         self.asm.summary += f" Uses {used} bytes of `prepared`."
-        define(self.asm, f"hbs_fused_{self.name}", **self.members, prepared_bytes=used)
-        return self.asm
+        return self.define(self.asm, used)

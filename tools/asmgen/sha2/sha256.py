@@ -1,42 +1,57 @@
 """SHA-256 (FIPS 180-4) on expressions, in the forms that take the fewest Thumb-2 instructions."""
 
 from collections.abc import Sequence
+from math import isqrt
 
-from asmgen.assembler import WORD_BITS, WORD_BYTES
+from asmgen.assembler import WORD_BITS, WORD_BYTES, Assembler, Reg
 from asmgen.dataflow.code import Pattern, Tuning
-from asmgen.dataflow.words import SHIFTS, ZERO, Word, add, both, constant, load, mark, store
-from asmgen.sha2.constants import SHA256_CONSTANTS, SHA256_INITIAL
+from asmgen.dataflow.words import SHIFTS, ZERO, Word, add, both, constant, mark
 
 STATE_WORDS = 8
 BLOCK_WORDS = 16
 BLOCK_BYTES = BLOCK_WORDS * WORD_BYTES
 LENGTH_WORDS = 2
+ROUNDS = 64
 LEAD = 7 - 2
 """From a word's first use in the schedule to its second."""
-ROUNDS = len(SHA256_CONSTANTS)
-INITIAL = [constant(value) for value in SHA256_INITIAL]
-K = [constant(value) for value in SHA256_CONSTANTS]
 END_OF_MESSAGE = constant(1 << WORD_BITS - 1)
 
-
-def big_sigma0(a: Word) -> Word:
-    """(4.4). The last rotation is left to the addition that follows, where it is free."""
-    return (a ^ a.ror(11) ^ a.ror(20)).ror(2)
-
-
-def big_sigma1(e: Word) -> Word:
-    """(4.5)."""
-    return (e ^ e.ror(5) ^ e.ror(19)).ror(6)
+Sigma = tuple[int, int, int]
+BIG_SIGMA0, BIG_SIGMA1 = (2, 13, 22), (6, 11, 25)  # (4.4) and (4.5): three rotations
+SMALL_SIGMA0, SMALL_SIGMA1 = (7, 18, 3), (17, 19, 10)  # (4.6) and (4.7): two, and a shift
 
 
-def small_sigma0(w: Word) -> Word:
-    """(4.6)."""
-    return w >> 3 ^ w.ror(7) ^ w.ror(18)
+def _fraction_of_root(number: int, degree: int) -> Word:
+    """The first 32 bits after the binary point of a square or cube root."""
+    scaled, root = number << degree * WORD_BITS, 0
+    for bit in reversed(range(WORD_BITS + number.bit_length())):
+        if (root | 1 << bit) ** degree <= scaled:
+            root |= 1 << bit
+    return constant(root)  # which drops the whole part
 
 
-def small_sigma1(w: Word) -> Word:
-    """(4.7)."""
-    return w >> 10 ^ w.ror(17) ^ w.ror(19)
+_PRIMES = [n for n in range(2, 312) if all(n % d for d in range(2, isqrt(n) + 1))]
+INITIAL = [_fraction_of_root(prime, 2) for prime in _PRIMES[:STATE_WORDS]]  # section 5.3.3
+K = [_fraction_of_root(prime, 3) for prime in _PRIMES[:ROUNDS]]  # section 4.2.2
+
+
+def big_sigma(x: Word, sigma: Sigma) -> Word:
+    """The last rotation is left to the addition that follows, where it is free."""
+    first, second, third = sigma
+    return (x ^ x.ror(second - first) ^ x.ror(third - first)).ror(first)
+
+
+def add_big_sigma(asm: Assembler, total: Reg, x: Reg, sigma: Sigma, scratch: Reg) -> None:
+    """The same, and its addition, for the loops whose registers are fixed."""
+    first, second, third = sigma
+    asm.eor(scratch, x, x.ror(second - first))
+    asm.eor(scratch, scratch, x.ror(third - first))
+    asm.add(total, total, scratch.ror(first))
+
+
+def small_sigma(w: Word, sigma: Sigma) -> Word:
+    first, second, shift = sigma
+    return w >> shift ^ w.ror(first) ^ w.ror(second)
 
 
 def choose(e: Word, f: Word, g: Word) -> list[Word]:
@@ -49,10 +64,6 @@ def majority(x: Word, y: Word, z: Word) -> list[Word]:
     return [(x ^ y) & z, x & y]
 
 
-def next_word(w: Sequence[Word]) -> Word:
-    return add(w[-16], small_sigma1(w[-2]), w[-7], small_sigma0(w[-15]))
-
-
 def schedule(block: Sequence[Word], early: Pattern) -> list[Word]:
     """Section 6.2.2, step 1.
 
@@ -62,21 +73,22 @@ def schedule(block: Sequence[Word], early: Pattern) -> list[Word]:
     w = list(block)
     begun: dict[int, Word] = {}
     for t in range(BLOCK_WORDS, ROUNDS):
+        newest = small_sigma(w[t - 2], SMALL_SIGMA1)
         if t in begun:
-            w.append(add(begun[t], small_sigma1(w[t - 2])))
+            w.append(add(begun[t], newest))
         else:
-            w.append(next_word(w))
+            w.append(add(w[t - 16], newest, w[t - 7], small_sigma(w[t - 15], SMALL_SIGMA0)))
         u = t + LEAD
         if u < ROUNDS and early.has(u) and w[u - 16].level == w[u - 15].level == w[t].level:
-            begun[u] = add(w[u - 16], small_sigma0(w[u - 15]), w[u - 7])
+            begun[u] = add(w[u - 16], small_sigma(w[u - 15], SMALL_SIGMA0), w[u - 7])
     return w
 
 
 def _t1(e: Word, f: Word, g: Word, h: Word, k: Word, w: Word) -> list[Word]:
     """T1 as one term, or as two if only W is new: then each user folds the rest into its own."""
     if w.level > e.level:
-        return [w, add(h, k, big_sigma1(e), *choose(e, f, g))]
-    return [add(h, k, w, big_sigma1(e), *choose(e, f, g))]
+        return [w, add(h, k, big_sigma(e, BIG_SIGMA1), *choose(e, f, g))]
+    return [add(h, k, w, big_sigma(e, BIG_SIGMA1), *choose(e, f, g))]
 
 
 def rounds(
@@ -93,15 +105,16 @@ def rounds(
         first = _t1(e, f, g, h, k[t], w[t])
         e, f, g, h = add(d, *first), e, f, g
         if a.level > b.level or t + 1 == len(w):
-            a, b, c, d = add(*first, big_sigma0(a), *majority(b, c, a)), a, b, c
+            a, b, c, d = add(*first, big_sigma(a, BIG_SIGMA0), *majority(b, c, a)), a, b, c
             t += 1
             continue
         second = _t1(e, f, g, h, k[t + 1], w[t + 1])
         if t + 2 < len(w) and early.has(t // 2) and g.level == w[t + 2].level:
             add(g, k[t + 2], w[t + 2])  # the next T1 begins with this very sum
-        between = add(*first, big_sigma0(a), *majority(a, b, c))
+        between = add(*first, big_sigma(a, BIG_SIGMA0), *majority(a, b, c))
         e, f, g, h = add(c, *second), e, f, g
-        a, b, c, d = add(*second, big_sigma0(between), *majority(a, b, between)), between, a, b
+        new_a = add(*second, big_sigma(between, BIG_SIGMA0), *majority(a, b, between))
+        a, b, c, d = new_a, between, a, b
         t += 2
     return [a, b, c, d, e, f, g, h]
 
@@ -123,9 +136,7 @@ def compress(
 
 def compress_in_memory(pointer: Word, block: Sequence[Word], tuning: Tuning) -> list[Word]:
     """The stores that update the state at a pointer."""
-    state = [load(pointer, WORD_BYTES * i) for i in range(STATE_WORDS)]
-    result = compress(state, block, tuning)
-    return [store(word, pointer, WORD_BYTES * i) for i, word in enumerate(result)]
+    return pointer.store(compress(pointer.load(STATE_WORDS), block, tuning))
 
 
 def padded(tail: Sequence[Word], length: int) -> list[Word]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from asmgen.assembler import WORD_BITS, WORD_BYTES, Assembler, R
 from asmgen.dataflow.kernel import Kernel, Options
-from asmgen.dataflow.words import ONE, Level, Word, add, both, constant, load, mark, store, variable
+from asmgen.dataflow.words import ONE, Level, Word, add, both, constant, mark, variable
 from asmgen.sha2.blocks import compile_entry
 from asmgen.sha2.sha256 import BLOCK_WORDS, STATE_WORDS, choose, majority
 
@@ -80,7 +80,7 @@ def next_word(w: Sequence[Long]) -> Long:
 
 
 def _load(pointer: Word, index: int) -> Long:
-    return Long(*(load(pointer, LONG_BYTES * index + WORD_BYTES * half) for half in range(2)))
+    return Long(*pointer.load(2, LONG_BYTES * index))
 
 
 def kernel(options: Options) -> Assembler:
@@ -118,8 +118,7 @@ def kernel(options: Options) -> Assembler:
 
     effects, pointer = [], mark(chaining)
     for i, value in enumerate(state):
-        for half, word in enumerate(plus(value, _load(pointer, i))):
-            effects.append(store(word, pointer, LONG_BYTES * i + WORD_BYTES * half))
+        effects += pointer.store(plus(value, _load(pointer, i)), LONG_BYTES * i)
     finish = k.block(Level.HASH, {}, {}, effects + k.advance(data, end, BLOCK_BYTES))
 
     with k.function("hbs_kernel_sha512_blocks"):

@@ -2,7 +2,7 @@
 
 from asmgen.assembler import WORD_BYTES, Assembler
 from asmgen.dataflow.kernel import Options
-from asmgen.dataflow.words import Word, add, load_big_endian
+from asmgen.dataflow.words import Word, add
 from asmgen.sha2.chains import Chains, Step
 from asmgen.sha2.fused import Fused
 from asmgen.sha2.sha256 import BLOCK_BYTES, END_OF_MESSAGE, misaligned
@@ -16,7 +16,7 @@ def kernel(name: str, n: int, options: Options) -> Assembler:
     """Each function is SHA-256(PK.seed || zeros to a whole block || ADRS^c || input)."""
     fused = Fused(name, "SLH-DSA on SHA-256", n, options)
     tree, call = fused.tree, fused.call
-    midstate = fused.state_after(load_big_endian(tree.seed, fused.words))
+    midstate = fused.state_after(tree.seed.load_big_endian(fused.words))
 
     # Figure 18: a byte of layer, eight of tree, a byte of type, and then three whole words.
     def address(second: Word, third: Word) -> list[Word]:

@@ -2,36 +2,15 @@
 
 from collections.abc import Sequence
 
+from asmgen import xmss
 from asmgen.assembler import LR, SP, WORD_BYTES, Assembler, Mem, R
+from asmgen.dataflow.code import Area, Code
 from asmgen.dataflow.kernel import Options, in_registers
-from asmgen.dataflow.words import (
-    ONE,
-    ZERO,
-    Level,
-    Word,
-    add,
-    constant,
-    load,
-    load_big_endian,
-    operation,
-    store_big_endian,
-    variable,
-)
-from asmgen.dataflow.write import Block
+from asmgen.dataflow.words import ONE, ZERO, Level, Word, add, compare, constant, variable
 from asmgen.sha2.chains import Chains, Step
 from asmgen.sha2.fused import STATE_BYTES, Fused, Place, arguments
 from asmgen.sha2.sha256 import BLOCK_BYTES, BLOCK_WORDS, END_OF_MESSAGE
-from asmgen.xmss import (
-    DOMAIN_F,
-    DOMAIN_H,
-    DOMAIN_PRF,
-    FIRST_MASK,
-    KEY,
-    SECOND_MASK,
-    TYPE_OTS,
-    l_tree_height,
-    write_l_tree,
-)
+from asmgen.xmss import FIRST_MASK, KEY, SECOND_MASK
 
 
 def _address(trees: Place, *rest: Word) -> list[Word]:
@@ -66,7 +45,7 @@ class _Robust(Fused):
         )
         # What the PRF's calls share is dead once F or H, with their longer schedules, begin.
         survived = (self.prf, self.begin_parent, self.begin_step)
-        self.overlay(shared, max(block.spill_words for block in survived))
+        self.overlay(shared, max(block.frame_words(Area.SPILLS) for block in survived))
         self.begin_steps, self.step = self.compile_steps()
         self.parent = self.compile_parent()
 
@@ -75,12 +54,12 @@ class _Robust(Fused):
         zeros = self.words - 1 if 2 * self.words == BLOCK_WORDS else 0
         return [*[ZERO] * zeros, constant(domain)]
 
-    def compile_prf(self) -> Block:
+    def compile_prf(self) -> Code:
         call, key_and_mask = self.call, variable(Level.HASH)
         address = _address(call, self.type, call.leaf, self.row, self.position, key_and_mask)
         if 2 * self.words == BLOCK_WORDS:
             slots = self.state_after(self.prf_start(self.tree))
-            state = [load(call.prepared, self.table[slot]) for slot in slots]
+            state = call.prepared.load(len(slots), self.table[slots[0]])
             length = BLOCK_BYTES + WORD_BYTES * len(address)
             out = self.finish(state, [*address, END_OF_MESSAGE], length)
         else:
@@ -90,19 +69,19 @@ class _Robust(Fused):
         )
 
     def prf_start(self, place: Place) -> list[Word]:
-        return [*self.prefix(DOMAIN_PRF), *load_big_endian(place.seed, self.words)]
+        return [*self.prefix(xmss.DOMAIN_PRF), *place.seed.load_big_endian(self.words)]
 
     def read(self, slots: Sequence[Word], pointer: Word) -> list[Word]:
-        return self.assign_each(slots, load_big_endian(pointer, self.words))
+        return self.assign_each(slots, pointer.load_big_endian(self.words))
 
-    def masking(self, slots: Sequence[Word]) -> Block:
+    def masking(self, slots: Sequence[Word]) -> Code:
         masked = [slot ^ mask for slot, mask in zip(slots, self.given, strict=True)]
         return self.block(Level.HASH, in_registers(self.given), {}, self.assign_each(slots, masked))
 
-    def compile_steps(self) -> tuple[Block, dict[int, Block]]:
+    def compile_steps(self) -> tuple[Code, dict[int, Code]]:
         """Algorithm 2, from the step in `position` to the one before `end`."""
         counter = self.left[0]  # a chain has no other use for it
-        result = self.digest([*self.prefix(DOMAIN_F), *self.given, *self.right])
+        result = self.digest([*self.prefix(xmss.DOMAIN_F), *self.given, *self.right])
         effects = [*self.assign_each(self.right, result), *self.advance(counter, self.end, 1)]
         following = {R[0]: add(counter, ONE)}
         f = self.block(Level.HASH, in_registers(self.given), following, effects, hot=True)
@@ -112,27 +91,27 @@ class _Robust(Fused):
         )
         return begin, {FIRST_MASK: self.masking(self.right), KEY: f}
 
-    def compile_parent(self) -> dict[int, Block]:
+    def compile_parent(self) -> dict[int, Code]:
         """Algorithm 7."""
-        result = self.digest([*self.prefix(DOMAIN_H), *self.given, *self.left, *self.right])
+        result = self.digest([*self.prefix(xmss.DOMAIN_H), *self.given, *self.left, *self.right])
         h = self.block(
             Level.HASH, in_registers(self.given), {}, self.assign_each(self.right, result)
         )
         return {FIRST_MASK: self.masking(self.left), SECOND_MASK: self.masking(self.right), KEY: h}
 
-    def compile_chain(self) -> Block:
+    def compile_chain(self) -> Code:
         value, chain, first, steps = given = arguments(4)
         effects = self.assign_all({self.out: value, self.end: add(first, steps)})
         effects += self.read(self.right, value)
-        return self.set_up(given, in_registers([first, constant(TYPE_OTS), chain]), effects)
+        return self.set_up(given, in_registers([first, constant(xmss.TYPE_OTS), chain]), effects)
 
-    def compile_node(self) -> Block:
+    def compile_node(self) -> Code:
         out, left, right, height, index = given = arguments(5)
         effects = [self.assign(self.out, out), *self.read(self.left, left)]
         effects += self.read(self.right, right)
         return self.set_up(given, in_registers([index, self.call.type, height]), effects)
 
-    def write_hash(self, after_each_prf: dict[int, Block]) -> None:
+    def write_hash(self, after_each_prf: dict[int, Code]) -> None:
         for key_and_mask, block in after_each_prf.items():
             self.asm.mov(R[0], key_and_mask)
             self.asm.bl(self.symbol("prf"))
@@ -166,7 +145,7 @@ class _LTree:
         self.tree, self.starts, self.chain, self.counters = (fused.annex_slot() for _ in range(4))
         self.n = WORD_BYTES * fused.words
         self.in_state = STATE_BYTES // self.n
-        in_frame = l_tree_height(self.n) - 1 - self.in_state
+        in_frame = xmss.l_tree_height(self.n) - 1 - self.in_state
         self.stack = [fused.annex_slot() for _ in range(in_frame * fused.words)]
 
         starts, state, count, end = given = arguments(4)
@@ -177,10 +156,10 @@ class _LTree:
         self.take_start = fused.block(
             Level.HASH,
             {R[0]: first},
-            in_registers([first, constant(TYPE_OTS), self.chain]),
+            in_registers([first, constant(xmss.TYPE_OTS), self.chain]),
             [
                 *fused.assign_each(fused.right, [word.byte_swapped() for word in fused.right]),
-                operation("cmp", first, fused.end).now(),
+                compare(first, fused.end),
             ],
         )
 
@@ -210,11 +189,11 @@ class _LTree:
         self.asm.it("ne")
         self.asm.blne(fused.symbol("steps"))
 
-    def write(self, leave: Block) -> None:
+    def write(self, leave: Code) -> None:
         fused, (index, type_, height, spare) = self.fused, R[:4]
         with fused.function(fused.member("chains"), stacked=R[4:5], annex=True):
             fused.write(self.enter)
-            write_l_tree(
+            xmss.write_l_tree(
                 self.asm,
                 (type_, height, index, spare),
                 (fused.address(self.chain), self.counter(self.COUNT), self.counter(self.HEIGHT)),
@@ -230,7 +209,7 @@ class _LTree:
 def robust(name: str, n: int, options: Options) -> Assembler:
     fused = _Robust(name, n, options)
     l_tree, enter_chain, enter_node = _LTree(fused), fused.compile_chain(), fused.compile_node()
-    leave = fused.block(Level.HASH, {}, {}, store_big_endian(fused.right, fused.out))
+    leave = fused.block(Level.HASH, {}, {}, fused.out.store_big_endian(fused.right))
     l_tree.write(leave)
     for member, stacked, enter, work in [
         ("chain", R[4:5], enter_chain, "steps"),
@@ -247,7 +226,7 @@ def robust(name: str, n: int, options: Options) -> Assembler:
 def simple(name: str, n: int, options: Options) -> Assembler:
     """A step or a node is SHA-256(SEED || ADRS || input)."""
     fused = Fused(name, "The simple variant of XMSS on SHA-256", n, options)
-    seed = load_big_endian(fused.tree.seed, fused.words)
+    seed = fused.tree.seed.load_big_endian(fused.words)
 
     def tweakable(row: Word, position: Word, words: list[Word]) -> list[Word]:
         address = _address(fused.tree, fused.call.type, fused.call.leaf, row, position, ZERO)

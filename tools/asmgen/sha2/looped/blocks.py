@@ -2,7 +2,7 @@
 
 from asmgen.assembler import Assembler, Needs, R
 from asmgen.sha2.looped.dense import Dense
-from asmgen.sha2.looped.frame import Words, function
+from asmgen.sha2.looped.frame import Frame, Words
 from asmgen.sha2.looped.loops import ONE
 from asmgen.sha2.sha256 import BLOCK_BYTES
 
@@ -11,7 +11,8 @@ BLOCKS = "hbs_kernel_sha256_blocks"
 
 def kernel() -> Assembler:
     asm = Dense("SHA-256's compression of whole blocks from memory, on the loops.", Needs.ARMV7EM)
-    with function(asm, BLOCKS, exported=True) as frame, frame.constants_for(R[2]) as constants:
+    frame = Frame(asm, BLOCKS)
+    with frame.function(exported=True), frame.constants_for(R[2]) as constants:
         block, end = R[1:3]
         asm.add(end, block, end.lsl(BLOCK_BYTES.bit_length() - 1))
         state, saved, _end = frame.save(R[:3])

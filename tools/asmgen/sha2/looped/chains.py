@@ -4,23 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-from asmgen import fused
-from asmgen.assembler import LR, SCRATCH_FPU, WORD_BYTES, Assembler, Mem, Needs, R, Reg, S
+from asmgen.abi import SCRATCH_FPU, repeat
+from asmgen.assembler import LR, WORD_BYTES, Assembler, Mem, Needs, R, Reg, S
+from asmgen.fused import Symbols
 from asmgen.sha2.chains import PREFIX_WORDS
 from asmgen.sha2.fused import ABSORBED_AT, BLOCK_AT
 from asmgen.sha2.looped import folding, loops
 from asmgen.sha2.looped.dense import Dense
 from asmgen.sha2.looped.folding import Folded, Kind
-from asmgen.sha2.looped.frame import (
-    CALL_ALIGNMENT,
-    CARRY,
-    FIFTH_ARGUMENT,
-    Frame,
-    Words,
-    function,
-    padded,
-    subroutine,
-)
+from asmgen.sha2.looped.frame import CALLERS_SP, CARRY, FIFTH_ARGUMENT, Frame, Words, padding
 from asmgen.sha2.looped.loops import FIRST_WHOLE, STATE
 from asmgen.sha2.sha256 import BLOCK_BYTES, BLOCK_WORDS
 
@@ -32,31 +24,29 @@ POINTED_TO = loops.constants_at(FIRST_WHOLE)
 CONSTANTS = Words(CONSTANTS_POINTER, -POINTED_TO)
 
 
-class Kernel:
+class Kernel(Symbols):
     """A file that defines an hbs_fused."""
 
     def __init__(self, name: str, summary: str, n: int) -> None:
-        self.name, self.n, self.words = name, n, n // WORD_BYTES
+        super().__init__(name)
+        self.n, self.words = n, n // WORD_BYTES
+        self.value = STATE[: self.words]
         self.asm = Dense(f"{summary} on the loops of SHA-256, n = {n}.", Needs.ARMV7EM_FPU)
-        self.members: dict[str, str] = {}
 
-    def symbol(self, part: str) -> str:
-        return f"hbs_kernel_{self.name}_{part}"
+    def function(self, member: str) -> AbstractContextManager[Frame]:
+        return Frame(self.asm, self.member(member)).function()
 
-    def member(self, member: str) -> AbstractContextManager[Frame]:
-        self.members[member] = self.symbol(member)
-        return function(self.asm, self.symbol(member))
+    def subroutine(self, part: str, top: Words = CALLERS_SP) -> AbstractContextManager[Frame]:
+        """It keeps no register. To use its caller's slots, give the caller's sp as `top`."""
+        return Frame(self.asm, self.symbol(part), top).function(saved=())
 
     def complete(self, prepared_words: int = 0) -> Assembler:
-        prepared_bytes = WORD_BYTES * prepared_words
-        name = f"hbs_fused_{self.name}"
-        fused.define(self.asm, name, **self.members, prepared_bytes=prepared_bytes)
-        return self.asm
+        return self.define(self.asm, WORD_BYTES * prepared_words)
 
 
 def fetch(frame: Frame, starts: Words, tree: Words, chain: Words) -> None:
     """Calls starts->fetch for the value at r3, on a stack that the caller has aligned."""
-    assert frame.sp.index % CALL_ALIGNMENT == 0
+    assert frame.sp == frame.sp.aligned()
     for reg, slot in zip(R, (starts, tree, chain), strict=False):
         frame.load([reg], slot)
     frame.asm.ldr(LR, Mem(R[0]))
@@ -92,16 +82,16 @@ class Chains(Kernel, ABC):
             yield constants
 
     def write_steps(self) -> None:
-        asm, value = self.asm, STATE[: self.words]
+        asm, value = self.asm, self.value
         length = self.bytes_before + WORD_BYTES * PREFIX_WORDS + self.position_bytes + self.n
         words = [*[Kind.SHARED] * PREFIX_WORDS, *[Kind.VARYING] * (1 + self.words)]
-        block = Folded([*words, *padded(len(words), length)], UNROLLED_UNTIL)
+        block = Folded([*words, *padding(len(words), length)], UNROLLED_UNTIL)
 
-        with subroutine(asm, self.symbol("share")) as frame:
+        with self.subroutine("share") as frame:
             self.load_prefix(frame)
             block.share(frame, self.state)
 
-        with subroutine(asm, self.symbol("steps")) as frame:
+        with self.subroutine("steps") as frame:
             frame.move_sp(frame.after_rounds)
             back = frame.set_return()
             asm.mov(loops.ONE, 1)
@@ -133,9 +123,9 @@ class Chains(Kernel, ABC):
         self.asm.vmov(COUNTER, LAST, *STATE[:2])
 
     def write_chain(self) -> None:
-        asm, value = self.asm, STATE[: self.words]
+        asm, value = self.asm, self.value
         _place, pointer, chain, first, end, steps = *R[:4], *R[5:7]
-        with self.member("chain") as frame:
+        with self.function("chain") as frame:
             frame.load([steps], FIFTH_ARGUMENT)
             asm.add(end, first, steps)
             self._count(chain, first, end)
@@ -147,8 +137,8 @@ class Chains(Kernel, ABC):
                 frame.store_big_endian(value, target)
 
     def write_chains(self) -> None:
-        asm, value = self.asm, STATE[: self.words]
-        with self.member("chains") as frame, self._constants(frame, None) as constants:
+        asm, value = self.asm, self.value
+        with self.function("chains") as frame, self._constants(frame, None) as constants:
             tree, starts, state, count = frame.save(R[:4])
             asm.mov(R[2], 0)
             (chain,) = frame.save([R[2]])
@@ -179,19 +169,13 @@ class Chains(Kernel, ABC):
 
             asm.label(ended)
             self._absorb(frame, Words(state), constants)
-            frame.load([R[0]], chain)
-            frame.load([R[1]], count)
-            asm.add(R[0], R[0], 1)
-            frame.store([R[0]], chain)
-            asm.cmp(R[0], R[1])
-            asm.bne(again)
+            repeat(asm, again, frame.at(chain), frame.at(count), R[:2])
 
     def _fetch_start(
         self, frame: Frame, starts: Words, tree: Words, chain: Words, constants: Words
     ) -> Words:
         """Leaves sp at the value. The callee may change the FPU's registers."""
-        asm, start = self.asm, frame.lowest + -self.words
-        start += -(start.index % CALL_ALIGNMENT)
+        asm, start = self.asm, (frame.lowest + -self.words).aligned()
         frame.move_sp(start)
         frame.point(R[3], start)
         if self.chain_in_prefix:
@@ -208,7 +192,7 @@ class Chains(Kernel, ABC):
 
     def _absorb(self, frame: Frame, state: Words, constants: Words) -> None:
         """Absorbs the bytes in STATE. Those that overflow the block go to W[16] and up."""
-        asm, value, full, done = self.asm, STATE[: self.words], frame.new_label(), frame.new_label()
+        asm, value, full, done = self.asm, self.value, frame.new_label(), frame.new_label()
         block, used = R[:2]
         frame.point(block, state)
         asm.ldr(used, Mem(block, ABSORBED_AT))

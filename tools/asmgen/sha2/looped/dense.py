@@ -95,7 +95,7 @@ class Dense(Assembler):
 
     def __init__(self, summary: str, needs: Needs) -> None:
         self.pending: list[Instruction] = []
-        super().__init__(summary, needs=needs)
+        super().__init__(summary, needs)
 
     def emit(self, mnemonic: str, *operands: Operand, note: str = "") -> None:
         self.pending.append(Instruction(mnemonic, operands, note))

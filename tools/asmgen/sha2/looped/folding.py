@@ -1,15 +1,14 @@
 """What the hashes of a chain share: their first rounds, and terms of their schedule's first words.
 
-Both wait in the FPU's registers, from which a word comes as fast as from the stack.
+Both are kept in the FPU's registers, from which a word comes as fast as from the stack.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 
 from asmgen.assembler import Assembler, Reg, S
 from asmgen.dataflow.code import Tuning
-from asmgen.dataflow.words import ZERO, Word, add, constant
+from asmgen.dataflow.words import ZERO, add, constant
 from asmgen.sha2 import sha256
 from asmgen.sha2.looped import loops
 from asmgen.sha2.looped.frame import Frame, Words
@@ -28,21 +27,8 @@ class Kind(Enum):
     VARYING = auto()
 
 
-@dataclass(frozen=True)
-class _Term:
-    """Of W[t] in FIPS 180-4, section 6.2.2: a function of the word `back` before it."""
-
-    back: int
-    of_word: Callable[[Word], Word] = lambda w: w
-    of_register: Callable[[Assembler, Reg, Reg], None] | None = None
-
-
-_TERMS = (
-    _Term(2, sha256.small_sigma1, loops.small_sigma1),
-    _Term(15, sha256.small_sigma0, loops.small_sigma0),
-    _Term(7),
-    _Term(BLOCK_WORDS),
-)
+_TERMS = {2: sha256.SMALL_SIGMA1, 15: sha256.SMALL_SIGMA0, 7: None, 16: None}
+"""The terms of W[t] in FIPS 180-4, section 6.2.2: how far back each word is, and its sigma."""
 
 
 def known_schedule(block: Sequence[int]) -> list[int]:
@@ -64,13 +50,16 @@ class Folded:
         for t in self.unrolled:
             self.w.append(Kind.VARYING if self._terms(t, Kind.VARYING) else Kind.SHARED)
 
-    def _terms(self, t: int, kind: Kind) -> list[_Term]:
-        return [term for term in _TERMS if self.w[t - term.back] is kind]
+    def _terms(self, t: int, kind: Kind) -> list[tuple[int, sha256.Sigma | None]]:
+        """Each term of this kind in W[t], as its word's number and its sigma."""
+        return [(t - back, sigma) for back, sigma in _TERMS.items() if self.w[t - back] is kind]
 
     def _known_part(self, t: int) -> int:
-        words = [(term, self.w[t - term.back]) for term in _TERMS]
-        known = [term.of_word(constant(w)) for term, w in words if isinstance(w, int)]
-        return add(ZERO, *known).number
+        total = ZERO
+        for back, sigma in _TERMS.items():
+            if isinstance(w := self.w[t - back], int):
+                total = add(total, sha256.small_sigma(constant(w), sigma) if sigma else constant(w))
+        return total.number
 
     def _has_shared_part(self, t: int) -> bool:
         return bool(self._terms(t, Kind.SHARED) or self._known_part(t))
@@ -96,10 +85,10 @@ class Folded:
             elif known:
                 asm.constant(SCRATCH, known)
                 asm.add(total, total, SCRATCH)
-            for term in self._terms(t, Kind.SHARED):
-                source = STATE[(t - term.back) % BLOCK_WORDS]
-                if term.of_register:
-                    term.of_register(asm, SCRATCH, source)
+            for u, sigma in self._terms(t, Kind.SHARED):
+                source = STATE[u % BLOCK_WORDS]
+                if sigma:
+                    loops.small_sigma(asm, SCRATCH, source, sigma)
                     asm.add(total, total, SCRATCH)
                 elif source != total:
                     asm.add(total, total, source)
@@ -132,13 +121,11 @@ class Folded:
         frame.store(rest, frame.w(BLOCK_WORDS + len(run)))
 
         oldest = self.entry - BLOCK_WORDS
-        match self.w[oldest]:
-            case Kind.SHARED:
-                asm.vmov(word(self.entry), SHARED_TERMS[oldest])
-            case Kind.VARYING:
-                asm.mov(word(self.entry), elsewhere[oldest])
-            case int(number):
-                asm.constant(word(self.entry), number)
+        if isinstance(number := self.w[oldest], int):
+            asm.constant(word(self.entry), number)
+        else:
+            assert number is Kind.SHARED
+            asm.vmov(word(self.entry), SHARED_TERMS[oldest])
         frame.schedule(self.entry)
 
     def _place_numbers(self, frame: Frame, first: int) -> None:
@@ -159,16 +146,16 @@ class Folded:
         self, asm: Assembler, t: int, elsewhere: Mapping[int, Reg], started: bool
     ) -> None:
         addends = []
-        for term in self._terms(t, Kind.VARYING):
-            source = elsewhere.get(t - term.back, word(t - term.back))
-            if not term.of_register:
+        for u, sigma in self._terms(t, Kind.VARYING):
+            source = elsewhere.get(u, word(u))
+            if not sigma:
                 addends.append(source)
             elif started:
                 assert SCRATCH not in addends
-                term.of_register(asm, SCRATCH, source)
+                loops.small_sigma(asm, SCRATCH, source, sigma)
                 addends.append(SCRATCH)
             else:
-                term.of_register(asm, word(t), source)
+                loops.small_sigma(asm, word(t), source, sigma)
                 started = True
         assert started
         if addends[:1] == [SCRATCH] and len(addends) > 1:
@@ -178,7 +165,8 @@ class Folded:
 
 
 def share_rounds(frame: Frame, count: int, state: Words) -> None:
-    """Their words end the schedule, the last one less loops.excess."""
+    """Runs the first `count` rounds as if they were the last. Their words must lie at the end of
+    the schedule, with loops.excess subtracted from the last one."""
     first = ROUNDS - count
     frame.asm.mov(ONE, 1)
     frame.load(loops.state_before(first), state)

@@ -2,28 +2,17 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from asmgen.assembler import (
-    LR,
-    PC,
-    SP,
-    STACK_ALIGNMENT,
-    WORD_BITS,
-    WORD_BYTES,
-    Assembler,
-    Mem,
-    R,
-    Reg,
-)
+from asmgen.abi import STACK_ALIGNMENT
+from asmgen.assembler import LR, PC, SP, WORD_BITS, WORD_BYTES, Assembler, Mem, R, Reg
 from asmgen.sha2 import sha256
 from asmgen.sha2.looped import loops
 from asmgen.sha2.looped.loops import CONSTANTS, ONE, STATE, TABLE, word
 from asmgen.sha2.sha256 import BLOCK_WORDS, ROUNDS, STATE_WORDS
 
 END_OF_MESSAGE = sha256.END_OF_MESSAGE.number
-CALL_ALIGNMENT = STACK_ALIGNMENT // WORD_BYTES
 CARRY = R[3]
 """`move_value` leaves its first word here, and the others in STATE."""
 WORTH_A_COPY = 3
@@ -42,14 +31,22 @@ class Words:
     def __add__(self, count: int) -> "Words":
         return replace(self, index=self.index + count)
 
+    def aligned(self) -> "Words":
+        """The nearest word of the frame, here or below, to which sp may point at a call."""
+        return self + -(self.index % (STACK_ALIGNMENT // WORD_BYTES))
+
 
 INITIAL, CONSTANTS_IN_FLASH = Words("hbs_sha256_initial"), Words("hbs_sha256_constants")
 CALLERS_SP = FIFTH_ARGUMENT = Words(None)
 
 
-def padded(first: int, message_bytes: int) -> list[int]:
-    """FIPS 180-4, section 5.1.1: the zeros from a block's word `first` on, and the length."""
-    return [0] * (BLOCK_WORDS - 1 - first) + [8 * message_bytes]
+def padding(words: int, message_bytes: int) -> list[int]:
+    """FIPS 180-4, section 5.1.1: what follows so many words of a message, to the end of a block.
+
+    If the message ends within a word, the last of those words holds the padding's 1 already.
+    """
+    one = [] if message_bytes % WORD_BYTES else [END_OF_MESSAGE]
+    return [*one, *[0] * (-(words + len(one) + 1) % BLOCK_WORDS), 8 * message_bytes]
 
 
 class Frame:
@@ -58,6 +55,16 @@ class Frame:
     def __init__(self, asm: Assembler, name: str, top: Words = CALLERS_SP) -> None:
         self.asm, self.name, self.serials = asm, name, itertools.count(1)
         self.sp = self.lowest = top
+
+    @contextmanager
+    def function(self, saved: Sequence[Reg] = STATE, exported: bool = False) -> Iterator["Frame"]:
+        """The prologue and epilogue. C may call a function that saves all of STATE."""
+        with self.asm.function(self.name, exported=exported):
+            loops.start_cache_line(self.asm)  # or the linker would decide how many lines it takes
+            top = self.save([*saved, LR])[0]
+            yield self
+            self.move_sp(top)
+            self.asm.pop([*saved, PC])
 
     def slot(self, words: int = 1) -> Words:
         self.lowest += -words
@@ -77,19 +84,19 @@ class Frame:
 
     # The stack.
 
-    def at(self, place: Words) -> Mem:
-        assert place.base is None and place.index >= self.sp.index, "an interrupt may write there"
-        return Mem(SP, WORD_BYTES * (place.index - self.sp.index))
+    def at(self, where: Words) -> Mem:
+        assert where.base is None and where.index >= self.sp.index, "an interrupt may write there"
+        return SP.word(where.index - self.sp.index)
 
-    def move_sp(self, place: Words) -> None:
-        self.point(SP, place)
-        self.sp = place
+    def move_sp(self, where: Words) -> None:
+        self.point(SP, where)
+        self.sp = where
 
-    def push(self, regs: Sequence[Reg], place: Words) -> None:
+    def push(self, regs: Sequence[Reg], where: Words) -> None:
         """Stores registers, given in ascending order, and leaves sp at the first."""
-        self.move_sp(place + len(regs))
+        self.move_sp(where + len(regs))
         self.asm.push(list(regs))
-        self.sp = place
+        self.sp = where
 
     def save(self, regs: Sequence[Reg]) -> list[Words]:
         """Gives registers the next slots. A pointer's array is then Words(slot)."""
@@ -97,12 +104,12 @@ class Frame:
         self.push(regs, first)
         return [first + i for i in range(len(regs))]
 
-    def push_table(self, table: Words, place: Words) -> None:
+    def push_table(self, table: Words, where: Words) -> None:
         """Pushes a table of 64 words. It preserves r0 to r3."""
-        self.move_sp(place + ROUNDS)
+        self.move_sp(where + ROUNDS)
         self.point(TABLE, table + ROUNDS)
         self.asm.bl(loops.PUSH_TABLE)
-        self.sp = place
+        self.sp = where
 
     def copy_constants(self) -> Words:
         self.push_table(CONSTANTS_IN_FLASH, copy := self.slot(ROUNDS))
@@ -140,10 +147,10 @@ class Frame:
 
     # Addresses and moves.
 
-    def _base(self, place: Words, scratch: Reg) -> tuple[Reg, int]:
-        """A register, and the distance in bytes from its address to the place."""
-        distance = WORD_BYTES * place.index
-        match place.base:
+    def _base(self, where: Words, scratch: Reg) -> tuple[Reg, int]:
+        """A register, and the distance in bytes from its address to `where`."""
+        distance = WORD_BYTES * where.index
+        match where.base:
             case None:
                 return SP, distance - WORD_BYTES * self.sp.index
             case str(symbol):
@@ -153,48 +160,48 @@ class Frame:
                 self.asm.ldr(scratch, self.at(pointer))
                 return scratch, distance
             case Reg(bank="s"):
-                self.asm.vmov(scratch, place.base)
+                self.asm.vmov(scratch, where.base)
                 return scratch, distance
-        return place.base, distance
+        return where.base, distance
 
-    def point(self, out: Reg, place: Words) -> None:
-        base, distance = self._base(place, out)
+    def point(self, out: Reg, where: Words) -> None:
+        base, distance = self._base(where, out)
         if distance or base != out:
             self.asm.emit("sub" if distance < 0 else "add", out, base, abs(distance))
 
-    def _each(self, place: Words, count: int) -> list[Mem]:
-        if place.base is None:
-            return [self.at(place + i) for i in range(count)]
-        base, distance = self._base(place, R[0])
+    def _each(self, where: Words, count: int) -> list[Mem]:
+        if where.base is None:
+            return [self.at(where + i) for i in range(count)]
+        base, distance = self._base(where, R[0])
         return [Mem(base, distance + WORD_BYTES * i) for i in range(count)]
 
-    def load(self, regs: Sequence[Reg], place: Words) -> None:
-        """One word at a time, so at any alignment. A place outside the frame may take r0."""
-        for reg, address in zip(regs, self._each(place, len(regs)), strict=True):
+    def load(self, regs: Sequence[Reg], where: Words) -> None:
+        """One word at a time, so at any alignment. For words outside the frame it may use r0."""
+        for reg, address in zip(regs, self._each(where, len(regs)), strict=True):
             self.asm.ldr(reg, address)
 
-    def store(self, regs: Sequence[Reg], place: Words) -> None:
-        for reg, address in zip(regs, self._each(place, len(regs)), strict=True):
+    def store(self, regs: Sequence[Reg], where: Words) -> None:
+        for reg, address in zip(regs, self._each(where, len(regs)), strict=True):
             self.asm.str(reg, address)
 
     def swap_bytes(self, regs: Sequence[Reg]) -> None:
         for reg in regs:
             self.asm.rev(reg, reg)
 
-    def load_big_endian(self, regs: Sequence[Reg], place: Words) -> None:
-        self.load(regs, place)
+    def load_big_endian(self, regs: Sequence[Reg], where: Words) -> None:
+        self.load(regs, where)
         self.swap_bytes(regs)
 
-    def store_big_endian(self, regs: Sequence[Reg], place: Words) -> None:
+    def store_big_endian(self, regs: Sequence[Reg], where: Words) -> None:
         self.swap_bytes(regs)
-        self.store(regs, place)
+        self.store(regs, where)
 
-    def store_numbers(self, numbers: Sequence[int], place: Words) -> None:
+    def store_numbers(self, numbers: Sequence[int], where: Words) -> None:
         held = None
         for i, number in enumerate(numbers):
             if number != held:
                 self.asm.constant(R[0], held := number)
-            self.asm.str(R[0], self.at(place + i))
+            self.asm.str(R[0], self.at(where + i))
 
     def load_state(self, state: Words, words: int = STATE_WORDS) -> None:
         """Aligned words, in less code than `load`."""
@@ -209,7 +216,7 @@ class Frame:
         """Makes room for `head_bytes` before a message's last words, and adds the padding's 1.
 
         Their first bytes then end CARRY. UMAAL gives v * (m - 1) + v + CARRY in two words, so this
-        is a long multiplication in place, at one cycle a word.
+        is a long multiplication in where, at one cycle a word.
         """
         self.asm.constant(CARRY, END_OF_MESSAGE >> 8 * head_bytes)
         self.asm.constant(R[1], (1 << WORD_BITS - 8 * head_bytes) - 1)
@@ -227,7 +234,7 @@ class Frame:
         self.asm.bl(loops.schedule_entry(first))
 
     def set_return(self) -> str:
-        """Names the place where the rounds will end, until the next call of this."""
+        """A label for where the rounds will end. It holds until this is called again."""
         label = self.link()
         self.asm.str(LR, self.at(self.w(ROUNDS)))
         return label
@@ -262,10 +269,10 @@ class Frame:
         loops.start_cache_line(self.asm)
         self.asm.label(label)
 
-    def combine(self, mnemonic: str, regs: Sequence[Reg], place: Words) -> None:
+    def combine(self, mnemonic: str, regs: Sequence[Reg], where: Words) -> None:
         """Combines each register with its word of an aligned array, and leaves lr past them."""
         others = R[:4]
-        self.point(LR, place)
+        self.point(LR, where)
         for start in range(0, len(regs), len(others)):
             some = regs[start:][: len(others)]
             self.asm.ldm(f"{LR}!", others[: len(some)])
@@ -311,23 +318,3 @@ class Frame:
         self.load_state(state)
         self.rounds(0, constants, back)
         self.add_state(state, words)
-
-
-@contextmanager
-def _function(frame: Frame, saved: Sequence[Reg], exported: bool) -> Iterator[Frame]:
-    with frame.asm.function(frame.name, exported=exported):
-        loops.start_cache_line(frame.asm)  # or the linker would decide how many lines it takes
-        top = frame.save([*saved, LR])[0]
-        yield frame
-        frame.move_sp(top)
-        frame.asm.pop([*saved, PC])
-
-
-def function(asm: Assembler, name: str, exported: bool = False) -> AbstractContextManager[Frame]:
-    """A function that C may call."""
-    return _function(Frame(asm, name), STATE, exported)
-
-
-def subroutine(asm: Assembler, name: str, top: Words = CALLERS_SP) -> AbstractContextManager[Frame]:
-    """It keeps no register. To use its caller's slots, give the caller's sp as `top`."""
-    return _function(Frame(asm, name, top), (), exported=False)

@@ -8,7 +8,7 @@ from asmgen.fused import Place
 from asmgen.sha2.lms import D_INTR, DOMAIN_BYTES, IDENTIFIER_WORDS, POSITION_BYTES
 from asmgen.sha2.looped.blocks import BLOCKS
 from asmgen.sha2.looped.chains import Chains
-from asmgen.sha2.looped.frame import END_OF_MESSAGE, FIFTH_ARGUMENT, INITIAL, Frame, Words, padded
+from asmgen.sha2.looped.frame import END_OF_MESSAGE, FIFTH_ARGUMENT, INITIAL, Frame, Words, padding
 from asmgen.sha2.looped.loops import STATE
 from asmgen.sha2.sha256 import BLOCK_WORDS, STATE_WORDS
 
@@ -32,9 +32,9 @@ class _Lms(Chains):
 
     def write_node(self) -> None:
         """H(I || u32str(r) || u16str(D_INTR) || left || right), laid out in bytes."""
-        asm, value = self.asm, STATE[: self.words]
+        asm, value = self.asm, self.value
         place, out, left, right = R[:4]
-        with self.member("node") as frame:
+        with self.function("node") as frame:
             target = Words(frame.save([out])[0])
             message, state = frame.slot(NODE_BLOCKS * BLOCK_WORDS), frame.slot(STATE_WORDS)
             frame.move_sp(state)
@@ -49,9 +49,9 @@ class _Lms(Chains):
 
             # The children end half way through a word, which the padding completes.
             last = len(prefix) - 1 + 2 * self.words
-            rest = padded((last + 1) % BLOCK_WORDS, WORD_BYTES * last + DOMAIN_BYTES)
-            padding = [END_OF_MESSAGE >> 8 * DOMAIN_BYTES, *rest]
-            in_memory = [constant(number).byte_swapped().number for number in padding]
+            rest = padding(last + 1, WORD_BYTES * last + DOMAIN_BYTES)
+            numbers = [END_OF_MESSAGE >> 8 * DOMAIN_BYTES, *rest]
+            in_memory = [constant(number).byte_swapped().number for number in numbers]
             frame.store_numbers(in_memory, message + last)
             frame.point(R[0], message + (len(prefix) - 1))
             asm.add(R[0], R[0], DOMAIN_BYTES)

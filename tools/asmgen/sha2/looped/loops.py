@@ -5,9 +5,9 @@ rounds pop them, which spares a register and lets the constants lie anywhere.
 """
 
 from asmgen.assembler import LR, PC, SP, WORD_BYTES, Assembler, Mem, Needs, R, Reg
-from asmgen.sha2.constants import SHA256_CONSTANTS
+from asmgen.sha2 import sha256
 from asmgen.sha2.looped.dense import Dense
-from asmgen.sha2.sha256 import BLOCK_WORDS, ROUNDS, STATE_WORDS
+from asmgen.sha2.sha256 import BLOCK_WORDS, ROUNDS, STATE_WORDS, Sigma, add_big_sigma
 
 UNROLL = STATE_WORDS
 """Words or rounds in one iteration. After eight, each register has its first role again."""
@@ -33,10 +33,10 @@ SHARED_ROUNDS = (FIRST_WHOLE, FIRST_WHOLE + UNROLL)
 
 # A pointer moves on with the last load of a run, where that is free by any reading of the manual.
 STACK_MOVES_AFTER, CONSTANTS_MOVE_AFTER = (5, 7), (3,)
-LAST_CONSTANT = SHA256_CONSTANTS[-1]
+K = [k.number for k in sha256.K]
 ONLY_THE_LAST_REACHES = 0xC2000000
 """Of the constants that end an iteration, only the last is this large, so no counter is needed."""
-assert max(SHA256_CONSTANTS[UNROLL - 1 : -1 : UNROLL]) < ONLY_THE_LAST_REACHES <= LAST_CONSTANT
+assert max(K[UNROLL - 1 : -1 : UNROLL]) < ONLY_THE_LAST_REACHES <= K[-1]
 TOP_DIGIT = 0xF0000000
 
 
@@ -46,7 +46,7 @@ def first_constants(count: int) -> str:
 
 def excess(count: int) -> int:
     """Added to the last of `first_constants`, to end the loop. The caller subtracts it from W."""
-    return TOP_DIGIT & ~SHA256_CONSTANTS[count - 1]
+    return TOP_DIGIT & ~K[count - 1]
 
 
 def word(t: int) -> Reg:
@@ -100,35 +100,29 @@ def start_cache_line(asm: Assembler) -> None:
     asm.directive("balign", CACHE_LINE_BYTES)
 
 
-def small_sigma0(asm: Assembler, out: Reg, w: Reg) -> None:
-    """(4.6)."""
-    asm.lsr(out, w, 3)
-    asm.eor(out, out, w.ror(7))
-    asm.eor(out, out, w.ror(18))
-
-
-def small_sigma1(asm: Assembler, out: Reg, w: Reg) -> None:
-    """(4.7)."""
-    asm.lsr(out, w, 10)
-    asm.eor(out, out, w.ror(17))
-    asm.eor(out, out, w.ror(19))
+def small_sigma(asm: Assembler, out: Reg, w: Reg, sigma: Sigma) -> None:
+    """(4.6) and (4.7)."""
+    first, second, shift = sigma
+    asm.lsr(out, w, shift)
+    asm.eor(out, out, w.ror(first))
+    asm.eor(out, out, w.ror(second))
 
 
 def _schedule(asm: Assembler) -> None:
     """Step 1. Each word is stored behind the next one's load, where a store is free."""
 
     def at(t: int) -> Mem:
-        return Mem(WINDOW, WORD_BYTES * (t - window_at(0)))
+        return WINDOW.word(t - window_at(0))
 
     asm.label(".Lschedule")
     for t in range(UNROLL):
         if t in SCHEDULE_ENTRIES:
             _export(asm, schedule_entry(t))
-        small_sigma1(asm, SCRATCH, word(t - 2))
+        small_sigma(asm, SCRATCH, word(t - 2), sha256.SMALL_SIGMA1)
         asm.umaal(word(t), SCRATCH, word(t - 7), ONE)
         asm.ldr(word(t + 1), at(t - OLDEST))
         asm.str(word(t - 1), at(t - 1))
-        small_sigma0(asm, SCRATCH, word(t + 1))
+        small_sigma(asm, SCRATCH, word(t + 1), sha256.SMALL_SIGMA0)
         asm.add(word(t), word(t), SCRATCH)
     asm.add(WINDOW, WINDOW, WORD_BYTES * UNROLL)
     asm.cmp(WINDOW, WINDOW_END)
@@ -141,9 +135,7 @@ def _schedule(asm: Assembler) -> None:
 def _add_sigma1_and_choice(asm: Assembler, e: Reg, f: Reg, g: Reg, h: Reg) -> None:
     """(4.5), and (4.2) as two terms with no bit in common."""
     one, other = TEMPORARIES[:2]
-    asm.eor(one, e, e.ror(5))
-    asm.eor(one, one, e.ror(19))
-    asm.add(h, h, one.ror(6))
+    add_big_sigma(asm, h, e, sha256.BIG_SIGMA1, one)
     asm.and_(one, e, f)
     asm.bic(other, g, e)
     asm.umaal(h, one, other, ONE)
@@ -154,9 +146,7 @@ def _add_sigma0_and_majority(asm: Assembler, h: Reg, a: Reg, third: Reg, scratch
     differ, agree = TEMPORARIES[1:3]
     asm.and_(scratch, differ, third)
     asm.umaal(h, scratch, agree, ONE)
-    asm.eor(scratch, a, a.ror(11))
-    asm.eor(scratch, scratch, a.ror(20))
-    asm.add(h, h, scratch.ror(2))
+    add_big_sigma(asm, h, a, sha256.BIG_SIGMA0, scratch)
 
 
 def _two_rounds(asm: Assembler, t: int) -> None:
@@ -196,7 +186,7 @@ def _rounds(asm: Assembler) -> None:
             _export(asm, rounds_entry(t))
         _two_rounds(asm, t)
     asm.blo(".Lrounds")
-    asm.ldr(PC, Mem(SP, WORD_BYTES * (ROUNDS - stack_at(ROUNDS))))
+    asm.ldr(PC, SP.word(ROUNDS - stack_at(ROUNDS)))
 
 
 def kernel() -> Assembler:
@@ -212,7 +202,7 @@ def kernel() -> Assembler:
         asm.bx(LR)
     for count in SHARED_ROUNDS:
         with asm.table(first_constants(count), exported=True):
-            *head, last = SHA256_CONSTANTS[:count]
+            *head, last = K[:count]
             assert all(constant < ONLY_THE_LAST_REACHES for constant in head[-UNROLL::-UNROLL])
             asm.words([*head, last + excess(count)])
     return asm

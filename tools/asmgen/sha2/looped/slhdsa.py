@@ -9,14 +9,7 @@ from asmgen.assembler import LR, WORD_BYTES, Assembler, Mem, R, Reg
 from asmgen.fused import Place
 from asmgen.sha2.chains import PREFIX_ODD_BYTES, PREFIX_WORDS
 from asmgen.sha2.looped.chains import CONSTANTS, Chains
-from asmgen.sha2.looped.frame import (
-    CARRY,
-    FIFTH_ARGUMENT,
-    INITIAL,
-    Frame,
-    Words,
-    padded,
-)
+from asmgen.sha2.looped.frame import CARRY, FIFTH_ARGUMENT, INITIAL, Frame, Words, padding
 from asmgen.sha2.looped.loops import STATE
 from asmgen.sha2.sha256 import BLOCK_BYTES, BLOCK_WORDS, ROUNDS, STATE_WORDS
 from asmgen.sha2.slhdsa import ADDRESS_BYTES, SECURITY_CATEGORY_1_N
@@ -54,22 +47,22 @@ class _SlhDsa(Chains):
 
     def write_open_key(self) -> None:
         asm = self.asm
-        with self.member("open_key") as frame:
+        with self.function("open_key") as frame:
             frame.load(R[1:3], Words(R[0], Place.SEED // WORD_BYTES))
             prepared = Words(frame.save([R[2]])[0])
             asm.add(R[2], R[2], WORD_BYTES * STATE_WORDS)
             frame.write_constants(R[2])
 
             frame.open_block()
-            frame.load_big_endian(STATE[: self.words], Words(R[1]))
-            frame.store(STATE[: self.words], frame.w(0))
+            frame.load_big_endian(self.value, Words(R[1]))
+            frame.store(self.value, frame.w(0))
             frame.store_numbers([0] * (BLOCK_WORDS - self.words), frame.w(self.words))
             frame.compress(INITIAL, prepared + STATE_WORDS)
             frame.store_state(prepared)
 
     def write_node(self) -> None:
         asm, children = self.asm, STATE[: 2 * self.words]
-        with self.member("node") as frame:
+        with self.function("node") as frame:
             asm.ldr(LR, Mem(R[0], Place.PREPARED))
             out, left, right, prepared = map(Words, frame.save([*R[1:4], LR]))
             frame.open_block()
@@ -85,9 +78,9 @@ class _SlhDsa(Chains):
             frame.store([CARRY, *children], frame.w(PREFIX_WORDS))
             used = PREFIX_WORDS + 1 + len(children)
             length = self.bytes_before + ADDRESS_BYTES + 2 * self.n
-            frame.store_numbers(padded(used, length), frame.w(used))
+            frame.store_numbers(padding(used, length), frame.w(used))
             frame.compress(prepared, prepared + STATE_WORDS, self.words)
-            frame.store_big_endian(STATE[: self.words], out)
+            frame.store_big_endian(self.value, out)
 
 
 def kernel(name: str, n: int) -> Assembler:

@@ -10,24 +10,11 @@ from asmgen.fused import Place
 from asmgen.sha2 import sha256
 from asmgen.sha2.looped import folding, loops
 from asmgen.sha2.looped.folding import Folded, Kind
-from asmgen.sha2.looped.frame import (
-    CONSTANTS_IN_FLASH,
-    END_OF_MESSAGE,
-    INITIAL,
-    Frame,
-    Words,
-    padded,
-)
+from asmgen.sha2.looped.frame import CONSTANTS_IN_FLASH, INITIAL, Frame, Words, padding
 from asmgen.sha2.looped.loops import FIRST_WHOLE, STATE
 from asmgen.sha2.looped.xmss_members import Xmss
 from asmgen.sha2.sha256 import BLOCK_BYTES, BLOCK_WORDS, ROUNDS, STATE_WORDS
-from asmgen.xmss import (
-    DOMAIN_F,
-    DOMAIN_H,
-    DOMAIN_PRF,
-    FIRST_MASK,
-    KEY,
-)
+from asmgen.xmss import DOMAIN_F, DOMAIN_H, DOMAIN_PRF, FIRST_MASK, KEY
 
 PRF_UNROLLED_UNTIL, KEY_UNROLLED_UNTIL = 24, 22
 """The schedule is unrolled up to these words, which is all that the cache has room for."""
@@ -49,7 +36,7 @@ class _Robust(Xmss):
         super().__init__(name, "XMSS", n)
         assert self.words == STATE_WORDS
         address = [*[Kind.SHARED] * FIRST_WHOLE, Kind.VARYING, Kind.VARYING]
-        self.second_half = [END_OF_MESSAGE, *padded(STATE_WORDS + 1, BLOCK_BYTES + n)]
+        self.second_half = padding(STATE_WORDS, BLOCK_BYTES + n)
         self.prf_block = Folded([*address, *self.second_half], PRF_UNROLLED_UNTIL)
 
     def write_prf(self) -> None:
@@ -117,7 +104,7 @@ class _Robust(Xmss):
         self.write_padding(2 * BLOCK_WORDS)
 
     def write_open_key(self) -> None:
-        with self.member("open_key") as frame:
+        with self.function("open_key") as frame:
             frame.load(R[1:3], Words(R[0], Place.SEED // WORD_BYTES))
             prepared = Words(frame.save([R[2]])[0])
             frame.load_big_endian(STATE, Words(R[1]))

@@ -2,22 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
 
+from asmgen.abi import repeat
 from asmgen.assembler import LR, WORD_BYTES, Mem, R, Reg
 from asmgen.fused import Place
 from asmgen.sha2.looped import folding, loops
 from asmgen.sha2.looped.chains import Kernel, fetch
-from asmgen.sha2.looped.frame import (
-    CALL_ALIGNMENT,
-    END_OF_MESSAGE,
-    FIFTH_ARGUMENT,
-    Frame,
-    Words,
-    padded,
-    subroutine,
-)
-from asmgen.sha2.looped.loops import STATE
+from asmgen.sha2.looped.frame import FIFTH_ARGUMENT, Frame, Words, padding
 from asmgen.sha2.sha256 import BLOCK_WORDS, STATE_WORDS
 from asmgen.xmss import TYPE_OTS, l_tree_height, write_l_tree
 
@@ -32,10 +23,6 @@ class Xmss(Kernel, ABC):
     first_block_words = 0
     constants_prepared = False
     """Whether `prepared` holds the round constants. Otherwise each call copies them."""
-
-    def __init__(self, name: str, summary: str, n: int) -> None:
-        super().__init__(name, summary, n)
-        self.value = STATE[: self.words]
 
     @abstractmethod
     def share(self, frame: Frame) -> None:
@@ -69,8 +56,8 @@ class Xmss(Kernel, ABC):
         frame.add_state(self.inner_state, self.words)
 
     def write_padding(self, message_words: int) -> None:
-        start = [] if message_words % BLOCK_WORDS else [END_OF_MESSAGE]
-        block = [*start, *padded(len(start), WORD_BYTES * message_words)]
+        # If the 1 ends the message's own block, only zeros and the length are left for this one.
+        block = padding(message_words, WORD_BYTES * message_words)[-BLOCK_WORDS:]
         with self.asm.table(self.symbol("padding"), "The schedule of a block of padding."):
             self.asm.words(folding.known_schedule(block))
 
@@ -89,14 +76,11 @@ class Xmss(Kernel, ABC):
         self.place, self.prepared, self.values = frame.save([R[0], R[4], R[5]])
         self.constants, self.bottom = copy or Words(self.prepared), frame.lowest
 
-    def subroutine(self, part: str) -> AbstractContextManager[Frame]:
-        return subroutine(self.asm, self.symbol(part), self.bottom)
-
     def write_chain_and_node(self) -> None:
         self._write_chain()
         self._write_node()
         self._write_steps()
-        with self.subroutine("parent") as frame:
+        with self.subroutine("parent", self.bottom) as frame:
             frame.store([POSITION], self.position)
             self.share(frame)
             self.hash(frame, 2)
@@ -104,24 +88,18 @@ class Xmss(Kernel, ABC):
 
     def _write_steps(self) -> None:
         """Runs the steps from POSITION up to, but not including, `end`."""
-        asm = self.asm
-        with self.subroutine("steps") as frame:
+        with self.subroutine("steps", self.bottom) as frame:
             frame.store([POSITION], self.position)
             self.share(frame)
             again = frame.label_here()
             self.hash(frame, 1)
             frame.store_state(Words(self.values), self.words)
-            frame.load([R[0]], self.position)
-            frame.load([R[1]], self.end)
-            asm.add(R[0], R[0], 1)
-            frame.store([R[0]], self.position)
-            asm.cmp(R[0], R[1])
-            asm.bne(again)
+            repeat(self.asm, again, frame.at(self.position), frame.at(self.end), R[:2])
 
     def _write_chain(self) -> None:
         """The chain's number and first step arrive in ROW and POSITION."""
         asm = self.asm
-        with self.member("chain") as frame:
+        with self.function("chain") as frame:
             target, value = Words(frame.save([R[1]])[0]), frame.slot(self.words)
             self.open_frame(frame, value)
             frame.load([R[0]], FIFTH_ARGUMENT)
@@ -134,7 +112,7 @@ class Xmss(Kernel, ABC):
             frame.store_big_endian(self.value, target)
 
     def _write_node(self) -> None:
-        with self.member("node") as frame:
+        with self.function("node") as frame:
             target, children = Words(frame.save([R[1]])[0]), frame.slot(2 * self.words)
             self.open_frame(frame, children)
             self.asm.ldr(TYPE, Mem(R[0], Place.TYPE))
@@ -153,7 +131,7 @@ class Xmss(Kernel, ABC):
     def _run_chain(self, frame: Frame, starts: Words, chain: Words) -> None:
         """Fetches a chain's start to `values`, and runs any steps that are left."""
         asm, ended = self.asm, frame.new_label()
-        frame.move_sp(frame.lowest + -(frame.lowest.index % CALL_ALIGNMENT))
+        frame.move_sp(frame.lowest.aligned())
         frame.load([R[3]], self.values)
         fetch(frame, starts, self.place, chain)
         frame.move_sp(frame.lowest)
@@ -171,7 +149,7 @@ class Xmss(Kernel, ABC):
 
     def write_chains(self) -> None:
         """`values` points to the current node, which lies just above the treehash stack."""
-        with self.member("chains") as frame:
+        with self.function("chains") as frame:
             starts, root, count = frame.save(R[1:4])
             chain, height = frame.slot(), frame.slot()
             self.open_frame(frame, frame.slot(l_tree_height(self.n) * self.words))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from asmgen.assembler import WORD_BYTES, Assembler, R
 from asmgen.fused import Place
 from asmgen.sha2.looped import folding, loops
-from asmgen.sha2.looped.frame import END_OF_MESSAGE, INITIAL, Frame, Words, padded, subroutine
+from asmgen.sha2.looped.frame import END_OF_MESSAGE, INITIAL, Frame, Words, padding
 from asmgen.sha2.looped.loops import FIRST_WHOLE, STATE, word
 from asmgen.sha2.looped.xmss_members import Xmss
 from asmgen.sha2.sha256 import BLOCK_WORDS, ROUNDS, STATE_WORDS
@@ -76,8 +76,7 @@ class _Seeded(Xmss):
             frame.store_state(state := self.inner_state)
             frame.open_block()
             used = 0
-        padding = [END_OF_MESSAGE, *padded(used + 1, WORD_BYTES * (before + total))]
-        frame.store_numbers(padding, frame.w(used))
+        frame.store_numbers(padding(used, WORD_BYTES * (before + total)), frame.w(used))
         frame.compress(state, self.constants, self.words)
 
 
@@ -88,7 +87,7 @@ class _Simple(_Seeded):
     constants_prepared = True
 
     def write_open_key(self) -> None:
-        with self.member("open_key") as frame:
+        with self.function("open_key") as frame:
             frame.load([R[1]], Words(R[0], Place.PREPARED // WORD_BYTES))
             frame.write_constants(R[1])
 
@@ -106,7 +105,7 @@ class _Truncated(_Seeded):
 
     def write_prf(self) -> None:
         """The PRF takes keyAndMask in r0. Its frame lies below that of `steps` or `parent`."""
-        with subroutine(self.asm, self.symbol("prf"), self.bottom + -1) as frame:
+        with self.subroutine("prf", self.bottom + -1) as frame:
             frame.store([R[0]], self.in_address(ADDRESS_WORDS - 1))
             self.compress_first_block(frame)
             self.compress_padding(frame)
