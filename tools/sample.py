@@ -18,7 +18,7 @@ from hbsm4.estimate.rates import Rates
 from hbsm4.measure import rates, verifier
 from hbsm4.measure.benchmark import benchmark
 from hbsm4.measure.programs import Rig
-from hbsm4.results import Row
+from hbsm4.results.row import Row
 from hbsm4.targets import open_target
 from hbsm4.toolchain import find_compiler
 

@@ -11,6 +11,8 @@ import pytest
 from hbsm4 import results
 from hbsm4.cli import main
 from hbsm4.errors import UsageError
+from hbsm4.results.row import FIXED_SEED, order
+from hbsm4.results.text import dumps
 from support.rigs import row
 
 RELEASED = Path(__file__).with_name("format1") / "results.csv"
@@ -129,7 +131,7 @@ def test_a_column_that_the_user_added_survives(path):
 @pytest.mark.parametrize("note", ["é", "Zoë\u2019s: 5 µs, 3 €", "½¾§©®™" * 200, "\x1b[32mgrün"])
 def test_a_note_keeps_its_letters_in_every_encoding(path, encoding, note):
     for padding in ("", "\n"):  # an even number of bytes could also be UTF-16
-        path.write_bytes((results.dumps([row(extra={"Notes": note})]) + padding).encode(encoding))
+        path.write_bytes((dumps([row(extra={"Notes": note})]) + padding).encode(encoding))
         results.merge(path, [])
         assert results.load(path)[0].extra == {"Notes": note}
 
@@ -181,7 +183,7 @@ def test_a_file_that_cannot_be_read_is_left_alone(path, damage, cause):
 @pytest.mark.parametrize("command", ["table --results", "paper --results", "compare results.csv"])
 def test_every_command_names_a_conflict(path, command, monkeypatch, capsys):
     monkeypatch.chdir(path.parent)
-    Path("joined.csv").write_text(path.read_text() + results.dumps([row(cycles_mean=1_400_000)]))
+    Path("joined.csv").write_text(path.read_text() + dumps([row(cycles_mean=1_400_000)]))
     assert main([*command.split(), "joined.csv"]) == 2
     out, err = capsys.readouterr()
     assert (out, err.count("\n")) == ("", 1)
@@ -212,20 +214,20 @@ def test_a_shortened_count_still_agrees_with_its_time_after_a_merge(path):
 )
 def test_a_figure_that_was_left_out_is_kept_from_the_same_image_alone(path, saved, measured, kept):
     figures = ("stack_bytes", "static_bytes", "code_bytes", "hash_calls", "hashing_percent")
-    path.write_text(results.dumps([row(image_sha256=saved)]))
+    path.write_text(dumps([row(image_sha256=saved)]))
     again = row(runs=2, image_sha256=measured, **dict.fromkeys(figures))
     expected = [row(runs=2, image_sha256=measured) if kept else again]
     assert results.merge(path, [again]) == expected == results.load(path)
 
 
 def test_a_fixed_seed_is_not_passed_on_to_a_run_without_one(path):
-    results.merge(path, [row(extra={**results.FIXED_SEED, "who": "me"})])
+    results.merge(path, [row(extra={**FIXED_SEED, "who": "me"})])
     assert results.merge(path, [row()])[0].extra == {"who": "me"}
 
 
 def test_a_fixed_seed_is_known_after_a_change_of_case_and_spaces(path):
-    path.write_text(results.dumps([row(extra={"RNG": "None:\xa0fixed seed "})]), encoding="utf-8")
-    assert results.load(path)[0].extra == results.FIXED_SEED
+    path.write_text(dumps([row(extra={"RNG": "None:\xa0fixed seed "})]), encoding="utf-8")
+    assert results.load(path)[0].extra == FIXED_SEED
 
 
 @pytest.fixture
@@ -257,7 +259,7 @@ def test_a_released_file_keeps_every_cell_and_gains_what_it_proves(released):
         ("xmss-sha256-h2", "sim-stm32l100c", "m3", "streamed", "library", True),
         ("xmss-sha256-h2", "sim-stm32l100c+uart", "m3", "streamed", "library", True),
     }
-    assert results.load(released) == sorted(results.load(RELEASED), key=results.order)
+    assert results.load(released) == sorted(results.load(RELEASED), key=order)
 
 
 @pytest.mark.parametrize(
@@ -287,7 +289,7 @@ def test_which_new_row_replaces_a_released_one(released, scheme, platform, new, 
 
 
 def test_a_users_board_gains_its_core_when_it_is_measured_again(path):
-    path.write_text(results.dumps([row(platform="mine", core="")]))
+    path.write_text(dumps([row(platform="mine", core="")]))
     assert results.load(path)[0].core == ""
     results.merge(path, [row(platform="mine", core="m3")])
     assert results.load(path) == [row(platform="mine", core="m3")]
@@ -323,5 +325,5 @@ def test_a_users_column_before_ours_of_the_same_name(path):
 
 
 def test_a_released_file_and_a_new_one_may_be_joined(path):
-    path.write_text(RELEASED.read_text() + results.dumps([row(mode="streamed")]))
+    path.write_text(RELEASED.read_text() + dumps([row(mode="streamed")]))
     assert results.load(path) == [*results.load(RELEASED), row(mode="streamed")]

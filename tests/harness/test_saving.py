@@ -14,6 +14,8 @@ from hbsm4.cli import main
 from hbsm4.errors import UsageError
 from hbsm4.report import pqm4
 from hbsm4.results import raw
+from hbsm4.results.row import OPERATIONS
+from hbsm4.results.text import dumps
 from support.rigs import row
 
 ROWS = [row(message_bytes=size) for size in (100, 101)]
@@ -94,7 +96,7 @@ def test_writers_at_once_lose_nothing(paths):
 @pytest.mark.parametrize("is_upset", [fails, dies])
 def test_a_merge_that_is_cut_off_leaves_the_old_rows_or_the_new(paths, is_upset):
     for step in count():
-        paths[0].write_text(results.dumps(ROWS))
+        paths[0].write_text(dumps(ROWS))
         if not is_upset(lambda: results.merge(paths[1], NEW), step):
             break
         rows = results.load(paths[0])
@@ -102,7 +104,7 @@ def test_a_merge_that_is_cut_off_leaves_the_old_rows_or_the_new(paths, is_upset)
         assert is_upset(lambda: results.merge(paths[0], NEW[:1]), step)
         assert results.load(paths[1]) in (rows, NEW[:1] + ROWS if rows == ROWS else rows)
         results.merge(paths[0], NEW)
-        assert paths[1].read_text() == results.dumps(NEW + ROWS)
+        assert paths[1].read_text() == dumps(NEW + ROWS)
     assert step >= 2
 
 
@@ -113,14 +115,14 @@ def test_an_interrupt_while_writing_leaves_the_old_file_and_no_litter(paths, mon
     monkeypatch.setattr(os, "fsync", interrupt)
     with pytest.raises(KeyboardInterrupt):
         results.merge(paths[0], NEW)
-    assert paths[0].read_text() == results.dumps(ROWS)
+    assert paths[0].read_text() == dumps(ROWS)
     assert {each.name for each in paths[0].parent.iterdir()} <= {"results.csv", ".results.csv.lock"}
 
 
 def write(folder, figure, phases=raw.PHASES, image=None):
     """A build with so many calls of each operation, each of so many cycles and bytes of stack."""
-    cycles = {operation: [figure] * figure for operation in results.OPERATIONS}
-    stack = dict.fromkeys(results.OPERATIONS, figure)
+    cycles = {operation: [figure] * figure for operation in OPERATIONS}
+    stack = dict.fromkeys(OPERATIONS, figure)
     record = raw.Record("crypto_sign", "a", "ref", cycles, stack, image_sha256=image or str(figure))
     raw.write(folder, record, phases, "simulated.")
 
@@ -201,7 +203,7 @@ def test_endless_input_is_refused(tmp_path, monkeypatch):
 def test_a_pipe_that_ends_is_read(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     with ThreadPoolExecutor(1) as pool:
-        pool.submit(pipe.write_text, results.dumps(ROWS))
+        pool.submit(pipe.write_text, dumps(ROWS))
         assert results.load(pipe) == ROWS
 
 

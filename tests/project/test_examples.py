@@ -17,9 +17,10 @@ from pathlib import Path
 import pytest
 import serial
 
-from hbsm4 import build, catalog, cli, native, results
+from hbsm4 import build, catalog, cli, native
 from hbsm4.native import library
 from hbsm4.paths import TREE
+from hbsm4.results.row import COLUMNS, Row
 from hbsm4.simulator import Machine
 from hbsm4.simulator.port import SerialPort
 from hbsm4.toolchain import find_compiler, hostcc
@@ -166,7 +167,7 @@ def public_attribute(value, attribute):
     owner = value if inspect.ismodule(value) or inspect.isclass(value) else type(value)
     home = owner.__name__ if inspect.ismodule(owner) else owner.__module__
     if home.partition(".")[0] == "hbsm4":
-        is_column = owner is results.Row and attribute in results.COLUMNS
+        is_column = owner is Row and attribute in COLUMNS
         leads_to_one = any(name.startswith(f"{home}.{attribute}.") for name in PUBLIC)
         is_listed = (owner, attribute) in map(owner_and_member, PUBLIC)
         assert is_listed or is_column or leads_to_one, f"python.md lacks {attribute} of {owner}"

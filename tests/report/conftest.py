@@ -2,9 +2,10 @@
 
 import pytest
 
-from hbsm4 import catalog, results
+from hbsm4 import catalog
 from hbsm4.report.publications.lms_vs_xmss import published
-from hbsm4.results import OPERATIONS
+from hbsm4.results.row import OPERATIONS
+from hbsm4.results.text import dumps
 from support import rigs
 
 _TIMES_FASTER = {"keygen": 3, "sign": 200, "verify": 2}
@@ -41,7 +42,7 @@ def all_rows():
 def saved(tmp_path):
     def save(rows, name="results.csv"):
         path = tmp_path / name
-        path.write_text(results.dumps(list(rows)), encoding="utf-8")
+        path.write_text(dumps(list(rows)), encoding="utf-8")
         return str(path)
 
     return save

@@ -8,6 +8,7 @@ from hbsm4 import catalog, results
 from hbsm4.catalog.names import standard_schemes
 from hbsm4.errors import Error
 from hbsm4.results import shipped
+from hbsm4.results.text import dumps
 
 
 @pytest.fixture
@@ -16,7 +17,7 @@ def data(tmp_path, monkeypatch, row):
     monkeypatch.setattr(shipped, "RESULTS", tmp_path / "results.csv")
     monkeypatch.setattr(shipped, "RATES", tmp_path / "rates.csv")
     monkeypatch.setattr(sample, "PATH", tmp_path / "sample.csv")
-    shipped.RESULTS.write_text(results.dumps([row("xmss-sha256-h10", "verify")]))
+    shipped.RESULTS.write_text(dumps([row("xmss-sha256-h10", "verify")]))
 
     def measuring(folder):
         results.merge(folder / results.FILE_NAME, [row("ecdsa-p256", "verify")])

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from hbsm4 import results
 from hbsm4.cli import main
 from hbsm4.report import summary
 from hbsm4.results import raw
+from hbsm4.results.row import OPERATIONS
 from support.rigs import row
 
 RELEASED = Path(__file__).parents[1] / "harness" / "format1"
@@ -137,7 +137,7 @@ def test_convert_tells_a_directory_and_another_core_from_ours(tmp_path, capsys):
         ("mine", "directory", "m4"),
     ]
     for number, (name, origin, core) in enumerate(builds):
-        cycles = {operation: [number] for operation in results.OPERATIONS}
+        cycles = {operation: [number] for operation in OPERATIONS}
         record = raw.Record("crypto_sign", name, "m4", cycles, origin=origin, core=core)
         raw.write(tmp_path, record, raw.PHASES, "simulated.")
     assert [line.split(",")[1:3] for line in speed_lines(tmp_path, capsys)] == [
@@ -153,7 +153,7 @@ def test_released_raw_files_are_read_and_replaced(tmp_path, capsys):
     (line,) = speed_lines(tmp_path, capsys)
     assert line.startswith(f"{LMS} (2 executions; at most 2 of key generation),m4,51319009,")
     assert line.endswith(",799369,799359,799379")
-    cycles = {operation: [7] for operation in results.OPERATIONS}
+    cycles = {operation: [7] for operation in OPERATIONS}
     raw.write(tmp_path, raw.Record("crypto_sign", LMS, "m4", cycles), raw.PHASES, "simulated.")
     assert speed_lines(tmp_path, capsys) == [f"{LMS} (1 executions),m4{',7' * 9}"]
     assert len(list(tmp_path.glob("speed/*/*/*/*"))) == 1

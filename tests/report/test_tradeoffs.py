@@ -9,6 +9,7 @@ from hbsm4 import catalog, results
 from hbsm4.catalog.names import standard_schemes
 from hbsm4.cli import main
 from hbsm4.report import tradeoffs
+from hbsm4.results.row import MODES
 
 LOW, TALL = "lms-sha256-h5-w4", "lms-sha256-h25-w4"
 M3 = {"core": "m3", "platform": "sim-stm32l100c", "mhz": 16.0}
@@ -72,13 +73,13 @@ def test_a_directory_with_our_name_and_plain_c_are_told_apart(row):
 
 
 def test_each_core_and_mode_has_its_own_front(row):
-    kinds = [core | {"mode": mode} for core in ({"core": "m4"}, M3) for mode in results.MODES]
+    kinds = [core | {"mode": mode} for core in ({"core": "m4"}, M3) for mode in MODES]
     rows = [row(LOW, "verify", cycles_mean=1000 + n, **kind) for n, kind in enumerate(kinds)]
     *fronts, everything = tradeoffs.section(rows).tables.values()
     assert [column(front, "verify") for front in fronts] == [[1000], [1001], [1002], [1003]]
     assert len({front.notes[0].partition(" Means")[0] for front in fronts}) == 4
     assert column(everything, "core") == ["m4", "m4", "m3", "m3"]
-    assert column(everything, "mode") == [*results.MODES] * 2
+    assert column(everything, "mode") == [*MODES] * 2
 
 
 def test_many_configurations_get_few_plots(row):

@@ -4,7 +4,7 @@ from functools import cache
 
 from hbsm4 import build
 from hbsm4.measure.programs import Rig
-from hbsm4.results import Row
+from hbsm4.results.row import Row
 from hbsm4.targets import open_target
 from hbsm4.toolchain import find_compiler
 

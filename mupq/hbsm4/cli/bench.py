@@ -19,7 +19,8 @@ from hbsm4.measure.programs import Rig
 from hbsm4.measure.rows import Measurement
 from hbsm4.report import summary
 from hbsm4.report.tables import as_text
-from hbsm4.results import NO_KERNELS, OPERATIONS, Row, raw
+from hbsm4.results import raw
+from hbsm4.results.row import NO_KERNELS, OPERATIONS, Row
 
 HEADLINE = ("lms-sha256-h5-w4", "lms-sha256-h10-w4", "xmss-sha256-h5", "xmss-sha256-h10")
 _PHASE_OF_TABLE = {"speed": "speed", "time": "speed", "memory": "stack", "code": "size"}

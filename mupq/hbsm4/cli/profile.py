@@ -17,7 +17,7 @@ from hbsm4.measure import effort, verifier
 from hbsm4.measure.programs import METER_CYCLES, Input, encode
 from hbsm4.outputs import Draft, is_sealed, seal
 from hbsm4.report.tables import Table, as_text
-from hbsm4.results import OPERATIONS
+from hbsm4.results.row import OPERATIONS
 from hbsm4.simulator import CycleLimit, Machine, counts_hashes
 from hbsm4.simulator.flamegraph import flame_graph
 from hbsm4.simulator.profile import Enough, InstructionCost, Profiler

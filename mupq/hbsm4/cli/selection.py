@@ -12,7 +12,7 @@ from hbsm4.catalog.names import no_match
 from hbsm4.cli.arguments import timeout_seconds, whole_number
 from hbsm4.errors import UsageError
 from hbsm4.measure.programs import DEFAULT_TIMEOUT_SECONDS, Rig
-from hbsm4.results import is_like_ours
+from hbsm4.results.row import is_like_ours
 from hbsm4.toolchain import find_compiler
 from hbsm4.toolchain.processors import available_processors
 

@@ -8,7 +8,8 @@ from hbsm4 import paths, results
 from hbsm4.cli.arguments import add_force, add_out
 from hbsm4.errors import UsageError
 from hbsm4.report.section import Section
-from hbsm4.results import Row, shipped
+from hbsm4.results import shipped
+from hbsm4.results.row import Row
 
 _SHIPPED = "the results that ship with hbsm4"
 

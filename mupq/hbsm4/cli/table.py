@@ -10,7 +10,7 @@ from hbsm4.cli.sources import some_rows
 from hbsm4.errors import UsageError
 from hbsm4.report import summary
 from hbsm4.report.tables import FORMATS, Table
-from hbsm4.results import Row
+from hbsm4.results.row import COLUMNS, Row
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -57,5 +57,5 @@ def _note(row: Row) -> str:
 
 
 def _flat(rows: list[Row]) -> Table:
-    cells = [[*(getattr(row, column) for column in results.COLUMNS), _note(row)] for row in rows]
-    return Table("Results", [*results.COLUMNS, "note"], cells)
+    cells = [[*(getattr(row, column) for column in COLUMNS), _note(row)] for row in rows]
+    return Table("Results", [*COLUMNS, "note"], cells)

@@ -9,8 +9,8 @@ from hbsm4.measure.programs import Rig
 from hbsm4.measure.request import Request
 from hbsm4.measure.rows import Measurement, make_rows
 from hbsm4.measure.runs import run_images
-from hbsm4.results import OPERATIONS
 from hbsm4.results.raw import PHASES
+from hbsm4.results.row import OPERATIONS
 
 DEFAULT_MESSAGES = 32
 

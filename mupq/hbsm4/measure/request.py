@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from hbsm4.build import Entry
 from hbsm4.catalog.handwritten import KEM
-from hbsm4.results import KEM_OPERATIONS, OPERATIONS
+from hbsm4.results.row import KEM_OPERATIONS, OPERATIONS
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from hbsm4.measure.figures import Calls, Figures
 from hbsm4.measure.images import Image, Images
 from hbsm4.measure.programs import Rig
 from hbsm4.measure.request import Request
-from hbsm4.results import (
+from hbsm4.results.raw import Record
+from hbsm4.results.row import (
     BUFFERED,
     DIRECTORY,
     FIXED_SEED,
@@ -21,7 +22,6 @@ from hbsm4.results import (
     Row,
     milliseconds_of,
 )
-from hbsm4.results.raw import Record
 from hbsm4.toolchain import elf
 
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from itertools import compress
 
 from hbsm4.report.tables import Cell, Table
-from hbsm4.results import DIGEST, Configuration, Row, order
+from hbsm4.results.row import Configuration, Row, order
+from hbsm4.results.text import DIGEST
 
 FIGURES = (
     *("runs", "cycles_mean", "cycles_min", "cycles_max", "stack_bytes", "static_bytes"),

@@ -9,7 +9,7 @@ from hbsm4.build import DEFAULT_MESSAGE_BYTES
 from hbsm4.report import summary
 from hbsm4.report.charts import Chart, is_empty
 from hbsm4.report.tables import Table
-from hbsm4.results import NO_KERNELS, OPERATIONS, STREAMED, WITH_LINE, Row
+from hbsm4.results.row import NO_KERNELS, OPERATIONS, STREAMED, WITH_LINE, Row
 from hbsm4.targets import hardware
 
 MILLION = 1e6

@@ -7,7 +7,15 @@ from typing import NamedTuple
 from hbsm4.catalog import names
 from hbsm4.estimate import rates
 from hbsm4.report.tables import Cell, Table, show
-from hbsm4.results import DIRECTORY, KEM_OPERATIONS, LIBRARY, NO_KERNELS, OPERATIONS, WITH_LINE, Row
+from hbsm4.results.row import (
+    DIRECTORY,
+    KEM_OPERATIONS,
+    LIBRARY,
+    NO_KERNELS,
+    OPERATIONS,
+    WITH_LINE,
+    Row,
+)
 
 _SOURCES = {
     "simulated": "Simulated",

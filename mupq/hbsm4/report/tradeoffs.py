@@ -11,7 +11,7 @@ from hbsm4.report import summary
 from hbsm4.report.charts import Chart, Point, Scatter, pareto_front
 from hbsm4.report.section import MILLION, Section, averaging, core_of, selecting
 from hbsm4.report.tables import Cell, Table
-from hbsm4.results import NO_KERNELS, STREAMED, WITH_LINE, Row
+from hbsm4.results.row import NO_KERNELS, STREAMED, WITH_LINE, Row
 from hbsm4.targets import open_target
 
 _TITLES = {name: title for family in families.every() for name, title in family.titles.items()}

@@ -14,58 +14,8 @@ from pathlib import Path
 from hbsm4.errors import UsageError
 from hbsm4.files import make_folder, real
 from hbsm4.results import storage
-from hbsm4.results.row import (
-    BUFFERED,
-    COLUMNS,
-    DIRECTORY,
-    FIXED_SEED,
-    KEM_OPERATIONS,
-    LIBRARY,
-    LIBRARY_IMPLEMENTATIONS,
-    MODES,
-    NO_KERNELS,
-    OPERATIONS,
-    ORIGINS,
-    SOURCES,
-    STREAMED,
-    WITH_LINE,
-    Configuration,
-    Row,
-    is_like_ours,
-    milliseconds_of,
-    order,
-)
-from hbsm4.results.text import DIGEST, dumps, loads
-
-__all__ = [
-    "BUFFERED",
-    "COLUMNS",
-    "DIGEST",
-    "DIRECTORY",
-    "FILE_NAME",
-    "FIXED_SEED",
-    "FOLDER",
-    "KEM_OPERATIONS",
-    "LIBRARY",
-    "LIBRARY_IMPLEMENTATIONS",
-    "MODES",
-    "NO_KERNELS",
-    "OPERATIONS",
-    "ORIGINS",
-    "SOURCES",
-    "STREAMED",
-    "WITH_LINE",
-    "Configuration",
-    "Row",
-    "dumps",
-    "is_like_ours",
-    "load",
-    "locate",
-    "merge",
-    "milliseconds_of",
-    "order",
-    "prepare",
-]
+from hbsm4.results.row import FIXED_SEED, Row, order
+from hbsm4.results.text import dumps, loads
 
 FILE_NAME = "results.csv"
 FOLDER = Path("benchmarks")

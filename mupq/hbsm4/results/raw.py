@@ -20,7 +20,7 @@ from filelock import FileLock
 
 from hbsm4.errors import UsageError
 from hbsm4.files import TEMPORARY, AtomicFile, naming, real
-from hbsm4.results import DIRECTORY, LIBRARY, is_like_ours
+from hbsm4.results.row import DIRECTORY, LIBRARY, is_like_ours
 from hbsm4.text import decode
 from hbsm4.toolchain.elf import SectionSizes
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from hbsm4.report.publications import armed, lms_vs_xmss, peers, standards
 from hbsm4.report.section import Section
-from hbsm4.results import Row
+from hbsm4.results.row import Row
 
 PUBLICATIONS: tuple[Callable[[Sequence[Row]], Section], ...] = (
     peers.section,

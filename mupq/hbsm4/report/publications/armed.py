@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from hbsm4 import catalog
 from hbsm4.report.section import Measured, Section, decimal, millions, ratio
 from hbsm4.report.tables import Cell, Table
-from hbsm4.results import OPERATIONS, Row
+from hbsm4.results.row import OPERATIONS, Row
 
 SPHINCS, XMSSMT = "sphincs256", "xmssmt-chacha12-h20-d2"
 _HSS = "hss-sha256-h10-w4-h10-w4"

@@ -7,7 +7,8 @@ from hbsm4.report.charts import Bars, Panel
 from hbsm4.report.publications.lms_vs_xmss import published as paper
 from hbsm4.report.section import MILLION, Measured, Section, millions, quotient, ratio
 from hbsm4.report.tables import Cell, Table
-from hbsm4.results import Row, shipped
+from hbsm4.results import shipped
+from hbsm4.results.row import Row
 
 
 class Peer(NamedTuple):

@@ -6,7 +6,8 @@ from hbsm4 import catalog
 from hbsm4.report.publications import peers
 from hbsm4.report.section import Measured, Section, millions, ratio
 from hbsm4.report.tables import Cell, Table
-from hbsm4.results import Row, shipped
+from hbsm4.results import shipped
+from hbsm4.results.row import Row
 
 PUBLISHED = {record["scheme"]: record for record in shipped.records("shbs-benchmark-data")}
 _BASELINE = "ecdsa-p256"
@@ -22,7 +23,7 @@ _NOTES = (
     "there. The ratio of the two processors' cycles says nothing of the quality of either code.",
     "SLH-DSA stands in for the published SPHINCS+ simple sets, whose sizes are the same. The "
     "publication has no timing for three LMS sets of height 25.",
-    "Verification is always measured. Where a tree is too tall to build, key generation and "
+    "Verification is never projected. Where a tree is too tall to build, key generation and "
     "signing are projected from measured leaves and nodes, and marked so.",
 )
 
@@ -56,7 +57,8 @@ def _baseline(ours: Measured) -> Table:
         ["scheme", "published record", "ours", "ratio"],
         [[_named(_BASELINE), record.cycles, own, ratio(record.cycles, own)]],
         [
-            f"The record is that of {record.name}, on silicon. The ratio is it over ours.",
+            f"The record is that of {record.name}, on silicon.",
+            "The ratio is the record divided by our figure.",
             *ours.provenance,
         ],
     )

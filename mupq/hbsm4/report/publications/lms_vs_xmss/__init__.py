@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from hbsm4.report.publications.lms_vs_xmss import findings, published, tables
 from hbsm4.report.section import Measured, Section
-from hbsm4.results import OPERATIONS, Row
+from hbsm4.results.row import OPERATIONS, Row
 
 _NOTES = (
     "The published figures are from Campos, Kohlstadt, Reith and Stöttinger, LMS vs XMSS: "

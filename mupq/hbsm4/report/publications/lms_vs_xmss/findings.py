@@ -7,7 +7,7 @@ from hbsm4.report.charts import Bars, Panel
 from hbsm4.report.publications.lms_vs_xmss import published
 from hbsm4.report.section import MILLION, Measured, decimal, quotient, ratio
 from hbsm4.report.tables import Cell, Table
-from hbsm4.results import OPERATIONS
+from hbsm4.results.row import OPERATIONS
 
 _FORMS = {
     "LMS": "lms-{}-h10-w4",

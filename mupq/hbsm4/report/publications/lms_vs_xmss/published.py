@@ -1,6 +1,7 @@
 """The paper's figures, under our names."""
 
-from hbsm4.results import OPERATIONS, shipped
+from hbsm4.results import shipped
+from hbsm4.results.row import OPERATIONS
 
 ROWS = {record["scheme"]: record for record in shipped.records("lms-vs-xmss-2020")}
 """Tables 9 to 12."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from hbsm4.report.publications.lms_vs_xmss import published
 from hbsm4.report.section import MILLION, Measured, decimal, millions, quotient, ratio
 from hbsm4.report.tables import Cell, Table
-from hbsm4.results import OPERATIONS
+from hbsm4.results.row import OPERATIONS
 
 RATIO = "Each ratio is the paper's figure divided by ours."
 SECRET_KEY = "The secret key's size is in bytes, and includes our traversal state."
