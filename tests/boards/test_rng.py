@@ -1,21 +1,72 @@
 """The random generator's driver against RM0090, section 24.3, on each part that has one."""
 
 import random
+from enum import Enum, auto
 
 import pytest
 
 from hbsm4.simulator import Machine
-from hbsm4.simulator.peripherals.stm32 import Rng, RngFailure
+from hbsm4.simulator.peripherals.stm32 import Rng
 from hbsm4.targets.hardware import find_board
 from support.boards import image
 
 FAILED = 2**32 - 1
 
 
+class RngFailure(Enum):
+    SEED = auto()
+    """Flags a seed error, and offers words with no entropy."""
+    CLOCK = auto()
+    """Flags a clock error, and offers no word."""
+    STUCK = auto()
+    """Repeats its last word."""
+    SILENT = auto()
+    """Offers no word, and flags nothing."""
+
+
+class FailingRng(Rng):
+    CECS, SECS, CEIS, SEIS = 1 << 1, 1 << 2, 1 << 5, 1 << 6
+    BAD_WORDS = 0xAAAAAAAA, 0x55555555
+    starts, last, failure, lasting = 0, None, None, False
+
+    def fail(self, failure, lasting):
+        """Unless it is lasting, a restart ends it, and only SEIS or CEIS shows it until then."""
+        self.failure, self.lasting = failure, lasting
+        self.registers[self.SR] |= self.flags(self.SEIS, self.CEIS)
+
+    def flags(self, seed, clock):
+        return {RngFailure.SEED: seed, RngFailure.CLOCK: clock}.get(self.failure, 0)
+
+    def read_word(self, offset):
+        ready = self.failure not in (RngFailure.CLOCK, RngFailure.SILENT)
+        ready = ready and super().read_word(self.SR)
+        if offset == self.SR:
+            current = self.flags(self.SECS | self.SEIS, self.CECS | self.CEIS) * self.lasting
+            return self.registers[offset] | current | ready
+        if offset != self.DR or not ready:
+            return self.registers[offset]
+        if self.last is None or self.failure is None:
+            self.last = super().read_word(offset)
+        elif self.failure is RngFailure.SEED:
+            self.last = self.BAD_WORDS[self.last == self.BAD_WORDS[0]]
+        return self.last
+
+    def write_word(self, offset, value):
+        if offset == self.SR:
+            value &= self.registers[offset]
+        elif offset == self.CR and value & ~self.registers[offset] & self.RNGEN:
+            self.starts += 1
+            self.last = None
+            self.failure = self.failure if self.lasting else None
+        super().write_word(offset, value)
+
+
 class Generator:
     def __init__(self, board):
         self.machine = Machine(image(board, "speed"), find_board(board).part)
-        self.rng = self.machine.bus.find(Rng)
+        sound = self.machine.bus.find(Rng)
+        self.rng = FailingRng(self.machine, sound.addresses.start, sound.clock)
+        self.machine.bus.attach(self.rng)
         self.buffer = self.machine.allocate(64)
 
     def draw(self, words):

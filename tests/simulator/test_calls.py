@@ -38,6 +38,15 @@ def test_each_watched_call_is_measured(image, engine):
     assert calls["absent"] == []
 
 
+def test_an_outermost_call_knows_the_cycles_of_those_within_it(image):
+    machine = Machine(image)
+    machine.watch(["outer", "hbs_kernel_chain"])
+    calls = machine.run().calls
+    within = [call.cycles for call in calls["hbs_kernel_chain"]]
+    assert machine.meter.outermost == list(zip(calls["outer"], within, strict=True))
+    assert len(within) == 2
+
+
 SPANS = """
 function begin; push {r4-r7}; pop {r4-r7}; b.w last
 function stop; sub sp, #200; add sp, #200; bx lr
@@ -96,7 +105,7 @@ def test_a_profile_accounts_for_every_cycle(image, engine, mhz):
     machine.run()
     total = sum(call.cycles for call in run(image, mhz=mhz, watch=["outer"]).calls["outer"])
     tree = profiler.tree()
-    assert [(b.name, b.calls) for b in tree.walk()] == [
+    assert [(b.name, b.calls) for b, _ in tree.descend()] == [
         ("outer", 2),
         ("hbs_kernel_chain", 2),
         ("last", 2),

@@ -61,7 +61,7 @@ def test_static_functions_of_one_name_are_told_apart(command, tmp_path):
     profiler = Profiler(machine, "one", instructions=True)
     machine.run()
     names = ["one", "helper (one.c)", "two", "helper (two.c)"]
-    assert [branch.name for branch in profiler.tree().walk()] == names
+    assert [branch.name for branch, _ in profiler.tree().descend()] == names
     assert {cost.function for cost in profiler.instructions()} == set(names)
     assert max(cost.cycles for cost in profiler.functions()) == profiler.calls[0].cycles
 

@@ -34,7 +34,7 @@ def test_auto_compiles_only_what_runs_long(tmp_path, cache):
     call = machine.call("loop", 10**7)
     assert (call.result, call.cycles) == (sum(range(10**7 + 1)) % 2**32, 4 * 10**7 + 3)
     assert len(libraries(cache)) == 1
-    assert machine.core.state.interpreted < 10**6
+    assert machine.cpu.state.interpreted < 10**6
 
 
 def test_a_function_is_compiled_once_wherever_it_and_its_data_lie(tmp_path, cache):
@@ -44,7 +44,7 @@ def test_a_function_is_compiled_once_wherever_it_and_its_data_lie(tmp_path, cach
         elf = assemble(tmp_path, f"{text}; .data; .space {gap}; word: .word {count}")
         machine = Machine(elf, engine="translator")
         assert machine.call("f").result == sum(range(count + 1))
-        assert machine.core.state.interpreted == 0
+        assert machine.cpu.state.interpreted == 0
     assert len(libraries(cache)) == 1
 
 

@@ -25,6 +25,8 @@ FAULTS = {
         "set r0, 0x2001fffc; str r0, [r0]; here: str r0, [r0, #2]",
         "no memory",
     ),
+    "above the peripherals": ("set r0, 0x60000000; here: str r0, [r0]", "which has no memory"),
+    "a jump above the peripherals": ("set r0, 0x60000001; here: bx r0", "there is no code"),
     "no peripheral": ("set r0, 0x5f000000; here: ldr r0, [r0]", "neither RAM nor a peripheral"),
     "a store to flash": ("set r0, 0x08000100; here: str r0, [r0]", "a store to 0x08000100"),
     "a wild jump": ("set r0, 0x30000001; here: bx r0", "a jump to 0x30000000"),
@@ -76,11 +78,13 @@ def test_the_m3_has_16_kb_of_ram(tmp_path):
 
 def test_a_cycle_limit_stops_at_the_same_place_and_keeps_the_output(tmp_path):
     elf = firmware(tmp_path, f"{UART_ON}; movs r1, #'x'; str r1, [r0, #4]; 1: nop; nop; nop; b 1b")
-    first, second = (ending(elf, engine=engine, max_cycles=100_003) for engine in ENGINES)
+    printed = []
+    options = {"max_cycles": 100_003, "on_output": printed.append}
+    first, second = (ending(elf, engine=engine, **options) for engine in ENGINES)
     assert isinstance(first, CycleLimit)
     assert str(first) == str(second)
     assert "after 100,003 cycles, in main" in str(first)
-    assert first.output == "x"
+    assert printed == [b"x", b"x"]
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -119,9 +123,10 @@ def test_the_time_limit_is_for_each_measurement(tmp_path, monkeypatch, options):
 
 def test_endless_output_ends_the_run(tmp_path, monkeypatch):
     monkeypatch.setattr(bus, "MAX_OUTPUT_BYTES", 100)
-    fault = ending(firmware(tmp_path, f"{UART_ON}; movs r1, #'x'; 1: str r1, [r0, #4]; b 1b"))
-    assert "still printing" in str(fault)
-    assert fault.output == "x" * 100
+    elf = firmware(tmp_path, f"{UART_ON}; movs r1, #'x'; 1: str r1, [r0, #4]; b 1b")
+    printed = []
+    assert "still printing" in str(ending(elf, on_output=printed.append))
+    assert printed == [b"x"] * 100
 
 
 def test_a_branch_to_itself_in_a_handler_is_a_fault(tmp_path):

@@ -39,8 +39,9 @@ def test_a_run_finds_junk_in_ram(tmp_path, place):
     ended = machine.run()
     assert ended.calls["main"][0].result > 0xFFFF
     assert "4 bytes at 0x20000000 have no copy in flash" in ended.notices[0]
-    address = int(place, 16) if place.startswith("0x") else place
-    assert run(elf, preload={address: b"\5\0\0\0"}).calls["main"][0].result == 5
+    machine = Machine(elf)
+    machine.write(int(place, 16) if place.startswith("0x") else place, b"\5\0\0\0")
+    assert machine.run().calls["main"][0].result == 5
 
 
 def test_a_reset_leaves_junk_in_registers_and_lifts_the_masks(tmp_path):

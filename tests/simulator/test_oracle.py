@@ -32,8 +32,8 @@ def compare(folder, bodies, rounds, **options):
             expected, found = (outcome(m, f"f{index}", state, memory) for m in machines)
             assert found == expected, body
     oracle, translator = machines
-    assert oracle.core.state.interpreted > rounds * len(bodies)
-    assert translator.core.state.interpreted == 0, "some of the code was left to Unicorn"
+    assert oracle.cpu.state.interpreted > rounds * len(bodies)
+    assert translator.cpu.state.interpreted == 0, "some of the code was left to Unicorn"
 
 
 def random_state(source):

@@ -24,7 +24,7 @@ def test_the_uart_echoes(tmp_path, engine):
     elf = firmware(tmp_path, f"{UART_ON}; {echo}")
     seen = []
     outcome = run(elf, engine=engine, uart_input=b"hi\xff", on_output=seen.append)
-    assert outcome.output_bytes == b"".join(seen) == b"hi\xff"
+    assert (b"".join(seen), outcome.output) == (b"hi\xff", "hi\N{REPLACEMENT CHARACTER}")
 
 
 @pytest.mark.parametrize("engine", ENGINES)

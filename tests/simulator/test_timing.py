@@ -101,4 +101,5 @@ def test_a_listing_gives_the_reason_for_each_stall(tmp_path):
     store, load, leave = listing(elf, "f")[:3]  # Clang marks the padding as code
     assert (store.text, store.cycles, store.stalls) == ("str r0, [sp]", 1, ())
     assert dict(load.stalls) == {"load": 1, "load after store": 1, "load from flash": 1}
-    assert store.cycles + load.cycles + leave.cycles + leave.taken == Machine(elf).call("f").cycles
+    assert leave.cycles == 1  # as if it did not branch
+    assert store.cycles + load.cycles + RETURN == Machine(elf).call("f").cycles

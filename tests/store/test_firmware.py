@@ -8,6 +8,7 @@ import subprocess
 import sys
 import zlib
 from collections import Counter
+from copy import deepcopy
 from functools import cache
 from itertools import count
 from pathlib import Path
@@ -79,10 +80,10 @@ class Bench:
         self.cells, self.key, self.next_index = Cells(dict.fromkeys(STORE_SECTORS, 0)), None, 0
 
     def save(self):
-        return self.cells.copy(), self.key, self.next_index
+        return deepcopy(self.cells), self.key, self.next_index
 
     def restore(self, saved):
-        self.cells, self.key, self.next_index = saved[0].copy(), *saved[1:]
+        self.cells, self.key, self.next_index = deepcopy(saved[0]), *saved[1:]
 
     def power_up(self):
         machine = self.machine

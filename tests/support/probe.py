@@ -145,7 +145,7 @@ class Probe:
         elif function in ("hbs_write", "hbs_wipe_scratch") and self.sampled:
             place = registers["lr"], registers["sp"]
             self._visits[place] += 1
-            machine.core.state.tracing = self._visits[place] <= TRACED_VISITS
+            machine.cpu.state.tracing = self._visits[place] <= TRACED_VISITS
         for value in (value for value in self.public_values if value.function == function):
             address = registers[value.register]
             if value.indirect:
@@ -181,7 +181,7 @@ class Probe:
         stack = machine.read(self._bottom, STACK_BYTES)
         return Seen(
             call.result,
-            (machine.core.state.trace, call.cycles),
+            (machine.cpu.state.trace, call.cycles),
             {STACK_BYTES - at: stack[at : at + 4] for at in range(0, STACK_BYTES, 4)},
             *(
                 {name: machine.registers[name].to_bytes(4, "little") for name in names}

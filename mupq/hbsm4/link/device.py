@@ -66,7 +66,7 @@ def _pieces(file: BinaryIO) -> Iterator[bytes]:
 
 
 class _Inputs:
-    """Answers a device's needs. It must read each input in order, and not for ever."""
+    """Serves the pieces that a device asks for: in order, and for a limited number of passes."""
 
     def __init__(self, inputs: Mapping[bytes, Message]) -> None:
         self._files = {name: _as_file(data) for name, data in inputs.items()}

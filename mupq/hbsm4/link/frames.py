@@ -15,15 +15,11 @@ _BAD_ESCAPE = re.compile(b"%b(?![%b%b])" % (_ESC, _ESC_END, _ESC_ESC))
 
 
 class LinkError(Error):
-    """A frame was lost, repeated or damaged, or the device is silent."""
+    """A frame was lost, repeated or damaged, the device is silent, or the port failed."""
 
 
 class Silence(LinkError):
     """No frame came in time."""
-
-
-class Disconnected(LinkError):
-    """The port itself failed."""
 
 
 class Port(Protocol):
@@ -77,7 +73,7 @@ class Line:
         try:
             self._port.write(frame.encode())
         except OSError as error:
-            raise Disconnected(f"the serial port failed: {error}; check its cable") from None
+            raise LinkError(f"the serial port failed: {error}; check its cable") from None
 
     def receive(self, deadline: float | None) -> Frame | None:
         """The next frame, or None if that is damaged."""
@@ -99,7 +95,7 @@ class Line:
                     port.timeout = left
                 data = port.read(waiting or 1)
         except OSError as error:
-            raise Disconnected(f"the serial port failed: {error}; check its cable") from None
+            raise LinkError(f"the serial port failed: {error}; check its cable") from None
         if not data:
             within = "" if self.seconds is None else f" within {self.seconds:g} s"
             raise Silence(f"the device did not answer{within}; check its firmware and its cable")

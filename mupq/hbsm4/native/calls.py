@@ -76,13 +76,12 @@ class Signer:
         batch: int = 1,
         cache: Callable[[Node], bytes | None] | None = None,
         check: bool = True,
-        fused: bool = True,
     ) -> None:
         self.scheme = scheme
         self._lib = library.load()
         self._bridge = bridge = Bridge()
         self.struct = types.Signer(
-            c.pointer(library.c_set(scheme, fused)),
+            c.pointer(library.c_set(scheme)),
             library.address(f"hbs_{scheme.binding.signing}"),
             None if random is None else c.pointer(bridge.random(random)),
             self._store(store, batch),
@@ -182,6 +181,6 @@ class Signer:
         """The same node, from the two below it."""
         if not len(left) == len(right) == self.scheme.n:
             raise ValueError(f"a node of {self.scheme.name} has {self.scheme.n} bytes")
-        out, place = c.create_string_buffer(self.scheme.n), c.byref(types.NodeName(*name))
-        self._call("hbs_node_from_children", self._seed(seed), place, left, right, out)
+        out, c_name = c.create_string_buffer(self.scheme.n), c.byref(types.NodeName(*name))
+        self._call("hbs_node_from_children", self._seed(seed), c_name, left, right, out)
         return out.raw

@@ -1,4 +1,4 @@
-"""Keeps Ctrl-C from striking where it would do harm.
+"""Delays Ctrl-C until it is safe to raise.
 
 Python raises KeyboardInterrupt between any two statements. On the way into or out of a callback,
 ctypes would swallow it and hand the library an arbitrary result, such as a commit's success or a

@@ -1,8 +1,8 @@
-"""A cycle-counting simulator of Cortex-M4 and Cortex-M3 microcontrollers:
-docs/design/simulator.md."""
+"""A cycle-counting simulator of Cortex-M microcontrollers: docs/design/simulator.md."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
+from contextlib import closing
 
 from hbsm4.simulator.calls import Call
 from hbsm4.simulator.code import ENGINES
@@ -41,20 +41,14 @@ def run(
     fitted: bool = True,
     watch: Iterable[str] = (),
     between: tuple[str, str] | None = None,
-    preload: Mapping[str, bytes] | Mapping[int, bytes] | Mapping[str | int, bytes] | None = None,
     uart_input: bytes = b"",
     on_output: Callable[[bytes], object] | None = None,
 ) -> Run:
-    """Run an image from reset. `preload` is written first, so start-up code may overwrite it."""
-    machine = Machine(elf, part, engine, mhz=mhz, fitted=fitted)
-    for place, data in (preload or {}).items():
-        machine.write(place, data)
-    machine.watch(watch)
-    if between:
-        machine.watch_between(*between)
-    machine.bus.find(Uart).incoming.extend(uart_input)
-    machine.bus.on_transmit = on_output
-    try:
+    """Run an image from reset."""
+    with closing(Machine(elf, part, engine, mhz=mhz, fitted=fitted)) as machine:
+        machine.watch(watch)
+        if between:
+            machine.watch_between(*between)
+        machine.bus.find(Uart).incoming.extend(uart_input)
+        machine.bus.on_transmit = on_output
         return machine.run(max_cycles, seconds)
-    finally:
-        machine.core.close()

@@ -46,7 +46,7 @@ class Frame:
         self._counters = (state.cycles, state.hash_calls, state.hashing_cycles)
 
     def returns_at(self, address: int) -> bool:
-        """A call that never returns may be the last instruction in front of its callee."""
+        """The entry is excluded: it is the return address of a call that lies just before it."""
         return self.return_to == address != self.entry and self.sp <= self._state.r[SP]
 
     def end(self) -> Call:
@@ -75,16 +75,18 @@ class Meter:
         self.span_closers: set[int] = set()
         self.calls: dict[str, list[Call]] = {}
         self.spans: list[Call] = []
-        self.observer: Observer | None = None
+        self.outermost: list[tuple[Call, int]] = []
+        """Each watched call that no other one made, with the cycles of those that it made itself.
+        `main`, and the calls of an interrupt handler, do not count."""
         self.start("")
 
-    def start(self, function: str) -> None:
+    def start(self, function: str, observer: Observer | None = None) -> None:
         """A run or a call from the host begins."""
-        self._frames = [Frame(self._state, function)]
+        self._frames, self._observer = [Frame(self._state, function)], observer
         self._interrupted: list[Frame] = []
         self._span: Frame | None = None
         self._state.lowest_sp, self._state.return_to = self._state.r[SP], 0
-        self._depth = 0
+        self._inner_cycles: list[int] = []  # for each open watched call, the outermost first
         self.progress_at = time.thread_time()
         """When a span or an outermost watched call last began or ended."""
 
@@ -114,7 +116,7 @@ class Meter:
         return main_returned
 
     def enter_handler(self) -> None:
-        """An interrupt is about to be taken. Its stack is not the interrupted code's."""
+        """An interrupt is about to be taken. Its stack is not charged to the interrupted call."""
         self._note_stack()
         self._interrupted, self._frames = self._frames, [Frame(self._state, "")]
 
@@ -137,9 +139,12 @@ class Meter:
     def _begin_call(self, function: str) -> None:
         self._frames.append(Frame(self._state, function))
         if function:
-            self._note_progress(function, 1)
-            if self.observer:
-                self.observer.began(function)
+            if function != "main" and not self._interrupted:
+                if not self._inner_cycles:
+                    self.progress_at = time.thread_time()
+                self._inner_cycles.append(0)
+            if self._observer:
+                self._observer.began(function)
 
     def _end_call(self) -> None:
         frame = self._frames.pop()
@@ -150,12 +155,15 @@ class Meter:
         if frame.function:
             call = frame.end()
             self.calls[frame.function].append(call)
-            self._note_progress(frame.function, -1)
-            if self.observer:
-                self.observer.ended(call)
+            if frame.function != "main" and not self._interrupted:
+                self._leave_nesting(call)
+            if self._observer:
+                self._observer.ended(call)
 
-    def _note_progress(self, function: str, change: int) -> None:
-        if function != "main" and not self._interrupted:
-            if 0 in (self._depth, self._depth + change):
-                self.progress_at = time.thread_time()
-            self._depth += change
+    def _leave_nesting(self, call: Call) -> None:
+        inner_cycles = self._inner_cycles.pop()
+        if self._inner_cycles:
+            self._inner_cycles[-1] += call.cycles
+        else:
+            self.outermost.append((call, inner_cycles))
+            self.progress_at = time.thread_time()

@@ -6,8 +6,8 @@ import re
 import struct
 
 from hbsm4.errors import Error
-from hbsm4.simulator.core import Core, reserve
 from hbsm4.simulator.cores import Timing
+from hbsm4.simulator.cpu import Cpu, reserve
 from hbsm4.simulator.faults import Fault
 from hbsm4.simulator.image import Image
 from hbsm4.simulator.native import UnitState
@@ -22,18 +22,18 @@ _FPU_MOVES = re.compile(r"v(mov|mrs|msr|ld|st|push|pop).*")
 # "auto" compiles a unit once Unicorn has spent on it about a third of what compiling takes, since
 # later runs find it in the cache. The prices are in instructions run by Unicorn.
 _PRICE_OF_A_BYTE, _PRICE_OF_A_UNIT, _COMPILER_START = 400, 30_000, 500_000
-_ALONG = 1 / 8
-"""A unit this far on the way goes along when others are compiled."""
+_NEARLY_DUE = 1 / 8
+"""When the compiler runs anyway, it also takes units that are at this share of their price."""
 
 
 class Code:
-    def __init__(self, core: Core, image: Image, part: Part, timing: Timing, engine: str) -> None:
-        self._core, self._image, self._part, self._timing = core, image, part, timing
+    def __init__(self, cpu: Cpu, image: Image, part: Part, timing: Timing, engine: str) -> None:
+        self._cpu, self._image, self._part, self._timing = cpu, image, part, timing
         self.slots = self.slot(part.ram.stop)
-        self._steps, core.state.steps = reserve(STEP.size * (self.slots + 2))
-        self._unit_of, core.state.unit_of = reserve(2 * (self.slots + 2))
+        self._steps, cpu.state.steps = reserve(STEP.size * (self.slots + 2))
+        self._unit_of, cpu.state.unit_of = reserve(2 * (self.slots + 2))
         self._states, address = reserve(ctypes.sizeof(UnitState) * _MAX_UNITS)
-        core.state.units = ctypes.cast(address, ctypes.POINTER(UnitState))
+        cpu.state.units = ctypes.cast(address, ctypes.POINTER(UnitState))
         self.units: dict[int, Unit] = {}
         """By their number in the runtime, which starts at 1."""
         self._current: set[int] = set()
@@ -47,7 +47,7 @@ class Code:
     @functools.cached_property
     def _store(self) -> Store:
         """Made on first use, when it is settled whether the run is observed."""
-        return Store(bool(self._core.state.observed), len(self._part.ram))
+        return Store(bool(self._cpu.state.observed), len(self._part.ram))
 
     def slot(self, address: int) -> int:
         """sim_slot of runtime/machine.h."""
@@ -56,7 +56,7 @@ class Code:
         return 1 + offset // 2
 
     def unit_at(self, address: int) -> Unit:
-        return Unit(self._image, self._part, self._timing, self._core.memory, address)
+        return Unit(self._image, self._part, self._timing, self._cpu.memory, address)
 
     def step_at(self, address: int) -> Step:
         unit = self.unit_at(address)
@@ -68,7 +68,7 @@ class Code:
         if number == _MAX_UNITS:
             raise Fault(f"more than {_MAX_UNITS} separate pieces of code")
         unit = self.units[number] = self.unit_at(address)
-        state = self._core.state.units[number]
+        state = self._cpu.state.units[number]
         state.base, state.hashing = unit.base, unit.hashing
         if not unit.in_flash:
             state.code, state.code_bytes = unit.code, len(unit.code)
@@ -82,18 +82,18 @@ class Code:
 
     def tune(self) -> None:
         """Translate the units on which Unicorn spends its time."""
-        state = self._core.state
+        state = self._cpu.state
         if self._engine != "auto":
             return
         if state.interpreted >= self._next_look:
             self._next_look = state.interpreted + _COMPILER_START
-            ripeness = {
+            share = {
                 number: state.units[number].heat / _price(self.units[number])
                 for number in self._current - self._declined
                 if not state.units[number].translation
             }
-            if sum(state.units[n].heat for n in ripeness if ripeness[n] >= 1) >= _COMPILER_START:
-                self._promote([number for number in ripeness if ripeness[number] >= _ALONG])
+            if sum(state.units[n].heat for n in share if share[n] >= 1) >= _COMPILER_START:
+                self._promote([number for number in share if share[number] >= _NEARLY_DUE])
         state.patience = self._next_look
 
     def _promote(self, numbers: list[int]) -> None:
@@ -133,7 +133,7 @@ class Code:
         return found
 
     def _prepare(self, number: int, prepared: Prepared) -> None:
-        state = self._core.state.units[number]
+        state = self._cpu.state.units[number]
         state.translation = prepared.translation
         state.uses_fpu = any(
             flags & Flag.FPU.value for flags in set(prepared.table[FLAGS_OFFSET :: STEP.size])
@@ -153,9 +153,9 @@ class Code:
             unit = self.units[number]
             if unit.base < end and start < unit.base + len(unit.code):
                 self._current.remove(number)
-                self._core.state.units[number].code = None
+                self._cpu.state.units[number].code = None
                 self._install(number, bytes(STEP.size * (len(unit.code) // 2)))
-                self._core.forget_code()
+                self._cpu.forget_code()
 
     def _install(self, number: int, table: bytes) -> None:
         first, count = self.slot(self.units[number].base), len(table) // STEP.size
@@ -169,6 +169,7 @@ def _price(unit: Unit) -> int:
 
 
 def _floating_point(unit: Unit) -> str | None:
-    """Its first instruction of FPU arithmetic. Changing engines for each would be slowest."""
+    """The unit's first FPU arithmetic instruction, if any. Such a unit stays on Unicorn, which is
+    faster than changing engines at each of them."""
     names = (s.instruction.name for s in unit.steps if s.instruction.extension == "fpu")
     return next((name for name in names if not _FPU_MOVES.fullmatch(name)), None)

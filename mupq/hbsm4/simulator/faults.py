@@ -4,19 +4,15 @@ from hbsm4.errors import Error
 
 
 class Fault(Error):
-    """The firmware did something that the core or a peripheral refuses."""
+    """The firmware did something that the CPU or a peripheral refuses."""
 
-    def __init__(self, what: str, function: str = "", address: int = 0, output: str = "") -> None:
-        super().__init__(what, function, address, output)
-        self.what = what
-        self.function = function
-        self.address = address
-        """The address of the instruction."""
-        self.output = output
-        """What the firmware had printed."""
+    def __init__(self, what: str, address: int = 0) -> None:
+        super().__init__(what)
+        self.address, self.function = address, ""
+        """Where the instruction is. `Machine` fills these in before the fault leaves it."""
 
     def __str__(self) -> str:
-        return f"{self.what}, in {self.function} at {self.address:#010x}"
+        return f"{self.args[0]}, in {self.function} at {self.address:#010x}"
 
 
 class StackOverflow(Fault):

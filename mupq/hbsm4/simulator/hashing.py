@@ -14,7 +14,7 @@ from hbsm4.simulator.image import Function, Image, plain_name
 from hbsm4.simulator.units import HASHING_PREFIX, branches_out, is_hash_call
 
 _MOVES_BYTES = re.compile(r"hbs_copy|(__aeabi_)?mem(cpy|set|clr|move)")
-"""These are no hashing, whoever calls them."""
+"""Copying is not hashing, so a permutation may call these and its share is still whole."""
 
 
 class Counts(NamedTuple):
@@ -69,7 +69,7 @@ def _inlined(image: Image) -> Iterator[tuple[str, Function]]:
         return
     for unit in elf.get_dwarf_info(relocate_dwarf_sections=False).iter_CUs():
         name = unit.get_top_DIE().attributes.get("DW_AT_name")
-        if name and name.value == b"compiler_rt":  # zig's, which is ten times all the rest
+        if name and name.value == b"compiler_rt":  # zig's library: large, and slow to read
             continue
         for entry in unit.get_top_DIE().iter_children():
             start = entry.attributes.get("DW_AT_low_pc")

@@ -6,6 +6,7 @@ import os
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 from elftools.common.exceptions import ELFError
@@ -38,7 +39,7 @@ class Segment:
     size: int
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True)
 class Function:
     start: int
     end: int
@@ -91,23 +92,16 @@ class Image:
 
     def code_of(self, function: Function) -> bytes:
         for segment in self.segments:
-            if 0 <= function.start - segment.address < len(segment.data):
-                return segment.data[
-                    function.start - segment.address : function.end - segment.address
-                ]
+            if 0 <= (offset := function.start - segment.address) < len(segment.data):
+                return segment.data[offset : function.end - segment.address]
         return b""
 
     def data_in(self, function: Function) -> Data:
-        """By AAELF32's mapping symbols."""
-        marks, start, end, found = self._data_marks, function.start, function.end, []
-        for index in range(bisect.bisect_left(marks, (start, False)), len(marks)):
-            address, is_data = marks[index]
-            if address >= end:
-                break
-            if is_data:
-                following = marks[index + 1][0] if index + 1 < len(marks) else end
-                found.append((address - start, min(following, end) - start))
-        return found
+        """Where the mapping symbols ($d, $t) of Arm's ELF standard, AAELF32, say that data is."""
+        marks, start, end = self._data_marks, function.start, function.end
+        first, last = (bisect.bisect_left(marks, (edge, False)) for edge in (start, end))
+        stretches = pairwise([*marks[first:last], (end, False)])
+        return [(at - start, until - start) for (at, is_data), (until, _) in stretches if is_data]
 
     def _read(self) -> bytes:
         try:

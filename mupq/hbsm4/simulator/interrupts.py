@@ -2,7 +2,7 @@
 
 import struct
 
-from hbsm4.simulator.core import Core, junk
+from hbsm4.simulator.cpu import Cpu, junk
 from hbsm4.simulator.faults import Fault, StackOverflow
 from hbsm4.simulator.native import LR, PC, SP, Arrival, Special
 
@@ -19,58 +19,58 @@ _IT_AND_EXCEPTION = 0x0600FDFF
 _UNKNOWN = struct.unpack("<5I", junk(20))
 
 
-def enter(core: Core, number: int, handler: int) -> None:
+def enter(cpu: Cpu, number: int, handler: int) -> None:
     """PushStack and ExceptionTaken. The caller charges the cycles."""
-    state = core.state
+    state = cpu.state
     extended, padding = state.fpu_active, state.r[SP] & 4
     frame = state.r[SP] - padding - _frame_bytes(extended)
-    if frame < state.stack_limit or state.r[SP] > len(core.memory):
+    if frame < state.stack_limit or state.r[SP] > len(cpu.memory):
         raise StackOverflow("stack overflow: an interrupt finds no room for its frame")
     if not handler & 1:
         raise Fault(f"the vector of exception {number} is {handler:#010x}, without the Thumb bit")
-    status = core.registers["apsr"] | _THUMB | (_PADDED if padding else 0)
-    _BASIC_FRAME.pack_into(core.memory, frame, *(state.r[r] for r in _STACKED), status)
+    status = cpu.registers["apsr"] | _THUMB | (_PADDED if padding else 0)
+    _BASIC_FRAME.pack_into(cpu.memory, frame, *(state.r[r] for r in _STACKED), status)
     if extended:
-        fpscr = core.special(Special.FPSCR)
-        _FPU_STATE.pack_into(core.memory, frame + _BASIC_FRAME.size, *state.s[:16], fpscr)
+        fpscr = cpu.special(Special.FPSCR)
+        _FPU_STATE.pack_into(cpu.memory, frame + _BASIC_FRAME.size, *state.s[:16], fpscr)
     for register, value in zip(_SCRATCH, _UNKNOWN, strict=True):
         state.r[register] = value
     state.branch_from = state.r[PC]
     state.r[SP], state.r[PC] = frame, handler & ~1
     state.r[LR] = _TO_THREAD if extended else _TO_THREAD | _NO_FPU_STATE
     state.exception, state.fpu_active, state.arrival = number, False, Arrival.JUMP_PENDING
-    core.clear_exclusive()
+    cpu.clear_exclusive()
 
 
-def leave(core: Core, exc_return: int) -> None:
+def leave(cpu: Cpu, exc_return: int) -> None:
     """ExceptionReturn and PopStack. The caller charges the cycles, except for the FPU's state."""
-    state = core.state
+    state = cpu.state
     extended, frame = not exc_return & _NO_FPU_STATE, state.r[SP]
     if exc_return & ~_NO_FPU_STATE != _TO_THREAD:
-        raise _bad_return(core, f"to {exc_return:#010x}, not to thread mode on the main stack")
-    if not state.stack_limit <= frame <= len(core.memory) - _frame_bytes(extended):
-        raise _bad_return(core, "with a bad stack")
-    *values, status = _BASIC_FRAME.unpack_from(core.memory, frame)
+        raise _bad_return(cpu, f"to {exc_return:#010x}, not to thread mode on the main stack")
+    if not state.stack_limit <= frame <= len(cpu.memory) - _frame_bytes(extended):
+        raise _bad_return(cpu, "with a bad stack")
+    *values, status = _BASIC_FRAME.unpack_from(cpu.memory, frame)
     if status & (_THUMB | _IT_AND_EXCEPTION) != _THUMB or values[-1] & 1:
-        raise _bad_return(core, f"with {values[-1]:#010x} for PC and {status:#010x} for xPSR")
+        raise _bad_return(cpu, f"with {values[-1]:#010x} for PC and {status:#010x} for xPSR")
     for register, value in zip(_STACKED, values, strict=True):
         state.r[register] = value
-    core.registers["apsr"] = status
+    cpu.registers["apsr"] = status
     # Stacking is lazy: the FPU's state is saved and restored only for a handler that uses it.
     if extended and state.fpu_active:
-        *singles, fpscr = _FPU_STATE.unpack_from(core.memory, frame + _BASIC_FRAME.size)
+        *singles, fpscr = _FPU_STATE.unpack_from(cpu.memory, frame + _BASIC_FRAME.size)
         state.s[:16] = singles
-        core.set_special(Special.FPSCR, fpscr)
-        state.cycles += 2 * core.timing.fpu_state
+        cpu.set_special(Special.FPSCR, fpscr)
+        state.cycles += 2 * cpu.timing.fpu_state
     state.r[SP] = frame + _frame_bytes(extended) | (4 if status & _PADDED else 0)
     state.exception, state.fpu_active, state.arrival = 0, extended, Arrival.ARRIVED
-    core.set_special(Special.FAULTMASK, 0)
-    core.clear_exclusive()
+    cpu.set_special(Special.FAULTMASK, 0)
+    cpu.clear_exclusive()
 
 
 def _frame_bytes(extended: bool) -> int:
     return _BASIC_FRAME.size + (_FPU_STATE.size if extended else 0)
 
 
-def _bad_return(core: Core, how: str) -> Fault:
-    return Fault(f"a return from an interrupt {how}", "", core.state.branch_from)
+def _bad_return(cpu: Cpu, how: str) -> Fault:
+    return Fault(f"a return from an interrupt {how}", cpu.state.branch_from)

@@ -10,16 +10,11 @@ from hbsm4.simulator.units import Step, Unit
 
 @dataclass(frozen=True)
 class Line:
-    address: int
     text: str
     cycles: int
     """When it follows the line above, does not branch, and finds any data aligned and in RAM.
     Literals are known to be in flash, and are charged."""
     stalls: tuple[Stall, ...]
-    taken: int
-    """Added when it branches."""
-    landing: int
-    """Added when a branch leads here."""
 
 
 def text_of(unit: Unit, step: Step) -> str:
@@ -41,8 +36,5 @@ def listing(
         if access and access.base == "r15" and unit.in_flash and machine.timing.flash_load:
             stalls.append(("load from flash", machine.timing.flash_load))
         cycles = 1 + sum(extra for _, extra in stalls)
-        place = unit.base + step.offset
-        lines.append(
-            Line(place, text_of(unit, step), cycles, tuple(stalls), step.taken, step.landing)
-        )
+        lines.append(Line(text_of(unit, step), cycles, tuple(stalls)))
     return lines

@@ -9,12 +9,12 @@ from hbsm4.errors import UsageError
 from hbsm4.simulator import cores, interrupts, parts
 from hbsm4.simulator.calls import Call, Meter, Observer
 from hbsm4.simulator.code import ENGINES, Code
-from hbsm4.simulator.core import Core, junk
+from hbsm4.simulator.cpu import Cpu, junk
 from hbsm4.simulator.faults import CycleLimit, Fault, NotModelled, StackOverflow, TimeLimit
 from hbsm4.simulator.image import Image, plain_name
 from hbsm4.simulator.native import LR, PC, SP, Arrival, Event, Special
 from hbsm4.simulator.peripherals.bus import Bus
-from hbsm4.simulator.peripherals.core import SystemControl, attach_core
+from hbsm4.simulator.peripherals.private import SystemControl, attach_private_peripherals
 from hbsm4.simulator.units import name_at
 
 DEFAULT_MAX_CYCLES = 10**12
@@ -23,33 +23,26 @@ _RETURN = 0xFFFFFFFF
 _SLICE = 1 << 24
 """Cycles between chances for Ctrl-C and for the time limit."""
 _CROSSINGS = 1 << 12
-"""Watched calls are slow, so this many of their beginnings and ends make a slice too."""
+"""Watched calls are slow, so a slice also ends after this many of their entries and returns."""
 _ARGUMENT_REGISTERS = 4
 _SEMIHOSTING_EXIT = 0xBEAB, 0x18
 """BKPT 0xAB, and SYS_EXIT in r0."""
 _BIT_BAND = range(0x22000000, 0x24000000)
 
 
-@dataclass(frozen=True)
-class Run:
-    """A run from reset to its end."""
+@dataclass(frozen=True, kw_only=True)
+class Run(Call):
+    """A run from reset to its end, measured as a call of the reset handler."""
 
-    output_bytes: bytes
+    output: str
     cycles: int
-    stack_bytes: int
-    hash_calls: int
-    hashing_cycles: int
     calls: dict[str, list[Call]]
     """The finished calls of each watched function."""
     notices: tuple[str, ...]
     spans: list[Call]
     """What `watch_between` has measured."""
     ended_in: str
-    """The function that waited for good, or `main` if that returned."""
-
-    @property
-    def output(self) -> str:
-        return self.output_bytes.decode(errors="replace")
+    """The function in which the firmware began to wait for ever, or `main` if that returned."""
 
 
 class Machine:
@@ -58,7 +51,7 @@ class Machine:
     def __init__(
         self,
         elf: str | os.PathLike[str] | Image,
-        part: str | parts.Part = "stm32f407",
+        part: str = "stm32f407",
         engine: str = "auto",
         *,
         mhz: float | None = None,
@@ -67,22 +60,21 @@ class Machine:
         if engine not in ENGINES:
             raise UsageError(f"no engine is named '{engine}'; choose from {', '.join(ENGINES)}")
         self.image = elf if isinstance(elf, Image) else Image(elf)
-        self.part = parts.find(part) if isinstance(part, str) else part
+        self.part = parts.find(part)
         self.timing = cores.find(self.part.core, fitted)
         self.bus = Bus()
-        self.core = Core(self.part, self.timing, mhz, self.bus)
-        self.code = Code(self.core, self.image, self.part, self.timing, engine)
-        self.registers = self.core.registers
-        self._state = self.core.state
-        self._meter = Meter(self._state)
+        self.cpu = Cpu(self.part, self.timing, mhz, self.bus)
+        self.code = Code(self.cpu, self.image, self.part, self.timing, engine)
+        self.registers = self.cpu.registers
+        self._state = self.cpu.state
+        self.meter = Meter(self._state)
+        self.observer: Observer | None = None
         self._unpowered = {ram: bytearray(junk(len(ram))) for ram in (self.part.ram, self.part.ccm)}
         """What RAM will hold when the first run begins: junk, but for what `write` puts there."""
         self._load()
-        has_fpu = "fpu" in self.timing.extensions
-        attach_core(self, self.timing.cpuid, has_fpu)
-        self.part.attach_peripherals(self)
+        self._attach_peripherals()
         self._set_stack(self.part.stack_top)
-        self.fpu_enabled = self._state.fpu_active = has_fpu
+        self._state.fpu_enabled = self._state.fpu_active = "fpu" in self.timing.extensions
 
     @property
     def cycles(self) -> int:
@@ -91,22 +83,6 @@ class Machine:
     @property
     def fpu_enabled(self) -> bool:
         return bool(self._state.fpu_enabled)
-
-    @fpu_enabled.setter
-    def fpu_enabled(self, enabled: bool) -> None:
-        self._state.fpu_enabled = enabled
-
-    @property
-    def exception(self) -> int:
-        return int(self._state.exception)
-
-    @property
-    def observer(self) -> Observer | None:
-        return self._meter.observer
-
-    @observer.setter
-    def observer(self, observer: Observer | None) -> None:
-        self._meter.observer = observer
 
     def stall(self, cycles: int) -> None:
         self._state.cycles += cycles
@@ -119,7 +95,7 @@ class Machine:
 
     def read(self, place: str | int, size: int) -> bytes:
         address = self._locate(place, size)
-        return bytes(self.core.memory[address : address + size])
+        return bytes(self.cpu.memory[address : address + size])
 
     def write(self, place: str | int, data: bytes) -> None:
         """Put bytes into RAM or flash, as a debugger would."""
@@ -128,7 +104,7 @@ class Machine:
                 f"{len(data)} bytes do not fit in the {self.image.sizes[place]} of {place}"
             )
         address = self._locate(place, len(data))
-        self.core.memory[address : address + len(data)] = data
+        self.cpu.memory[address : address + len(data)] = data
         self.code.overwritten(address, address + len(data))
         for ram, content in self._unpowered.items():
             if address in ram:
@@ -147,15 +123,15 @@ class Machine:
     def watch(self, functions: Iterable[str]) -> None:
         """Measure every call of these functions. One that the image lacks has no calls."""
         for function in functions:
-            self._meter.calls.setdefault(function, [])
-            self._meter.watched |= dict.fromkeys(self._report_entries(function), function)
+            self.meter.calls.setdefault(function, [])
+            self.meter.watched |= dict.fromkeys(self._watch_entries(function), function)
 
     def watch_between(self, first: str, second: str) -> None:
         """Measure each span from a return of `first` to the next entry into `second`."""
-        self._meter.span_openers = dict.fromkeys(self._report_entries(first), first)
-        self._meter.span_closers = self._report_entries(second)
+        self.meter.span_openers = dict.fromkeys(self._watch_entries(first), first)
+        self.meter.span_closers = self._watch_entries(second)
 
-    def _report_entries(self, function: str) -> set[int]:
+    def _watch_entries(self, function: str) -> set[int]:
         addresses = {
             address
             for address, name in self.image.labels
@@ -184,18 +160,17 @@ class Machine:
         at_entry = state.r[SP]
         try:
             self._execute(max_cycles, None, in_call=True)
-            call = self._meter.finish()
             if moved := state.r[SP] - at_entry:
-                raise Fault(f"the stack pointer is off by {moved} bytes", call.function, address)
-            return call
+                raise self._located(Fault(f"the stack pointer is off by {moved} bytes", address))
+            return self.meter.finish()
         finally:
             state.r[SP], state.tracing = resting, False
 
     def run(self, max_cycles: int = DEFAULT_MAX_CYCLES, seconds: float | None = None) -> Run:
         """Run from reset until `main` returns or the firmware branches to itself.
 
-        `seconds` limits this thread's CPU time. It counts anew whenever a span begins or ends, or a
-        watched call that no other but `main` encloses.
+        `seconds` limits this thread's CPU time. The time starts again whenever a span begins or
+        ends, and whenever an outermost watched call does. `main` does not count as one.
         """
         stack, entry = self._vector(0), self._vector(1)
         if self.part.region(stack - 4, 4) in (None, self.part.flash) or not (
@@ -208,23 +183,18 @@ class Machine:
             )
         self._set_stack(stack)
         self._power_up()
-        self.core.reset()
+        self.cpu.reset()
         self.watch(["main"])
         self._start(entry & ~1)
         self._execute(max_cycles, seconds, in_call=False)
-        whole = self._meter.finish()
         waited = self._state.event == Event.TRAP
-        ended_in = name_at(self.image, self._state.event_pc) if waited else "main"
         return Run(
-            bytes(self.bus.transmitted),
-            whole.cycles,
-            whole.stack_bytes,
-            whole.hash_calls,
-            whole.hashing_cycles,
-            self._meter.calls,
-            tuple(self.code.notices),
-            self._meter.spans,
-            ended_in,
+            **vars(self.meter.finish()),
+            output=self.bus.transmitted.decode(errors="replace"),
+            calls=self.meter.calls,
+            notices=tuple(self.code.notices),
+            spans=self.meter.spans,
+            ended_in=name_at(self.image, self._state.event_pc) if waited else "main",
         )
 
     def power_cycle(self) -> None:
@@ -234,12 +204,18 @@ class Machine:
         self.bus.transmitted.clear()
         for ram in filter(None, (self.part.ram, self.part.ccm)):
             self.write(ram.start, junk(len(ram)))
-        has_fpu = "fpu" in self.timing.extensions
-        attach_core(self, self.timing.cpuid, has_fpu)
+        self._attach_peripherals()
+
+    def close(self) -> None:
+        """Frees Unicorn now, and not when the garbage collector comes. Memory can still be read."""
+        self.cpu.close()
+
+    def _attach_peripherals(self) -> None:
+        attach_private_peripherals(self, self._state, self.timing)
         self.part.attach_peripherals(self)
 
     def _power_up(self) -> None:
-        """A board is given its flash alone. A later run finds RAM as a reset would leave it."""
+        """The first run finds junk in RAM, as on a board. A later one finds what was left there."""
         unpowered, self._unpowered = self._unpowered, {}
         for ram, content in unpowered.items():
             if ram:
@@ -266,7 +242,7 @@ class Machine:
                         f" flash at {flash.start:#010x} and {len(ram) >> 10} KB of RAM at"
                         f" {ram.start:#010x}"
                     )
-                self.core.memory[address : address + len(segment.data)] = segment.data
+                self.cpu.memory[address : address + len(segment.data)] = segment.data
 
     def _locate(self, place: str | int, size: int) -> int:
         address = self.address_of(place)
@@ -296,7 +272,7 @@ class Machine:
         state = self._state
         state.r[LR], state.r[PC], state.branch_from = _RETURN, address, address
         state.arrival = Arrival.JUMP_PENDING
-        self._meter.start(name_at(self.image, address))
+        self.meter.start(name_at(self.image, address), self.observer)
         state.exception = 0
 
     def _execute(self, max_cycles: int, seconds: float | None, in_call: bool) -> None:
@@ -305,21 +281,24 @@ class Machine:
         state.deadline = crossings = 0
         try:
             while True:
-                event = self.core.run()
+                event = self.cpu.run()
                 if event == Event.WATCH and (crossings := crossings + 1) % _CROSSINGS == 0:
                     self.reschedule()
                 if event == Event.DEADLINE:
                     if self.cycles >= limit:
                         raise CycleLimit(f"still running after {max_cycles:,} cycles")
-                    if seconds and time.thread_time() - self._meter.progress_at >= seconds:
+                    if seconds and time.thread_time() - self.meter.progress_at >= seconds:
                         raise TimeLimit(f"still running after {seconds:g} s of simulation")
                     self._schedule(limit)
                 elif self._handle(event, in_call):
                     return
         except Fault as fault:
-            place = fault.address or state.event_pc
-            output = self.bus.transmitted.decode(errors="replace")
-            raise type(fault)(fault.what, name_at(self.image, place), place, output) from None
+            raise self._located(fault) from None
+
+    def _located(self, fault: Fault) -> Fault:
+        fault.address = fault.address or self._state.event_pc
+        fault.function = name_at(self.image, fault.address)
+        return fault
 
     def _next_event(self) -> int | None:
         events = (peripheral.next_event() for peripheral in self.bus.peripherals)
@@ -331,22 +310,22 @@ class Machine:
 
     def _is_outranked(self) -> bool:
         """Whether FAULTMASK or BASEPRI holds SysTick back."""
-        control, special = self.bus.find(SystemControl), self.core.special
+        control, special = self.bus.find(SystemControl), self.cpu.special
         return bool(special(Special.FAULTMASK)) or control.masks_systick(special(Special.BASEPRI))
 
     def _take_interrupt(self) -> bool:
-        if not self.bus.pending or self.core.special(Special.PRIMASK) or self._is_outranked():
+        if not self.bus.pending or self.cpu.special(Special.PRIMASK) or self._is_outranked():
             return False
         number = min(self.bus.pending)
         self.bus.pending.remove(number)
-        self._meter.enter_handler()
-        interrupts.enter(self.core, number, self._vector(number))
+        self.meter.enter_handler()
+        interrupts.enter(self.cpu, number, self._vector(number))
         return True
 
     def _schedule(self, limit: int) -> None:
         """Between two instructions: let time pass for the peripherals, and take an interrupt."""
         self._advance()
-        if not self.exception and self._take_interrupt():
+        if not self._state.exception and self._take_interrupt():
             self.stall(self.timing.interrupt_entry)
         self.code.tune()
         due = self._next_event()
@@ -360,7 +339,7 @@ class Machine:
             case Event.NO_STEP:
                 return self._reach(address)
             case Event.WATCH:
-                return self._meter.cross(address) and not in_call
+                return self.meter.cross(address) and not in_call
             case Event.TRAP:
                 return self._trap(address, in_call)
             case Event.STACK_OVERFLOW:
@@ -388,18 +367,18 @@ class Machine:
     def _reach(self, address: int) -> bool:
         state = self._state
         if address == _RETURN & ~1:
-            self._meter.cross(address)
+            self.meter.cross(address)
             return True
-        if address in interrupts.EXC_RETURN and self.exception:
-            self._meter.cross(address)
-            interrupts.leave(self.core, address | 1)
-            self._meter.leave_handler()
+        if address in interrupts.EXC_RETURN and self._state.exception:
+            self.meter.cross(address)
+            interrupts.leave(self.cpu, address | 1)
+            self.meter.leave_handler()
             self._advance()
             chained = self._take_interrupt()
             self.stall(self.timing.tail_chain if chained else self.timing.interrupt_return)
             self.reschedule()
         elif not self.part.holds_code(address) or self.read(address, 2) == b"\xff\xff":
-            raise Fault(f"a jump to {address:#010x}, where there is no code", "", state.branch_from)
+            raise Fault(f"a jump to {address:#010x}, where there is no code", state.branch_from)
         else:
             self.code.load(address)
         return False
@@ -415,8 +394,8 @@ class Machine:
             return False
         exits = self.part.emulated and (instruction.encoding, self._state.r[0]) == _SEMIHOSTING_EXIT
         if name in ("wfi", "b") or exits:
-            if self.exception or in_call:
-                raise Fault("an endless wait" + (" in a handler" if self.exception else ""))
+            if self._state.exception or in_call:
+                raise Fault("an endless wait" + (" in a handler" if self._state.exception else ""))
             return True
         if instruction.extension:
             raise Fault(
@@ -425,8 +404,8 @@ class Machine:
         raise Fault(f"'{instruction.text}' raises an exception")
 
     def _sleep(self) -> int | None:
-        """The cycles of a WFI, if anything ends it. PRIMASK does not keep the core asleep."""
-        if self.exception or self._is_outranked():
+        """The cycles of a WFI, if anything ends it. PRIMASK does not keep the CPU asleep."""
+        if self._state.exception or self._is_outranked():
             return None
         due = self.cycles if self.bus.pending else self._next_event()
         return None if due is None else max(1, due - self.cycles)

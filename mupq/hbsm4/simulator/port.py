@@ -4,25 +4,7 @@ import threading
 from typing import Self
 
 from hbsm4.simulator.machine import DEFAULT_MAX_CYCLES, Machine
-from hbsm4.simulator.peripherals.bus import Peripheral, System
-from hbsm4.simulator.peripherals.stm32 import Uart
-from hbsm4.simulator.peripherals.wire import Wire
-
-
-class SwitchedOff(Exception):
-    """Ends the machine's thread."""
-
-
-class PowerSwitch(Peripheral):
-    """Lets another thread stop a machine that is computing."""
-
-    def __init__(self, system: System) -> None:
-        super().__init__(system, 0, 0)
-        self.off = False
-
-    def advance(self) -> None:
-        if self.off:
-            raise SwitchedOff
+from hbsm4.simulator.peripherals.wire import SwitchedOff, Wire
 
 
 class SerialPort:
@@ -43,9 +25,7 @@ class SerialPort:
         self.machine = machine
         self.timeout: float | None = None
         self.write_timeout: float | None = None
-        bus = machine.bus
-        self.wire = bus.attach(Wire(machine, bus.find(Uart), cycles_per_byte, self._wait_for_host))
-        self._switch = bus.attach(PowerSwitch(machine))
+        self.wire = machine.bus.attach(Wire(machine, cycles_per_byte, self._wait_for_host))
         self._written = bytearray()
         self._failure: BaseException | None = None
         self._started = self._ended = False
@@ -85,7 +65,7 @@ class SerialPort:
 
     def close(self) -> None:
         """Stops the machine. Its memory can still be read."""
-        self._switch.off = True
+        self.wire.switched_off = True
         self._device_turn.release()
         if self._started:
             self._thread.join()
@@ -94,7 +74,6 @@ class SerialPort:
     def _wait_for_host(self) -> None:
         self._host_turn.release()
         self._device_turn.acquire()
-        self._switch.advance()
 
     def _run(self, max_cycles: int, seconds: float | None) -> None:
         try:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from hbsm4.simulator.calls import Call
-from hbsm4.simulator.core import reserve
+from hbsm4.simulator.cpu import reserve
 from hbsm4.simulator.listing import text_of
 from hbsm4.simulator.machine import Machine
 from hbsm4.simulator.native import Node, Tally
@@ -32,9 +32,6 @@ class Branch:
     @functools.cached_property
     def cycles(self) -> int:
         return self.own_cycles + sum(callee.cycles for callee in self.callees)
-
-    def walk(self) -> Iterator["Branch"]:
-        return (branch for branch, _ in self.descend())
 
     def descend(self) -> Iterator[tuple["Branch", int]]:
         """Each branch and its depth, callers first. Firmware may recurse deeper than Python."""
@@ -78,7 +75,7 @@ class Profiler:
         self, machine: Machine, function: str, instructions: bool = False, limit: int | None = None
     ) -> None:
         self._machine, self._function = machine, function
-        self._state = state = machine.core.state
+        self._state = state = machine.cpu.state
         self._depth, self._limit = 0, limit
         self.calls: list[Call] = []
         self._node_block, self._node_address = reserve(ctypes.sizeof(Node) * _MAX_NODES)
@@ -118,7 +115,7 @@ class Profiler:
         return roots[0] if len(roots) == 1 else replace(branches[0], name=f"every {self._function}")
 
     def functions(self) -> list[FunctionCost]:
-        """The dearest first, by their own cycles."""
+        """Those with the most cycles of their own come first."""
         sums: dict[str, tuple[int, int, int]] = {}
         outermost: dict[str, int] = {}  # for each caller, the depth at which it first appears
         for branch, depth in self.tree().descend():

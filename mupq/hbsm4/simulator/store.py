@@ -39,7 +39,7 @@ def _flags() -> list[str]:
 
 @functools.cache
 def _version() -> str:
-    """Changes with anything that has a say in what is cached."""
+    """A digest of every source on which the cached files depend."""
     files = [_PACKAGE / f"{name}.py" for name in ("decode", "units", "store")]
     files += sorted([*_PACKAGE.glob("cores/*.py"), *_PACKAGE.glob("translator/*.py")])
     files += sorted(RUNTIME.glob("*.h"))
@@ -82,15 +82,14 @@ class Store:
 
     def compile(self, units: Sequence[Unit]) -> None:
         """Translate units into one library: starting a compiler costs more than a small unit."""
-        keyed = {self._key(unit): unit for unit in units}
-        sources = {
-            key: functions.translate(unit, f"unit_{key}", self._observed)
-            for key, unit in keyed.items()
-        }
-        text = "\n".join(['#include "translated.h"', *(s.text for s in sources.values())])
-        name = hostcc.add_library(self._folder, [f"-I{RUNTIME}", *self._options], text).stem
-        for key, unit in keyed.items():
-            table = unit.table(sources[key].entries)
+        texts, tables = ['#include "translated.h"'], {}
+        for key, unit in {self._key(unit): unit for unit in units}.items():
+            text, entries = functions.translate(unit, f"unit_{key}", self._observed)
+            texts.append(text)
+            tables[key] = unit.table(entries)
+        options = [f"-I{RUNTIME}", *self._options]
+        name = hostcc.add_library(self._folder, options, "\n".join(texts)).stem
+        for key, table in tables.items():
             hostcc.save(self._folder / f"{key}.unit", name.encode() + table)
 
     def _key(self, unit: Unit) -> str:

@@ -80,7 +80,8 @@ class Unit:
             self.code = bytes(memory[self.base : end])
             self._data = image.data_in(function)
             last = max(_boundaries(self.code, self._data), default=0)
-            if last + decode.size_at(self.code, last) > len(self.code):  # its size cuts that in two
+            # A wrong size in the symbol table may cut the last instruction in two.
+            if last + decode.size_at(self.code, last) > len(self.code):
                 self.code = bytes(memory[self.base : end + 2])
         if not function or address - self.base not in _boundaries(self.code, self._data):
             self.name, self.base, self._data = name_at(image, address), address, []

@@ -8,9 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from hbsm4.simulator.machine import Machine
-from hbsm4.simulator.peripherals.stm32 import Uart
-from hbsm4.simulator.peripherals.wire import Wire
-from hbsm4.simulator.port import PowerSwitch, SwitchedOff
+from hbsm4.simulator.peripherals.wire import SwitchedOff, Wire
 
 _POLL_SECONDS = 0.02
 _CHUNK_BYTES = 4096
@@ -27,7 +25,7 @@ class VirtualBoard:
         tty.setraw(self._host_end)
         os.set_blocking(self._device_end, False)
         self.port = os.ttyname(self._host_end)
-        self._running: tuple[threading.Thread, PowerSwitch] | None = None
+        self._running: tuple[threading.Thread, Wire] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -42,24 +40,21 @@ class VirtualBoard:
         self._stop()
         machine = Machine(elf, self.part)
         machine.write(machine.part.flash.start, image)
-        bus = machine.bus
-        switch = bus.attach(PowerSwitch(machine))
 
         def receive() -> None:
-            switch.advance()
             if select.select([self._device_end], [], [], _POLL_SECONDS)[0]:
                 wire.deliver(os.read(self._device_end, _CHUNK_BYTES))
 
         def send(byte: bytes) -> None:
             while not select.select([], [self._device_end], [], _POLL_SECONDS)[1]:
-                switch.advance()
+                wire.advance()
             os.write(self._device_end, byte)
-            bus.transmitted.clear()
+            machine.bus.transmitted.clear()
 
-        wire = bus.attach(Wire(machine, bus.find(Uart), 0, receive))
-        bus.on_transmit = send
+        wire = machine.bus.attach(Wire(machine, 0, receive))
+        machine.bus.on_transmit = send
         self.failure = None
-        self._running = threading.Thread(target=self._run, args=(machine,), daemon=True), switch
+        self._running = threading.Thread(target=self._run, args=(machine,), daemon=True), wire
         self._running[0].start()
 
     def _run(self, machine: Machine) -> None:
@@ -70,11 +65,11 @@ class VirtualBoard:
         except Exception as failure:
             self.failure = failure
         finally:
-            machine.core.close()
+            machine.close()
 
     def _stop(self) -> None:
         if self._running:
-            thread, switch = self._running
-            switch.off = True
+            thread, wire = self._running
+            wire.switched_off = True
             thread.join()
             self._running = None

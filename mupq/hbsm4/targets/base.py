@@ -10,6 +10,7 @@ from typing import NamedTuple
 from hbsm4.errors import UsageError
 from hbsm4.link import Port
 from hbsm4.simulator import Call, Run
+from hbsm4.targets.hardware import find_board
 
 STREAM_BAUD = 921_600
 """BOARD_STREAM_BAUD of common/hal/board.h."""
@@ -18,12 +19,12 @@ METER = ("meter_begin", "meter_stop")
 
 
 class Limit(NamedTuple):
-    """When a run has hung."""
+    """A run that passes this is taken to have hung."""
 
     cycles: int
-    """Of the whole run. Where the seconds can be applied, they take the place of this."""
+    """For the whole run. A target that can apply `seconds` does so instead, if they are given."""
     seconds: float | None = None
-    """Of one operation."""
+    """For one operation."""
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,8 @@ class Outcome:
     """The same image and inputs in the simulator: the run itself, or else its rehearsal."""
 
 
-class Outermost(NamedTuple):
-    """A watched call that no other one made."""
-
-    call: Call
-    inner_cycles: int
-    """Those of the watched calls that it made itself."""
+Outermost = tuple[Call, int]
+"""A watched call that no other one made, and the cycles of the watched calls that it made."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +46,7 @@ class Connection:
     deadline: float | None
     """Seconds after which its silence is a failure."""
     calls: list[Outermost] = field(default_factory=list)
-    """Grows as it runs, if the target observes."""
+    """The simulator appends each such call as it ends. Other targets leave this empty."""
 
 
 @dataclass(frozen=True)
@@ -68,26 +65,25 @@ class Target(ABC):
     """An instance is sent to worker processes, so it holds no open resource between runs."""
 
     name: str
-    board: str
-    """The Makefile's PLATFORM."""
     source: str
     """What results call its figures."""
-    core: str
     mhz: float | None = None
-    timeout: float | None = None
     line_mhz: float | None = None
     """The clock at which a simulator turns the serial line's time into cycles, if it does."""
     observes = False
     """It is the simulator, which sees the hashes and needs no paint to measure the stack."""
     times_code_in_ram = True
     """The simulator does so only when it is given a clock."""
-    has_rng = True
-    """If not, its keys come from a fixed seed, and its results say so."""
     parallel = True
     tallest_tree = 10
     """A benchmark projects the cost of building a taller one."""
     quick_hash_calls: int
-    """As many as it makes while someone waits. A test builds no key that needs more."""
+    """The hash calls that it makes in a tolerable wait. A test builds no key that needs more."""
+
+    def __init__(self, board: str, request: Request) -> None:
+        """`board` is the Makefile's PLATFORM."""
+        self.board, self.hardware, self.timeout = board, find_board(board), request.timeout
+        self.core, self.has_rng = self.hardware.core, self.hardware.has_rng
 
     @abstractmethod
     def run(self, elf: Path, inputs: bytes, limit: Limit) -> Outcome:

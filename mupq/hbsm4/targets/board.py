@@ -17,7 +17,7 @@ from hbsm4.simulator.virtual import VirtualBoard
 from hbsm4.targets import listener
 from hbsm4.targets.base import STREAM_BAUD, Connection, Limit, Outcome, Request, Target
 from hbsm4.targets.flashers import FLASHERS
-from hbsm4.targets.hardware import NOT_FLASHED, find_board
+from hbsm4.targets.hardware import NOT_FLASHED
 from hbsm4.targets.listener import Listener, Patience
 from hbsm4.targets.ports import PQM4_BAUD, default_port, open_port
 from hbsm4.targets.simulated import simulate
@@ -27,9 +27,9 @@ VIRTUAL = "virtual"
 """In place of a flasher: there is no board, but the simulator behind a pseudo-terminal."""
 
 _MARGIN = 4
-"""How much longer than in the simulator a board may take. Its random numbers are other ones."""
+"""How much longer than in the simulator a board may take. It draws other random numbers."""
 _STREAM_SHARE = 20
-"""A session's cycle limit is for all of its requests, unoptimised. One answer gets this part."""
+"""A session's cycle limit covers all its requests, unoptimised. One answer gets a twentieth."""
 
 
 class _Serial(Target):
@@ -42,9 +42,8 @@ class _Serial(Target):
     def __init__(self, request: Request) -> None:
         if request.mhz is not None:
             raise UsageError("a board's clock is fixed; leave out --mhz, or use it with -p sim")
-        self.hardware = hardware = find_board(request.platform)
-        self.board, self.mhz, self.has_rng = hardware.name, hardware.mhz, hardware.has_rng
-        self.core, self.timeout = hardware.core, request.timeout
+        super().__init__(request.platform, request)
+        self.mhz = self.hardware.mhz
 
     @abstractmethod
     def _started(
@@ -90,7 +89,7 @@ class _Serial(Target):
         machine.bus.on_transmit = lambda _: sent_at.append(machine.cycles)
         try:
             run = simulate(machine, inputs, limit)
-        except simulator.Fault:  # the board has the last word
+        except simulator.Fault:  # it may be the model's, so the board still runs the image
             return unrehearsed
         pause = max((b - a for a, b in pairwise(sent_at)), default=0)
         return self._patience(_MARGIN * pause, _MARGIN * run.cycles, len(sent_at)), run

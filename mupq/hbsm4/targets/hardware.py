@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,6 +39,7 @@ class Hardware:
     has_serial_probe: bool
     """Its ST-LINK carries the serial line too."""
     has_rng: bool
+    """If not, its keys come from a fixed seed, and its results say so."""
     flash_start: int
     openocd_script: Path | None
     """Names its probe and its chip, in place of an ST-LINK and openocd_target."""
@@ -54,12 +56,9 @@ class Hardware:
 
     def check_model(self, elf: Path) -> None:
         """Refuses an image whose simulated cycles would not be those of this board at its clock."""
-        machine = Machine(elf, self.require_model())
-        try:
+        with closing(Machine(elf, self.require_model())) as machine:
             machine.call("board_setup", _CLOCK_BENCHMARK, max_cycles=_SETUP_CYCLES)
             mhz, wait_states = machine.part.clock(machine.bus, self.crystal_mhz)
-        finally:
-            machine.core.close()
         if machine.part.core != self.core:
             problem = f"CORE is {self.core}, but its MODEL's is {machine.part.core}; correct one"
         elif not math.isclose(mhz, self.mhz, rel_tol=1e-3):

@@ -6,11 +6,11 @@ import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 
 from hbsm4 import simulator
 from hbsm4.errors import Error, UsageError
 from hbsm4.targets.base import Connection, Limit, Outcome, Request, Target
-from hbsm4.targets.hardware import find_board
 from hbsm4.targets.pipes import PipePort
 from hbsm4.targets.simulated import simulate
 from hbsm4.toolchain.elf import flash_image
@@ -33,7 +33,7 @@ def _seconds(max_cycles: int) -> int:
 
 
 class Qemu(Target):
-    name = board = "mps2-an386"
+    name = "mps2-an386"
     source = "instructions"
     quick_hash_calls = 500_000
 
@@ -45,36 +45,30 @@ class Qemu(Target):
                 f"{self.name} needs {_PROGRAM}; install it (Debian and Ubuntu: apt install "
                 f"{_PROGRAM}; macOS: brew install qemu)"
             )
-        hardware = find_board(self.board)
-        self._part = hardware.part
-        self.core, self.has_rng, self.timeout = hardware.core, hardware.has_rng, request.timeout
+        super().__init__(self.name, request)
 
-    def _command(self) -> list[str]:
+    @contextlib.contextmanager
+    def _command(self, image: bytes) -> Iterator[list[str]]:
+        """The command that runs an image, which stays in a temporary file meanwhile."""
         command = [_PROGRAM, "-machine", self.board, "-nodefaults", "-nic", "none"]
         command += ["-display", "none", "-monitor", "none", "-serial", "stdio", "-semihosting"]
-        command += ["-icount", f"shift={_ICOUNT_SHIFT},align=off,sleep=off", "-kernel", "image.bin"]
-        return command
+        command += ["-icount", f"shift={_ICOUNT_SHIFT},align=off,sleep=off"]
+        with tempfile.NamedTemporaryFile() as file:
+            Path(file.name).write_bytes(image)
+            yield [*command, "-kernel", file.name]
 
     def run(self, elf: Path, inputs: bytes, limit: Limit) -> Outcome:
         """The simulator runs the image first, to follow its stack and to tell where it hangs."""
         rehearsal, seconds = None, limit.seconds or _seconds(limit.cycles)
-        with contextlib.suppress(simulator.Fault):  # QEMU has the last word
-            rehearsal = simulate(simulator.Machine(elf, self._part), inputs, limit)
+        with contextlib.suppress(simulator.Fault):  # QEMU runs the image all the same
+            rehearsal = simulate(simulator.Machine(elf, self.hardware.part), inputs, limit)
         if rehearsal:
             if not rehearsal.output.rstrip().endswith("#"):  # it waits for ever, and QEMU would too
                 return Outcome(rehearsal.output, rehearsal)
             seconds = _seconds(_MARGIN * rehearsal.cycles)
-        with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "image.bin").write_bytes(flash_image(elf, inputs))
+        with self._command(flash_image(elf, inputs)) as command:
             try:
-                run = subprocess.run(
-                    self._command(),
-                    cwd=folder,
-                    stdin=subprocess.DEVNULL,
-                    capture_output=True,
-                    timeout=seconds,
-                    check=False,
-                )
+                run = subprocess.run(command, stdin=DEVNULL, capture_output=True, timeout=seconds)
             except subprocess.TimeoutExpired:
                 raise Error(
                     f"QEMU was still running after {seconds} seconds; if it has not hung, "
@@ -87,16 +81,14 @@ class Qemu(Target):
 
     @contextlib.contextmanager
     def connect(self, elf: Path, watch: Sequence[str], limit: Limit) -> Iterator[Connection]:
-        with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "image.bin").write_bytes(flash_image(elf))
-            pipe = subprocess.PIPE
-            with subprocess.Popen(
-                self._command(), cwd=folder, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
-            ) as qemu:
-                try:
-                    yield Connection(PipePort(qemu), limit.seconds or _seconds(limit.cycles))
-                finally:
-                    qemu.kill()
+        with (
+            self._command(flash_image(elf)) as command,
+            subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL) as qemu,
+        ):
+            try:
+                yield Connection(PipePort(qemu), limit.seconds or _seconds(limit.cycles))
+            finally:
+                qemu.kill()
 
     def count(self, reading: int) -> int:
         return round(reading * _NANOSECONDS_PER_TICK / (1 << _ICOUNT_SHIFT))

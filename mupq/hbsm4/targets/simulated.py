@@ -11,17 +11,8 @@ from hbsm4.errors import Error, UsageError
 from hbsm4.simulator import parts
 from hbsm4.simulator.peripherals.wire import BITS_PER_BYTE
 from hbsm4.simulator.port import SerialPort
-from hbsm4.targets.base import (
-    METER,
-    STREAM_BAUD,
-    Connection,
-    Limit,
-    Outcome,
-    Outermost,
-    Request,
-    Target,
-)
-from hbsm4.targets.hardware import Hardware, find_board
+from hbsm4.targets.base import METER, STREAM_BAUD, Connection, Limit, Outcome, Request, Target
+from hbsm4.targets.hardware import Hardware
 from hbsm4.toolchain.elf import INPUTS_SYMBOL
 
 NO_CYCLE_LIMIT = 1 << 62
@@ -35,7 +26,7 @@ class Hung(Error):
 
 
 @contextlib.contextmanager
-def _judging() -> Iterator[None]:
+def _explaining_faults() -> Iterator[None]:
     """A run whose stack overflows is no failure: its scheme is too large for the part."""
     try:
         yield
@@ -52,32 +43,10 @@ def _cycles(limit: Limit) -> int:
 
 def simulate(machine: simulator.Machine, inputs: bytes, limit: Limit) -> simulator.Run:
     """Runs a main of ours, and follows its measured calls."""
-    try:
+    with contextlib.closing(machine), _explaining_faults():
         machine.write(INPUTS_SYMBOL, inputs)
         machine.watch_between(*METER)
-        with _judging():
-            return machine.run(_cycles(limit), limit.seconds)
-    finally:
-        machine.core.close()
-
-
-class _Nesting:
-    """Observes a machine's watched calls, below main."""
-
-    def __init__(self) -> None:
-        self.calls: list[Outermost] = []
-        self._inner_cycles: list[int] = []
-
-    def began(self, function: str) -> None:
-        if function != "main":
-            self._inner_cycles.append(0)
-
-    def ended(self, call: simulator.Call) -> None:
-        inner = self._inner_cycles.pop() if self._inner_cycles else 0
-        if self._inner_cycles:
-            self._inner_cycles[-1] += call.cycles
-        else:
-            self.calls.append(Outermost(call, inner))
+        return machine.run(_cycles(limit), limit.seconds)
 
 
 class Simulated(Target):
@@ -88,41 +57,33 @@ class Simulated(Target):
     quick_hash_calls = 2_500_000
 
     def __init__(self, board: str, request: Request | None = None) -> None:
-        request, hardware = request or Request(f"sim-{board}"), find_board(board)
+        request = request or Request(f"sim-{board}")
         if request.port:
             raise UsageError(f"{request.platform} has no serial port; leave out -u")
-        self.name, self.timeout, self.mhz = (
-            request.platform,
-            request.timeout,
-            request.mhz or hardware.mhz,
-        )
-        self.board, self.part = board, hardware.part
-        self.core, self.has_rng = hardware.core, hardware.has_rng
+        super().__init__(board, request)
+        self.name, self.mhz = request.platform, request.mhz or self.hardware.mhz
         self._modelled_mhz, self.times_code_in_ram = request.mhz, request.mhz is not None
 
     def run(self, elf: Path, inputs: bytes, limit: Limit) -> Outcome:
-        run = simulate(simulator.Machine(elf, self.part, mhz=self._modelled_mhz), inputs, limit)
+        machine = simulator.Machine(elf, self.hardware.part, mhz=self._modelled_mhz)
+        run = simulate(machine, inputs, limit)
         for notice in run.notices:
             print(f"hbsm4: {notice}", file=sys.stderr)
         return Outcome(run.output, run)
 
     @contextlib.contextmanager
     def connect(self, elf: Path, watch: Sequence[str], limit: Limit) -> Iterator[Connection]:
-        machine = simulator.Machine(elf, self.part, mhz=self._modelled_mhz)
+        machine = simulator.Machine(elf, self.hardware.part, mhz=self._modelled_mhz)
         machine.watch(watch)
-        machine.observer = nesting = _Nesting()
         cycles_per_byte = BITS_PER_BYTE * 1e6 * (self.line_mhz or 0) / STREAM_BAUD
-        try:
-            port = SerialPort(machine, cycles_per_byte, _cycles(limit), seconds=limit.seconds)
-            with _judging(), port:
-                yield Connection(port, None, nesting.calls)
-        finally:
-            machine.core.close()
+        port = SerialPort(machine, cycles_per_byte, _cycles(limit), limit.seconds)
+        with contextlib.closing(machine), _explaining_faults(), port:
+            yield Connection(port, None, machine.meter.outermost)
 
 
 def open_f407(request: Request) -> Simulated:
     target = Simulated("stm32f4discovery", request)
-    top_mhz = parts.find(target.part).interface.top_mhz
+    top_mhz = parts.find(target.hardware.part).interface.top_mhz
     if request.mhz is not None and not 1 <= request.mhz <= top_mhz:
         raise UsageError(f"the STM32F407 runs at 1 to {top_mhz} MHz; correct --mhz")
     return target

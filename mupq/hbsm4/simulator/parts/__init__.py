@@ -12,7 +12,7 @@ from hbsm4.simulator.peripherals.bus import Bus, System
 
 @dataclass(frozen=True)
 class FlashInterface:
-    """What stands between the core and flash at higher clocks."""
+    """What stands between the CPU and flash at higher clocks."""
 
     mhz_per_wait_state: int
     top_mhz: int

@@ -1,4 +1,4 @@
-"""Arm's MPS2 with the AN386 image, as QEMU has it. It serves to look inside QEMU's runs."""
+"""Arm's MPS2 with the AN386 image, as QEMU has it. QEMU's runs are rehearsed on it."""
 
 from hbsm4.simulator.parts import FlashInterface, Part
 from hbsm4.simulator.peripherals.bus import System
@@ -6,7 +6,7 @@ from hbsm4.simulator.peripherals.stm32 import Uart
 
 
 class _ApbUart(Uart):
-    """That of the Cortex-M System Design Kit."""
+    """The UART of the Cortex-M System Design Kit."""
 
     DATA, STATE = 0x0, 0x4
     RX_FULL = 1 << 1

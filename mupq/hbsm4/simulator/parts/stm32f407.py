@@ -17,7 +17,7 @@ def _clock(bus: Bus, crystal_mhz: float) -> tuple[float, int]:
     pll = rcc.registers[_PLLCFGR]
     m, n, p = pll & 0x3F, pll >> 6 & 0x1FF, 2 * (pll >> 16 & 3) + 2
     pll_mhz = (crystal_mhz if pll >> 22 & 1 else _HSI_MHZ) * n / (max(m, 1) * p)
-    return rcc.core_mhz((_HSI_MHZ, crystal_mhz, pll_mhz, pll_mhz)), bus.peek(_FLASH_ACR) & 7
+    return rcc.cpu_mhz((_HSI_MHZ, crystal_mhz, pll_mhz, pll_mhz)), bus.peek(_FLASH_ACR) & 7
 
 
 def _attach(system: System) -> None:

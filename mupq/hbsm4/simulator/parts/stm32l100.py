@@ -16,7 +16,7 @@ def _clock(bus: Bus, crystal_mhz: float) -> tuple[float, int]:
     setting, msi_mhz = rcc.registers[rcc.CFGR], 0.065536 * 2 ** (rcc.registers[_ICSCR] >> 13 & 7)
     factor = _PLL_FACTORS.get(setting >> 18 & 15, 0) / ((setting >> 22 & 3) + 1)
     pll_mhz = (crystal_mhz if setting >> 16 & 1 else _HSI_MHZ) * factor
-    return rcc.core_mhz((msi_mhz, _HSI_MHZ, crystal_mhz, pll_mhz)), bus.peek(_FLASH_ACR) & 1
+    return rcc.cpu_mhz((msi_mhz, _HSI_MHZ, crystal_mhz, pll_mhz)), bus.peek(_FLASH_ACR) & 1
 
 
 def _attach(system: System) -> None:

@@ -4,14 +4,9 @@ Its flash caches are not modelled, and all of its RAM is as fast as SRAM1.
 """
 
 from hbsm4.simulator.parts import FlashInterface, Part
-from hbsm4.simulator.peripherals.bus import System
-from hbsm4.simulator.peripherals.stm32l4 import L4Uart, attach_l4, l4_clock
+from hbsm4.simulator.peripherals.stm32l4 import L4Rcc, attach_l4, l4_clock
 
-
-def _attach(system: System) -> None:
-    rcc = attach_l4(system, has_hsi48=True)
-    system.bus.attach(L4Uart(system, 0x40008000, rcc.clock(rcc.APB1ENR2, 0)))  # LPUART1
-
+_LPUART1 = 0x40008000, L4Rcc.APB1ENR2, 0
 
 PART = Part(
     name="stm32l4r5",
@@ -20,6 +15,6 @@ PART = Part(
     ram=range(0x20000000, 0x200A0000),
     stack_top=0x200A0000,
     interface=FlashInterface(20, 120, line_bytes=8),
-    attach_peripherals=_attach,
+    attach_peripherals=lambda system: attach_l4(system, has_hsi48=True, uart=_LPUART1),
     clock=l4_clock,
 )

@@ -14,17 +14,12 @@ class System(Protocol):
     """What a peripheral may know of the machine around it, and do to it."""
 
     bus: "Bus"
-    fpu_enabled: bool
 
     @property
     def cycles(self) -> int: ...
 
-    @property
-    def exception(self) -> int:
-        """The number of the exception that is being handled, or 0."""
-
     def stall(self, cycles: int) -> None:
-        """Hold the core up."""
+        """Add cycles in which the CPU waits."""
 
     def read(self, place: str | int, size: int) -> bytes: ...
 
@@ -71,7 +66,7 @@ class Peripheral:
 
 
 class Absent(Peripheral):
-    """A unit that works by itself, and so cannot pass for registers that keep a value."""
+    """A peripheral with no model, such as a timer, for which plain registers would mislead."""
 
     def __init__(self, system: System, base: int, size: int, name: str) -> None:
         super().__init__(system, base, size)

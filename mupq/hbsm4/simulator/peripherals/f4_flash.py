@@ -37,14 +37,11 @@ class Cells:
     weak: dict[int, int] = field(default_factory=dict)
     """Those that a cut has left in between. They read anew at every power-up."""
 
-    def copy(self) -> "Cells":
-        return Cells(dict(self.programmed), dict(self.weak))
-
 
 class FlashController(Peripheral):
-    """Operations stall the core for their whole time, so BSY is never seen set.
+    """Operations stall the CPU for their whole time, so BSY is never seen set.
 
-    With too low a supply, one reads back well, and leaves its bits weak.
+    An operation at too low a voltage reads back correctly, but leaves its bits weak.
 
     Option bytes, write protection, the interrupt and stale caches are not modelled.
     """
@@ -62,7 +59,7 @@ class FlashController(Peripheral):
         self.operations = 0
         """Writes and erases that were begun."""
         self.cut_at: int | None = None
-        """The power fails inside the operation that begins when so many have."""
+        """The number of the operation in which the power fails, counted from 0."""
         self.sags: dict[int, Sequence[float]] = {}
         """By the same count, the voltages that the supply goes through inside an operation."""
         self.chance = random.Random(0)
@@ -158,7 +155,7 @@ class FlashController(Peripheral):
             self.registers[self.SR] |= self.EOP
 
     def _some_of(self, bits: int) -> int:
-        """None, all or any: the first two would never come up among so many mixes."""
+        """None of the bits, all of them, or a random subset, which alone would never be either."""
         return bits & self.chance.choice((0, -1, self.chance.getrandbits(bits.bit_length())))
 
     def _programmed(self, number: int) -> int:

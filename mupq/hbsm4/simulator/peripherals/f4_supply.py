@@ -21,7 +21,7 @@ class Exti(Peripheral):
 
 
 class Supply(Peripheral):
-    """The power controller. The core runs at any voltage, as it does with brown-out reset off."""
+    """The power controller. The CPU runs at any voltage, as it does with brown-out reset off."""
 
     CR, CSR = 0x00, 0x04
     PVDE, PLS_SHIFT, PVDO = 1 << 4, 5, 1 << 2

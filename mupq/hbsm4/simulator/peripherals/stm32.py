@@ -3,7 +3,6 @@
 import random
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from enum import Enum, auto
 
 from hbsm4.simulator.faults import Fault
 from hbsm4.simulator.peripherals.bus import Absent, Peripheral, System
@@ -45,7 +44,7 @@ class Rcc(Peripheral):
             value = value & ~(self.SW << self.SWS_SHIFT) | (value & self.SW) << self.SWS_SHIFT
         super().write_word(offset, value)
 
-    def core_mhz(self, sources: Sequence[float]) -> float:
+    def cpu_mhz(self, sources: Sequence[float]) -> float:
         """The source that SW selects, after the AHB's prescaler."""
         setting = self.registers[self.CFGR]
         return sources[setting & self.SW] / self.PRESCALERS[setting >> 4 & 15]
@@ -106,17 +105,6 @@ class Usart(ClockedUart):
     UE = 1 << 13
 
 
-class RngFailure(Enum):
-    SEED = auto()
-    """Flags a seed error, and offers words with no entropy."""
-    CLOCK = auto()
-    """Flags a clock error, and offers no word."""
-    STUCK = auto()
-    """Repeats its last word."""
-    SILENT = auto()
-    """Offers no word, and flags nothing."""
-
-
 class Rng(Peripheral):
     """Gives the same words in every run.
 
@@ -125,50 +113,24 @@ class Rng(Peripheral):
 
     CR, SR, DR = 0x0, 0x4, 0x8
     RNGEN, DRDY = 1 << 2, 1
-    CECS, SECS, CEIS, SEIS = 1 << 1, 1 << 2, 1 << 5, 1 << 6
-    FIRST_WORD, BAD_WORDS = 0x0F1257F1, (0xAAAAAAAA, 0x55555555)
+    FIRST_WORD = 0x0F1257F1
 
     def __init__(self, system: System, base: int, clock: Clock) -> None:
         super().__init__(system, base)
         self.clock = clock
         self.source = random.Random(0)
-        self.starts = 0
-        self._last: int | None = None
-        self._failure: RngFailure | None = None
-        self._lasting = False
-
-    def fail(self, failure: RngFailure, lasting: bool) -> None:
-        """Unless it is lasting, a restart ends it, and only SEIS or CEIS shows it until then."""
-        self._failure, self._lasting = failure, lasting
-        self.registers[self.SR] |= self._flags(self.SEIS, self.CEIS)
+        self._is_first = True
 
     def read_word(self, offset: int) -> int:
         running = self.clock() and self.registers[self.CR] & self.RNGEN
-        ready = running and self._failure not in (RngFailure.CLOCK, RngFailure.SILENT)
         if offset == self.SR:
-            current = self._flags(self.SECS | self.SEIS, self.CECS | self.CEIS) * self._lasting
-            return self.registers[offset] | current | (self.DRDY if ready else 0)
-        if offset == self.DR and ready:
-            self._last = word = self._next_word()
-            return word
+            return self.DRDY if running else 0
+        if offset == self.DR and running:
+            is_first, self._is_first = self._is_first, False
+            return self.FIRST_WORD if is_first else self.source.getrandbits(32)
         return super().read_word(offset)
 
     def write_word(self, offset: int, value: int) -> None:
-        if offset == self.SR:
-            value &= self.registers[offset]
-        elif offset == self.CR and value & ~self.registers[offset] & self.RNGEN:
-            self.starts += 1
-            self._last = None
-            self._failure = self._failure if self._lasting else None
+        if offset == self.CR and value & ~self.registers[offset] & self.RNGEN:
+            self._is_first = True
         super().write_word(offset, value)
-
-    def _flags(self, seed: int, clock: int) -> int:
-        flags: dict[RngFailure | None, int] = {RngFailure.SEED: seed, RngFailure.CLOCK: clock}
-        return flags.get(self._failure, 0)
-
-    def _next_word(self) -> int:
-        if self._last is None:
-            return self.FIRST_WORD
-        if self._failure is RngFailure.SEED:
-            return self.BAD_WORDS[self._last == self.BAD_WORDS[0]]
-        return self._last if self._failure is RngFailure.STUCK else self.source.getrandbits(32)

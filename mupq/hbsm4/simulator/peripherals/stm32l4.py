@@ -65,11 +65,11 @@ def l4_clock(bus: Bus, crystal_mhz: float) -> tuple[float, int]:
     pll, msi_mhz = rcc.registers[rcc.PLLCFGR], _MSI_MHZ.get(rcc.registers[rcc.CR] >> 4 & 15, 0)
     m, n, r = (pll >> 4 & 15) + 1, pll >> 8 & 0x7F, 2 * (pll >> 25 & 3) + 2
     pll_mhz = (0, msi_mhz, _HSI_MHZ, crystal_mhz)[pll & 3] * n / (m * r)
-    return rcc.core_mhz((msi_mhz, _HSI_MHZ, crystal_mhz, pll_mhz)), bus.peek(_FLASH_ACR) & 15
+    return rcc.cpu_mhz((msi_mhz, _HSI_MHZ, crystal_mhz, pll_mhz)), bus.peek(_FLASH_ACR) & 15
 
 
-def attach_l4(system: System, has_hsi48: bool) -> L4Rcc:
-    """Attaches all but the UART, which is the board's choice."""
+def attach_l4(system: System, has_hsi48: bool, uart: tuple[int, int, int]) -> None:
+    """`uart` is the one that the board uses: its address, and its clock's register and bit."""
     timers = (0x40012C00, 0x40013400, 0x40014000, 0x40014400, 0x40014800)
     attach_plain_registers(system, 0x30000, 0x40020000, timers)  # APB1, APB2 and AHB1
     system.bus.attach(Peripheral(system, _GPIOA, 0x2400))  # ports A to I
@@ -77,4 +77,4 @@ def attach_l4(system: System, has_hsi48: bool) -> L4Rcc:
         system.bus.at(address, "a reset of").write(address, 4, value)
     rcc = system.bus.attach(L4Rcc(system, has_hsi48))
     system.bus.attach(Rng(system, 0x50060800, rcc.rng_clock))
-    return rcc
+    system.bus.attach(L4Uart(system, uart[0], rcc.clock(*uart[1:])))

@@ -15,23 +15,32 @@ _POLLING_CYCLES = 40
 _POLLS_BEFORE_IDLE = 4
 
 
+class SwitchedOff(Exception):
+    """Ends the run of a machine that its host has switched off."""
+
+
 class Wire(Peripheral):
-    """Stands in front of any UART. Where firmware would spin on a flag, the core is stalled.
+    """Stands in front of the UART. Where firmware would spin on a flag, the CPU is stalled.
 
     The UART holds one byte each way, beside the one on the wire. A byte that arrives before the
     last was read is lost. The host answers in no time, once the device's last byte has reached it.
     """
 
-    def __init__(
-        self, system: System, uart: Uart, cycles_per_byte: float, on_idle: Callable[[], None]
-    ) -> None:
+    def __init__(self, system: System, cycles_per_byte: float, on_idle: Callable[[], None]) -> None:
         """`on_idle` is called when the firmware waits, and nothing is on its way."""
+        uart = system.bus.find(Uart)
         super().__init__(system, uart.addresses.start, len(uart.addresses))
         self.overruns = 0
+        self.switched_off = False
+        """Another thread sets this to stop the machine, whether it computes or waits."""
         self._uart, self._byte_time, self._on_idle = uart, cycles_per_byte, on_idle
         self._arriving: deque[tuple[float, int]] = deque()
         self._sent_by = 0.0
         self._polls = self._polled_at = 0
+
+    def advance(self) -> None:
+        if self.switched_off:
+            raise SwitchedOff
 
     def deliver(self, data: bytes) -> None:
         if not self._byte_time:
@@ -69,6 +78,7 @@ class Wire(Peripheral):
         if self._polls >= _POLLS_BEFORE_IDLE and not self._arriving:
             self._polls = 0
             self._on_idle()
+            self.advance()
         elif self._polls > 1 and self._arriving:
             self._stall_until(self._arriving[0][0])
         self._polled_at = self.system.cycles

@@ -1,4 +1,4 @@
-/* The simulated core, as the runtime, translated code and native.py all see it. */
+/* The simulated CPU, as the runtime, translated code and native.py all see it. */
 #ifndef SIM_CPU_H
 #define SIM_CPU_H
 
@@ -60,7 +60,7 @@ struct sim_cpu {
     u32 lowest_sp, stack_limit;
     u32 fpu_active; /* CONTROL.FPCA: the FPU has been used since reset, or by this handler. */
     sim_region flash, ram, ccm;
-    /* Costs that depend on the address. timing.py sets them. */
+    /* Costs that depend on the address. The core's timing model gives them. */
     u32 flash_load_cycles, unaligned_cycles, odd_word_cycles, skipped_cycles;
     u64 hash_calls;
     /* For translations that are observed. Each returns the cycles to add. */

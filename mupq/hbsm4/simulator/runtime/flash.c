@@ -68,7 +68,7 @@ static u32 ram_waits(const sim_machine *m, const sim_step *step, u32 cycles)
     return busy > cycles ? busy - cycles : 0;
 }
 
-/* Cycles that the core waits for the instructions from `start` up to `end`. */
+/* Cycles that the CPU waits for the instructions from `start` up to `end`. */
 u32 sim_fetch_waits(sim_machine *m, u32 start, u32 end, u32 skipped)
 {
     const sim_step *step = &m->steps[sim_slot(m, start)];

@@ -1,4 +1,4 @@
-/* The loop that passes control between translated code and Unicorn, and the books both keep. */
+/* The loop that passes control between translated code and Unicorn, and the counters of both. */
 #include "machine.h"
 
 #include <string.h>

@@ -80,7 +80,7 @@ typedef struct {
 
 typedef struct {
     sim_cache code, data;
-    u32 line;        /* The line that the core is reading instructions from. */
+    u32 line;        /* The line that the CPU is reading instructions from. */
     u32 prefetching; /* Whether the line after `line` has been asked for, */
     u64 elapsed;     /* and how many cycles ago. */
 } sim_flash;
@@ -99,7 +99,7 @@ typedef struct {
 typedef struct {
     sim_cpu cpu;
     u64 cycles, deadline, hashing_cycles, unit_since, trace;
-    u64 interpreted, patience; /* Work that Unicorn did, and how much calls for a new look. */
+    u64 interpreted, patience; /* Unicorn's work, and how much makes code.py look for hot units. */
     sim_step *steps;
     u16 *unit_of;
     sim_unit *units;

@@ -1,4 +1,4 @@
-/* What translated code is written with. */
+/* The types, macros and functions that translated code uses. */
 #ifndef SIM_TRANSLATED_H
 #define SIM_TRANSLATED_H
 

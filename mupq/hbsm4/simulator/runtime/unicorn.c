@@ -32,10 +32,7 @@ enum {
 };
 
 /* ARMv7-M ARM, B3.1: the peripheral region and the private peripheral bus. */
-static const sim_region WINDOWS[] = {{0x40000000, 0x20000000}, {0xe0000000, 0x00100000}};
-enum {
-    WINDOW_COUNT = sizeof WINDOWS / sizeof *WINDOWS
-};
+static const sim_region PERIPHERALS = {0x40000000, 0x20000000}, PRIVATE = {0xe0000000, 0x00100000};
 
 static const int REGISTERS[] = {UC_ARM_REG_R0,  UC_ARM_REG_R1, UC_ARM_REG_R2,  UC_ARM_REG_R3,
                                 UC_ARM_REG_R4,  UC_ARM_REG_R5, UC_ARM_REG_R6,  UC_ARM_REG_R7,
@@ -65,15 +62,9 @@ enum {
     CONTROL_FPCA = 4
 };
 
-typedef struct {
-    sim_machine *machine;
-    u32 base;
-} window;
-
 struct sim_unicorn {
     uc_engine *uc;
-    window windows[WINDOW_COUNT];
-    const sim_step *last; /* The instruction that ran last, if its effects are still to book. */
+    const sim_step *last; /* The instruction that ran last, until its effects have been counted. */
     u32 last_pc;
     int started, clearing, stored_to_flash;
     u32 busy;        /* The time spent since the last slice ended. */
@@ -120,16 +111,14 @@ static u32 serve(sim_machine *m, u32 address, u32 size, u32 writes, u32 value)
 
 static uint64_t on_read(uc_engine *uc, uint64_t offset, unsigned size, void *context)
 {
-    const window *w = context;
     (void)uc;
-    return serve(w->machine, w->base + (u32)offset, size, 0, 0);
+    return serve(context, PERIPHERALS.base + (u32)offset, size, 0, 0);
 }
 
 static void on_write(uc_engine *uc, uint64_t offset, unsigned size, uint64_t value, void *context)
 {
-    const window *w = context;
     (void)uc;
-    serve(w->machine, w->base + (u32)offset, size, 1, (u32)value);
+    serve(context, PERIPHERALS.base + (u32)offset, size, 1, (u32)value);
 }
 
 /* A store cannot change flash by itself: undo it, and offer it to the flash controller. */
@@ -148,8 +137,7 @@ static void divert_flash_store(sim_machine *m, const sim_step *step)
     u->stored_to_flash = 0;
 }
 
-/* Unicorn takes no interrupts and misses what translations do, so IPSR and CONTROL are kept here.
- */
+/* Unicorn sees neither interrupts nor translated code, so IPSR and CONTROL are kept here. */
 static void retire_system(sim_machine *m)
 {
     const struct sim_unicorn *u = m->unicorn;
@@ -171,7 +159,7 @@ static void retire_system(sim_machine *m)
     m->deadline = 0;
 }
 
-/* Books what the last instruction did, now that control is seen to be at `to`. */
+/* Counts what the last instruction did, now that control is seen to be at `to`. */
 static void retire(sim_machine *m, u32 to)
 {
     struct sim_unicorn *u = m->unicorn;
@@ -229,8 +217,8 @@ static void check_access(sim_machine *m, const sim_step *step, u32 pc)
         }
     } else if (step->base == SP && address < m->cpu.stack_limit) {
         sim_raise(m, EVENT_STACK_OVERFLOW, pc, address);
-    } else if (!sim_within(WINDOWS[0], address, step->bytes) &&
-               !sim_within(WINDOWS[1], address, step->bytes)) {
+    } else if (!sim_within(PERIPHERALS, address, step->bytes) &&
+               !sim_within(PRIVATE, address, step->bytes)) {
         sim_raise(m, EVENT_BAD_ADDRESS, pc, address);
     }
     m->cycles += sim_touched(&m->cpu, pc, address);
@@ -400,21 +388,18 @@ int sim_unicorn_open(sim_machine *m)
         CODE_BUFFER_BYTES = 32 << 20
     };
     struct sim_unicorn *u = m->unicorn = calloc(1, sizeof *u);
+    /* One mapping serves both: check_access refuses the addresses between them. */
+    size_t span = PRIVATE.base + PRIVATE.size - PERIPHERALS.base;
     uc_hook hook;
-    int good =
-        u && uc_open(UC_ARCH_ARM, UC_MODE_THUMB, &u->uc) == UC_ERR_OK &&
-        uc_ctl_set_cpu_model(u->uc, UC_CPU_ARM_CORTEX_M4) == UC_ERR_OK &&
-        uc_ctl_set_tcg_buffer_size(u->uc, CODE_BUFFER_BYTES) == UC_ERR_OK &&
-        uc_ctl_exits_enable(u->uc) == UC_ERR_OK && map(m, m->cpu.flash) && map(m, m->cpu.ram) &&
-        map(m, m->cpu.ccm) && uc_mem_map(u->uc, CLREX_PAGE, PAGE_BYTES, UC_PROT_ALL) == UC_ERR_OK &&
-        uc_mem_write(u->uc, CLREX_PAGE, CLREX, sizeof CLREX) == UC_ERR_OK &&
-        uc_hook_add(u->uc, &hook, UC_HOOK_CODE, (void *)on_instruction, m, 1, 0) == UC_ERR_OK;
-    for (int i = 0; good && i < WINDOW_COUNT; i++) {
-        window *w = &u->windows[i];
-        *w = (window){m, WINDOWS[i].base};
-        good = uc_mmio_map(u->uc, w->base, WINDOWS[i].size, on_read, w, on_write, w) == UC_ERR_OK;
-    }
-    return good;
+    return u && uc_open(UC_ARCH_ARM, UC_MODE_THUMB, &u->uc) == UC_ERR_OK &&
+           uc_ctl_set_cpu_model(u->uc, UC_CPU_ARM_CORTEX_M4) == UC_ERR_OK &&
+           uc_ctl_set_tcg_buffer_size(u->uc, CODE_BUFFER_BYTES) == UC_ERR_OK &&
+           uc_ctl_exits_enable(u->uc) == UC_ERR_OK && map(m, m->cpu.flash) && map(m, m->cpu.ram) &&
+           map(m, m->cpu.ccm) &&
+           uc_mem_map(u->uc, CLREX_PAGE, PAGE_BYTES, UC_PROT_ALL) == UC_ERR_OK &&
+           uc_mem_write(u->uc, CLREX_PAGE, CLREX, sizeof CLREX) == UC_ERR_OK &&
+           uc_hook_add(u->uc, &hook, UC_HOOK_CODE, (void *)on_instruction, m, 1, 0) == UC_ERR_OK &&
+           uc_mmio_map(u->uc, PERIPHERALS.base, span, on_read, m, on_write, m) == UC_ERR_OK;
 }
 
 void sim_unicorn_close(sim_machine *m)

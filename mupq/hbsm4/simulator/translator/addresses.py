@@ -31,7 +31,7 @@ STACK = home("r13")
 class Tracker:
     def __init__(self, code_alignment: int) -> None:
         self._alignment = code_alignment
-        self._known: dict[str, Known | None] = {}
+        self.known: dict[str, Known | None] = {}
 
     def value(self, operand: Operand, offset: int) -> Known | None:
         """What an operand of the instruction at `offset` holds, if that is known."""
@@ -39,7 +39,7 @@ class Tracker:
             return Known("0u").plus(operand)
         if operand == "r15":
             return Known(CODE, offset + 4)
-        return self._known.get(operand, Known(home(operand)))
+        return self.known.get(operand, Known(home(operand)))
 
     def address(self, access: Access, offset: int) -> Known | None:
         if access.base == "r15" and not access.index:
@@ -60,9 +60,6 @@ class Tracker:
         if (sp := effects.get("r13")) and (sp.root != STACK or sp.offset % 4):
             effects["r13"] = Known(f"({sp} & ~3u)")
         return effects
-
-    def apply(self, effects: dict[str, Known | None]) -> None:
-        self._known |= effects
 
     def _aligned_pc(self, offset: int) -> Known:
         return Known(CODE, offset + 4 - (self._alignment + offset) % 4)

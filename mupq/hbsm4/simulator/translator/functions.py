@@ -1,7 +1,5 @@
 """Joins the segments of a unit into one C function that does not depend on the unit's address."""
 
-from dataclasses import dataclass
-
 from hbsm4.simulator.translator.addresses import CODE, Tracker
 from hbsm4.simulator.translator.segments import Segment, translatable
 from hbsm4.simulator.translator.values import Values
@@ -32,14 +30,8 @@ jump: cpu->exit = EXIT_JUMP; cpu->from = {CODE} + at; return left;
 }}"""
 
 
-@dataclass(frozen=True)
-class Source:
-    text: str
-    entries: frozenset[int]
-    """The offsets at which the function can start."""
-
-
-def translate(unit: Unit, name: str, observed: bool) -> Source:
+def translate(unit: Unit, name: str, observed: bool) -> tuple[str, frozenset[int]]:
+    """The C function, and the offsets in the unit at which it can start."""
     return _Writer(unit, observed).write(name)
 
 
@@ -56,7 +48,7 @@ class _Writer:
         self._entries: set[int] = set()
         self._segment: Segment | None = None
 
-    def write(self, name: str) -> Source:
+    def write(self, name: str) -> tuple[str, frozenset[int]]:
         targets = self._targets()
         for step in self._unit.steps:
             this = step.instruction
@@ -80,7 +72,7 @@ class _Writer:
             f"u32 at = cpu->r[PC] - {CODE};",
             f"switch (at) {{ {cases} default: goto hand_over; }}",
         ]
-        return Source("\n".join([*opening, *self._lines, _ENDING]), frozenset(self._entries))
+        return "\n".join([*opening, *self._lines, _ENDING]), frozenset(self._entries)
 
     def _targets(self) -> set[int]:
         """Wherever a branch is likely to lead. Unicorn covers for any place that this misses."""

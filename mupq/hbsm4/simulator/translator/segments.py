@@ -63,7 +63,7 @@ class Segment:
             self._transfer(step, access, self._pointer(step, access, address, effects))
         else:
             _compute(self.values, this)
-        self._tracker.apply(effects)
+        self._tracker.known |= effects
         return True
 
     def lines(self) -> list[str]:

@@ -1,10 +1,11 @@
-"""The core's own peripherals (ARMv7-M ARM, B3.2, B3.3 and C1.8)."""
+"""The peripherals on the CPU's private bus (ARMv7-M ARM, B3.2, B3.3 and C1.8)."""
 
+from hbsm4.simulator.cores import Timing
 from hbsm4.simulator.faults import Fault, NotModelled
+from hbsm4.simulator.native import State
 from hbsm4.simulator.peripherals.bus import Peripheral, System
 
 SYSTICK_EXCEPTION = 15
-
 
 _STKALIGN, _LAZY_STACKING = 1 << 9, 3 << 30
 _FIXED_BITS = {
@@ -22,7 +23,7 @@ _FIXED_BITS = {
 """By register: the bits that must keep their value from reset, that value, and what they select."""
 
 
-class CoreRegisters(Peripheral):
+class PrivateRegisters(Peripheral):
     """A part of the private peripheral bus. It refuses a setting that it would not act on."""
 
     def __init__(self, system: System, base: int, size: int) -> None:
@@ -39,7 +40,7 @@ class CoreRegisters(Peripheral):
         super().write(address, size, value)
 
 
-class SystemControl(CoreRegisters):
+class SystemControl(PrivateRegisters):
     """The system control block, from CPUID to DEMCR."""
 
     BASE = 0xE000ED00
@@ -51,16 +52,16 @@ class SystemControl(CoreRegisters):
     CP10_AND_CP11 = 0b0101 << 20
     TRCENA = 1 << 24
 
-    def __init__(self, system: System, cpuid: int, has_fpu: bool) -> None:
+    def __init__(self, system: System, state: State, timing: Timing) -> None:
         super().__init__(system, self.BASE, 0x100)
-        self.registers[self.CPUID] = cpuid
-        self._has_fpu = has_fpu
+        self.registers[self.CPUID] = timing.cpuid
+        self._state, self._has_fpu = state, "fpu" in timing.extensions
 
     def read_word(self, offset: int) -> int:
         if offset == self.ICSR:
             self.system.bus.find(SysTick).advance()
             pending = self.PENDSTSET | SYSTICK_EXCEPTION << 12 if self.system.bus.pending else 0
-            return pending | self.system.exception
+            return pending | int(self._state.exception)
         return super().read_word(offset)
 
     def write_word(self, offset: int, value: int) -> None:
@@ -77,7 +78,7 @@ class SystemControl(CoreRegisters):
         elif offset == self.CPACR:
             self.registers[offset] = value if self._has_fpu else 0
             granted = self.registers[offset] & self.CP10_AND_CP11 == self.CP10_AND_CP11
-            self.system.fpu_enabled = granted
+            self._state.fpu_enabled = granted
         elif offset == self.DEMCR:
             self.system.bus.find(CycleCounter).advance()
             self.registers[offset] = value
@@ -92,7 +93,7 @@ class SystemControl(CoreRegisters):
         return bool(basepri & self.PRIORITY_BITS) and priority & group >= basepri & group
 
 
-class CycleCounter(CoreRegisters):
+class CycleCounter(PrivateRegisters):
     """The DWT's CYCCNT. It counts only while both DEMCR and its own control register say so."""
 
     CTRL, CYCCNT = 0x0, 0x4
@@ -124,9 +125,9 @@ class SysTick(Peripheral):
     """Counts down to zero, interrupts, and reloads on the tick after."""
 
     CSR, RVR, CVR = 0x0, 0x4, 0x8
-    ENABLE, TICKINT, CORE_CLOCK, COUNTFLAG = 1, 2, 4, 1 << 16
+    ENABLE, TICKINT, CLKSOURCE, COUNTFLAG = 1, 2, 4, 1 << 16
     EXTERNAL_DIVIDER = 8
-    """On an STM32 the other clock source is the core's, divided by eight."""
+    """On an STM32 the other clock source is the CPU's, divided by eight."""
 
     def __init__(self, system: System) -> None:
         super().__init__(system, 0xE000E010, 0x10)
@@ -134,7 +135,7 @@ class SysTick(Peripheral):
 
     @property
     def _divider(self) -> int:
-        return 1 if self.registers[self.CSR] & self.CORE_CLOCK else self.EXTERNAL_DIVIDER
+        return 1 if self.registers[self.CSR] & self.CLKSOURCE else self.EXTERNAL_DIVIDER
 
     @property
     def _ticks_to_zero(self) -> int | None:
@@ -183,8 +184,8 @@ class SysTick(Peripheral):
         self.system.reschedule()
 
 
-def attach_core(system: System, cpuid: int, has_fpu: bool) -> None:
-    system.bus.attach(CoreRegisters(system, 0xE0000000, 0x100000))
-    system.bus.attach(SystemControl(system, cpuid, has_fpu))
+def attach_private_peripherals(system: System, state: State, timing: Timing) -> None:
+    system.bus.attach(PrivateRegisters(system, 0xE0000000, 0x100000))
+    system.bus.attach(SystemControl(system, state, timing))
     system.bus.attach(CycleCounter(system))
     system.bus.attach(SysTick(system))

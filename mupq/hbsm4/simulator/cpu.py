@@ -1,4 +1,4 @@
-"""The state of one simulated core: its memory, its registers and the runtime that runs it."""
+"""A simulated CPU: its registers, its memory, and the C runtime that executes its code."""
 
 import ctypes
 import mmap
@@ -9,12 +9,9 @@ from collections.abc import Generator
 from hbsm4.errors import Error
 from hbsm4.simulator import native
 from hbsm4.simulator.cores import Timing
-from hbsm4.simulator.native import Event, Special
+from hbsm4.simulator.native import LR, PC, SP, Event, Special
 from hbsm4.simulator.parts import Part
 from hbsm4.simulator.peripherals.bus import Bus
-
-_NAMES = {f"r{number}": number for number in range(16)} | {"sp": 13, "lr": 14, "pc": 15}
-_WORD = 0xFFFFFFFF
 
 
 def reserve(size: int) -> tuple[mmap.mmap, int]:
@@ -33,42 +30,40 @@ class Registers:
 
     def __init__(self, state: native.State) -> None:
         self._state = state
+        self._slots = {f"r{number}": (state.r, number) for number in range(16)}
+        self._slots |= {f"s{number}": (state.s, number) for number in range(32)}
+        self._slots |= {"sp": (state.r, SP), "lr": (state.r, LR), "pc": (state.r, PC)}
 
     def __getitem__(self, name: str) -> int:
         state = self._state
         if name == "apsr":
             flags = state.n >> 31 << 4 | (state.z == 0) << 3 | state.c << 2 | state.v >> 31 << 1
             return int((flags | state.q) << 27 | state.ge << 16)
-        return int(state.r[_NAMES[name]] if name in _NAMES else state.s[self._single(name)])
+        bank, number = self._slots[name]
+        return int(bank[number])
 
     def __setitem__(self, name: str, value: int) -> None:
+        """ctypes keeps the low 32 bits of whatever it stores."""
         state = self._state
         if name == "apsr":
             state.n, state.z, state.c = value, ~value >> 30 & 1, value >> 29 & 1
-            state.v, state.q, state.ge = value << 3 & _WORD, value >> 27 & 1, value >> 16 & 15
-        elif name in _NAMES:
-            state.r[_NAMES[name]] = value & _WORD
+            state.v, state.q, state.ge = value << 3, value >> 27 & 1, value >> 16 & 15
         else:
-            state.s[self._single(name)] = value & _WORD
-
-    @staticmethod
-    def _single(name: str) -> int:
-        if name not in (f"s{number}" for number in range(32)):
-            raise KeyError(name)
-        return int(name[1:])
+            bank, number = self._slots[name]
+            bank[number] = value
 
 
-class Core:
+class Cpu:
     """Owns the runtime's machine structure and the guest's memory, which follows it."""
 
     def __init__(self, part: Part, timing: Timing, mhz: float | None, bus: Bus) -> None:
         self._library, self.timing = native.library(), timing
-        block, address = reserve(native.MEMORY_OFFSET + part.ram.stop)
-        self._pointer = ctypes.c_void_p(address)
+        block, _ = reserve(native.MEMORY_OFFSET + part.ram.stop)
         self.memory = memoryview(block)[native.MEMORY_OFFSET :]
         """Indexed by guest address."""
         self.memory[part.flash.start : part.flash.stop] = bytes([part.erased]) * len(part.flash)
         self.state = state = native.State.from_buffer(block)
+        self._pointer = ctypes.byref(state)  # which keeps the block alive
         self.registers = Registers(state)
         self.registers["apsr"] = 0
         for name, region in (("flash", part.flash), ("ram", part.ram), ("ccm", part.ccm)):
@@ -85,7 +80,7 @@ class Core:
         server = _serve(state, weakref.proxy(bus), self._failures)
         next(server)
         state.serve = native.Serve(server.send)
-        self.close = weakref.finalize(self, _close, self._library, self._pointer, block)
+        self.close = weakref.finalize(self, self._library.sim_close, self._pointer)
         if not self._library.sim_open(self._pointer):
             raise Error("Unicorn could not start; check that there is free memory")
 
@@ -97,7 +92,7 @@ class Core:
         return Event(event)
 
     def special(self, which: Special) -> int:
-        return int(self._library.sim_special(self._pointer, which)) & _WORD
+        return int(self._library.sim_special(self._pointer, which)) % 2**32
 
     def set_special(self, which: Special, value: int) -> None:
         self._library.sim_set_special(self._pointer, which, value)
@@ -116,10 +111,6 @@ class Core:
 
     def forget_code(self) -> None:
         self._library.sim_forget_code(self._pointer)
-
-
-def _close(library: ctypes.CDLL, pointer: ctypes.c_void_p, _kept_alive: mmap.mmap) -> None:
-    library.sim_close(pointer)
 
 
 def _serve(
