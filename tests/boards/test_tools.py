@@ -86,6 +86,8 @@ def test_st_flash_gets_pqm4s_call_and_whole_pages(programs, tmp_path, monkeypatc
     ],
 )
 def test_a_missing_flasher_is_named(flags, program, tmp_path, monkeypatch, capsys):
+    for needed in ("make", "sed", "cat"):  # to read the board's settings
+        (tmp_path / needed).symlink_to(shutil.which(needed))
     monkeypatch.setenv("PATH", str(tmp_path))
     line = complaint(capsys, "bench", *QUICK, "-u", str(tmp_path / "tty"), *flags)
     assert f"{program} is not installed; install it (apt install" in line
@@ -122,8 +124,10 @@ def test_a_port_that_cannot_be_opened_is_explained(plug_in, tmp_path, monkeypatc
     with ports.open_port(port, 38_400, DISCOVERY):
         assert "is in use" in about(port)
 
-    def refuse(path, *_):  # a file's mode would not stop root
-        raise PermissionError(errno.EACCES, "Permission denied", path)
+    def refuse(path, *rest, real=os.open, **options):  # a file's mode would not stop root
+        if path == port:
+            raise PermissionError(errno.EACCES, "Permission denied", path)
+        return real(path, *rest, **options)
 
     with monkeypatch.context() as patch:
         patch.setattr(os, "open", refuse)
