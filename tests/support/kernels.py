@@ -52,7 +52,7 @@ class Kernel:
         self.machine = Machine(self.elf, PARTS[cpu], **machine_options)
         self.read, self.write = self.machine.read, self.machine.write
         self.saved = [f"r{number}" for number in range(4, 12)]
-        if self.machine.fpu_enabled:
+        if self.machine.cpu.state.fpu_enabled:
             self.saved += [f"s{number}" for number in range(16, 32)]
         self.random = random.Random(0)
 

@@ -74,11 +74,11 @@ def address(symbol: str) -> int:
 
 
 @cache
-def c_set(scheme: Scheme, fused: bool = True) -> types.Set:
-    """The scheme's hbs_set, with the host's fused kernel if there is one and it is wanted."""
+def c_set(scheme: Scheme) -> types.Set:
+    """The scheme's hbs_set, with the host's fused kernel if there is one."""
     pointers = {member: address(symbol) for member, symbol in symbols(scheme).items()}
     kernel = f"hbs_{scheme.binding.kernel}"
-    if fused and hasattr(load(), kernel):
+    if hasattr(load(), kernel):
         pointers["fused"] = address(kernel)
     made = types.Set(**pointers, **scheme.set_members)
     made.named = c.addressof(made)

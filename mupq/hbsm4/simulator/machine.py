@@ -80,10 +80,6 @@ class Machine:
     def cycles(self) -> int:
         return int(self._state.cycles)
 
-    @property
-    def fpu_enabled(self) -> bool:
-        return bool(self._state.fpu_enabled)
-
     def stall(self, cycles: int) -> None:
         self._state.cycles += cycles
 

@@ -124,6 +124,3 @@ def _wiring(settings: Mapping[str, str], probe: str) -> str:
         return f"the serial port of the board's own {probe}"
     tx, rx = (settings[f"{pin}_PIN"] or f"the board's {pin}" for pin in ("TX", "RX"))
     return f"a 3.3 V USB serial adapter, with its RX on {tx}, its TX on {rx} and its ground on GND"
-
-
-BOARDS = {board.name: board for board in flashable()}

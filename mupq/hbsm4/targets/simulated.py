@@ -12,7 +12,6 @@ from hbsm4.simulator import parts
 from hbsm4.simulator.peripherals.wire import BITS_PER_BYTE
 from hbsm4.simulator.port import SerialPort
 from hbsm4.targets.base import METER, STREAM_BAUD, Connection, Limit, Outcome, Request, Target
-from hbsm4.targets.hardware import Hardware
 from hbsm4.toolchain.elf import INPUTS_SYMBOL
 
 NO_CYCLE_LIMIT = 1 << 62
@@ -98,7 +97,3 @@ def open_l100(request: Request) -> Simulated:
 
 
 SIMULATORS = {"sim": open_f407, "sim-stm32l100c": open_l100}
-
-
-def Twin(hardware: Hardware) -> Simulated:
-    return Simulated(hardware.name)
