@@ -18,7 +18,8 @@ static bool gives_nodes_of(const hbs_hash *hash, size_t n)
 bool hbs_set_is_sound(const hbs_set *set)
 {
     return (set->n == 16 || set->n == 24 || set->n == 32 || set->n == LARGEST_N) &&
-           gives_nodes_of(set->hash, set->n) && set->family->admits(set);
+           gives_nodes_of(set->hash, set->n) && set->family->admits != NULL &&
+           set->family->admits(set);
 }
 
 bool hbs_hash_is(const hbs_hash *hash, uint32_t empty_digest)

@@ -20,7 +20,8 @@ struct hbs_family {
     bool takes_context;
     uint8_t kind; /* an hbs_kind */
 #if !HBS_NAMED_SETS_ONLY
-    /* Whether a set that was filled in by hand is one of the family's. See its check.c. */
+    /* Whether a set that was filled in by hand is one of the family's. See its check.c.
+     * NULL: the family takes only named sets. */
     bool (*admits)(const hbs_set *set);
 #endif
 };

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/family.h"
 #include "hash/fused.h"
 #include "hbs/sets.h"
 
@@ -252,6 +253,20 @@ static void check_hashes(void)
     }
 }
 
+/* The key is empty, so a set that is taken gives HBS_BAD_KEY. */
+static void check_family_without_admits(void)
+{
+    hbs_family family = hbs_lms;
+    hbs_set lms = hbs_set_lms_sha256_h5_w1;
+    lms.family = &family;
+    CHECK(verify(&lms, NULL, 0, NULL, 0) == HBS_BAD_KEY);
+    family.admits = NULL;
+    CHECK(verify(&lms, NULL, 0, NULL, 0) == HBS_BAD_ARGUMENT);
+    check_all_is_refused(&(hbs_signer){.set = &lms, .signing = &hbs_lms_signing});
+    lms.named = &lms;
+    CHECK(verify(&lms, NULL, 0, NULL, 0) == HBS_BAD_KEY);
+}
+
 /* With the number of one of `signers`, sweeps it. With no argument, makes the other checks. */
 int main(int argc, char **argv)
 {
@@ -259,6 +274,7 @@ int main(int argc, char **argv)
         check_stores();
         check_verifiers();
         check_hashes();
+        check_family_without_admits();
         return 0;
     }
     signer = signers[atoi(argv[1])];

@@ -103,7 +103,7 @@ def test_every_value_of_every_member(name, misused):
     assert found == {member: list(values) for member, values in TAKEN[name].items()}
 
 
-def test_half_a_store_a_broken_hash_and_a_verifier_that_never_began(misused):
+def test_half_a_store_a_broken_hash_an_unbegun_verifier_and_a_family_without_admits(misused):
     assert misused() == ""
 
 
