@@ -1,6 +1,5 @@
 #include "core/check.h"
 
-#include "core/room.h"
 #include "hash/bytes.h"
 
 #if !HBS_NAMED_SETS_ONLY

@@ -61,8 +61,8 @@ extern const hbs_set HBS_ONLY_SET;
 #endif
 
 /* Whether the set is sound, and fits the buffers that every call has. Whatever makes an hbs_tree
- * asks core/room.h as well. The size of a hash's state is checked even in a generated set, because
- * whoever adds a hash tells it to the catalog. */
+ * asks hbs_tree_has_room too. The size of a hash's state is checked even in a generated set,
+ * because whoever adds a hash tells it to the catalog. */
 static inline bool hbs_set_is_valid(const hbs_set *set)
 {
 #if defined(HBS_ONLY_SET)

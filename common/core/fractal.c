@@ -1,17 +1,17 @@
 /* Fractal traversal (after Jakobsson, Leighton, Micali and Szydlo, CT-RSA 2003), updated in place.
  *
  * The tree is cut into tiers five levels high. Each tier keeps one row: the 32 lowest nodes of its
- * subtree above the leaf at hand. Right siblings are hashed up from those rows. Left siblings are
- * what tree hashing over the used leaves has waiting. So a row's entry is dead once the leaf has
- * passed it, and its place goes to the same entry of the tier's next subtree, which each step
+ * subtree above the leaf at hand. Right siblings are hashed up from those rows. The left siblings
+ * on the path are the nodes on the treehash stack. So a row's entry is not needed once the leaf has
+ * passed it, and is overwritten by the same entry of the tier's next subtree, which each step
  * builds by one leaf. At the end of a tree, the next subtree is the next tree's first.
  *
  * A step costs one leaf for each tier that has a next subtree: none for a single tree of height 5,
  * one for height 10, and four for height 25, where BDS takes about half as many as the tree is
  * high. The state depends on the leaf alone, so it can be rebuilt anywhere.
  *
- * State: a waiting left node for each height; then for each tier, its row, and a waiting node for
- * each height below it, towards the entry being built. */
+ * State: the treehash stack, with a node for each height; then for each tier, its row, and the
+ * treehash stack of the entry that is being built. */
 #include "core/traversal.h"
 #include "hash/bytes.h"
 
@@ -55,13 +55,13 @@ static uint8_t *node_at(const hbs_level *level, size_t position)
     return level->nodes + position * level->signer->set->n;
 }
 
-/* The place of the index-th node of the row's height, whichever subtree that is in. */
+/* Where the index-th node of the row's height is kept, whichever subtree it is in. */
 static uint8_t *row_entry(const hbs_level *level, const tier *t, uint32_t index)
 {
     return node_at(level, t->row_at + (index & (row_length(t) - 1)));
 }
 
-static size_t waiting_at(const tier *t)
+static size_t stack_position(const tier *t)
 {
     return t->row_at + row_length(t);
 }
@@ -85,9 +85,9 @@ static size_t state_bytes(const hbs_set *set, uint32_t level)
     return t.row_at * set->n;
 }
 
-/* What hbs_push_node would have waiting below top, just before the given leaf. */
-static void build_waiting(hbs_level *level, size_t stack_at, uint64_t number, uint32_t leaf,
-                          uint32_t top)
+/* The treehash stack below the height top, as it is just before the given leaf. */
+static void build_stack(hbs_level *level, size_t stack_at, uint64_t number, uint32_t leaf,
+                        uint32_t top)
 {
     for (uint32_t height = 0; height < top; height++) {
         if (((leaf >> height) & 1) != 0) {
@@ -109,14 +109,14 @@ static void build_row(hbs_level *level, const tier *t, uint64_t number, uint32_t
 static void build(hbs_level *level)
 {
     uint32_t height = height_of(level);
-    build_waiting(level, 0, level->number, level->leaf, height);
+    build_stack(level, 0, level->number, level->leaf, height);
     for (tier t = lowest_tier(height); t.low < height; t = next_tier(height, &t)) {
         uint32_t mask = row_length(&t) - 1, own = level->leaf >> t.low, leaf = 0;
         uint64_t number = 0;
         build_row(level, &t, level->number, t.low == 0 ? own : own + 1, (own | mask) + 1);
         if (look_ahead(level, &t, &number, &leaf)) {
             build_row(level, &t, number, (leaf >> t.low) & ~mask, leaf >> t.low);
-            build_waiting(level, waiting_at(&t), number, leaf, t.low);
+            build_stack(level, stack_position(&t), number, leaf, t.low);
         }
     }
 }
@@ -137,7 +137,8 @@ static void advance(hbs_level *level)
         if (look_ahead(level, &t, &number, &leaf)) {
             hbs_secret_tree *tree = hbs_level_select(level, number);
             hbs_secret_leaf(tree, leaf, node);
-            if (hbs_push_node(&tree->tree, node_at(level, waiting_at(&t)), node, leaf, 0, t.low)) {
+            if (hbs_push_node(&tree->tree, node_at(level, stack_position(&t)), node, leaf, 0,
+                              t.low)) {
                 hbs_copy(row_entry(level, &t, leaf >> t.low), node, n);
             }
         }

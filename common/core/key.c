@@ -37,7 +37,7 @@ static void store_checksum(uint8_t out[HBS_CHECKSUM_BYTES], const checksum *chec
 }
 
 /* The parameters go in first, so that a key of one set is damaged in the eyes of every other. */
-static void checksum_core(const hbs_key *key, uint8_t out[HBS_CHECKSUM_BYTES])
+static void checksum_essential(const hbs_key *key, uint8_t out[HBS_CHECKSUM_BYTES])
 {
     const hbs_set *set = key->signer->set;
     checksum check = {1, 0};
@@ -45,7 +45,7 @@ static void checksum_core(const hbs_key *key, uint8_t out[HBS_CHECKSUM_BYTES])
     add_word(&check, (uint32_t)set->levels << 8 | set->n);
     add_bytes(&check, set->height, sizeof set->height);
     add_bytes(&check, set->w, sizeof set->w);
-    add_bytes(&check, key->core, (size_t)(key->state - key->core) - HBS_CHECKSUM_BYTES);
+    add_bytes(&check, key->essential, (size_t)(key->state - key->essential) - HBS_CHECKSUM_BYTES);
     store_checksum(out, &check);
     hbs_wipe(&check, sizeof check);
 }
@@ -59,9 +59,9 @@ static void checksum_state(const hbs_key *key, uint8_t out[HBS_CHECKSUM_BYTES])
     store_checksum(out, &check);
 }
 
-void hbs_key_seal_core(const hbs_key *key)
+void hbs_key_seal_essential(const hbs_key *key)
 {
-    checksum_core(key, key->state - HBS_CHECKSUM_BYTES);
+    checksum_essential(key, key->state - HBS_CHECKSUM_BYTES);
 }
 
 void hbs_key_seal_state(const hbs_key *key)
@@ -95,14 +95,14 @@ static uint64_t capacity(const hbs_set *set)
 hbs_key hbs_key_view(const hbs_signer *signer, const uint8_t *secret_key)
 {
     hbs_sizes sizes = hbs_sizes_of(signer);
-    uint8_t *core = (uint8_t *)secret_key; /* a caller with a constant key only reads the view */
-    size_t core_bytes = hbs_core_bytes(&sizes);
+    uint8_t *essential = (uint8_t *)secret_key; /* a view of a constant key is only read */
+    size_t essential_bytes = hbs_essential_bytes(&sizes);
     return (hbs_key){.signer = signer,
-                     .core = core,
-                     .seed = core + HBS_KEY_HEADER_BYTES,
-                     .public_key = core + HBS_KEY_HEADER_BYTES + sizes.seed,
-                     .state = core + core_bytes,
-                     .state_bytes = sizes.secret_key - core_bytes - HBS_CHECKSUM_BYTES};
+                     .essential = essential,
+                     .seed = essential + HBS_KEY_HEADER_BYTES,
+                     .public_key = essential + HBS_KEY_HEADER_BYTES + sizes.seed,
+                     .state = essential + essential_bytes,
+                     .state_bytes = sizes.secret_key - essential_bytes - HBS_CHECKSUM_BYTES};
 }
 
 static size_t seed_bytes(const hbs_key *key)
@@ -112,27 +112,27 @@ static size_t seed_bytes(const hbs_key *key)
 
 static void write_range(const hbs_key *key, uint64_t first, uint64_t end)
 {
-    hbs_store_be64(key->core + FIRST_AT, first);
-    hbs_store_be64(key->core + END_AT, end);
+    hbs_store_be64(key->essential + FIRST_AT, first);
+    hbs_store_be64(key->essential + END_AT, end);
 }
 
 void hbs_key_create(const hbs_key *key, const uint8_t *seed)
 {
-    hbs_store_be32(key->core, FORMAT_TAG);
+    hbs_store_be32(key->essential, FORMAT_TAG);
     write_range(key, 0, capacity(key->signer->set));
-    hbs_copy(key->core + HBS_KEY_HEADER_BYTES, seed, seed_bytes(key));
+    hbs_copy(key->essential + HBS_KEY_HEADER_BYTES, seed, seed_bytes(key));
     hbs_zero(key->state, key->state_bytes);
 }
 
 static hbs_status read_range(const hbs_key *key, uint64_t *first, uint64_t *end)
 {
     uint8_t expected[HBS_CHECKSUM_BYTES];
-    checksum_core(key, expected);
+    checksum_essential(key, expected);
     bool intact = hbs_equal(expected, key->state - HBS_CHECKSUM_BYTES, sizeof expected);
     hbs_wipe(expected, sizeof expected); /* a sum of the seed's words */
-    uint64_t stored_first = hbs_load_be64(key->core + FIRST_AT);
-    uint64_t stored_end = hbs_load_be64(key->core + END_AT);
-    if (!intact || hbs_load_be32(key->core) != FORMAT_TAG ||
+    uint64_t stored_first = hbs_load_be64(key->essential + FIRST_AT);
+    uint64_t stored_end = hbs_load_be64(key->essential + END_AT);
+    if (!intact || hbs_load_be32(key->essential) != FORMAT_TAG ||
         stored_end > capacity(key->signer->set)) {
         return HBS_BAD_KEY;
     }
@@ -195,7 +195,7 @@ static hbs_status move_range(const hbs_key *key, uint64_t first, uint64_t end, u
         store->next = first;
     }
     write_range(key, first, end);
-    hbs_key_seal_core(key);
+    hbs_key_seal_essential(key);
     return HBS_OK;
 }
 
@@ -261,10 +261,10 @@ hbs_status hbs_key_narrow(const hbs_signer *signer, uint8_t *secret_key, uint64_
 size_t hbs_key_core_bytes(const hbs_signer *signer)
 {
     hbs_sizes sizes = hbs_sizes_of(signer);
-    return takes_stateful_keys(signer) ? hbs_core_bytes(&sizes) : sizes.secret_key;
+    return takes_stateful_keys(signer) ? hbs_essential_bytes(&sizes) : sizes.secret_key;
 }
 
-/* Checks a key's core. That needs no store. */
+/* Checks a key's essential part. That needs no store. */
 static hbs_status view_intact(hbs_key *key, const hbs_signer *signer, const uint8_t *secret_key)
 {
     uint64_t first = 0, end = 0;

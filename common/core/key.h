@@ -1,6 +1,6 @@
 /* The secret key of a stateful family, and the rule that guards its index.
- * docs/reference/library.md gives the format: a core that cannot be computed again, then traversal
- * state that can. */
+ * docs/reference/library.md gives the format: the essential part, which cannot be computed again,
+ * and then traversal state, which can. */
 #ifndef HBS_KEY_H
 #define HBS_KEY_H
 
@@ -12,14 +12,14 @@
 /* A view of a secret key's bytes. */
 typedef struct {
     const hbs_signer *signer;
-    uint8_t *core;
+    uint8_t *essential;
     const uint8_t *seed;
     uint8_t *public_key;
     uint8_t *state;
     size_t state_bytes; /* without its checksum */
 } hbs_key;
 
-static inline size_t hbs_core_bytes(const hbs_sizes *sizes)
+static inline size_t hbs_essential_bytes(const hbs_sizes *sizes)
 {
     return HBS_KEY_HEADER_BYTES + sizes->seed + sizes->public_key + HBS_CHECKSUM_BYTES;
 }
@@ -30,10 +30,10 @@ uint32_t hbs_height_from(const hbs_set *set, uint32_t level);
 hbs_key hbs_key_view(const hbs_signer *signer, const uint8_t *secret_key);
 
 /* Starts a key with every index unused and no traversal state. The caller writes the public key,
- * and seals the core and the state. */
+ * and seals the essential part and the state. */
 void hbs_key_create(const hbs_key *key, const uint8_t *seed);
 
-void hbs_key_seal_core(const hbs_key *key);
+void hbs_key_seal_essential(const hbs_key *key);
 void hbs_key_seal_state(const hbs_key *key);
 bool hbs_key_state_is_intact(const hbs_key *key);
 

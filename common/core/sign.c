@@ -1,7 +1,6 @@
 /* The entry points of key generation and signing. */
 #include "hbs/sign.h"
 
-#include "core/room.h"
 #include "core/stateful.h"
 #include "hash/bytes.h"
 
@@ -80,8 +79,8 @@ HBS_NOINLINE static hbs_status check(const hbs_signer *signer, uint8_t *secret_k
         return status;
     }
     if (signer->signing->stateful != NULL) { /* the traversal state may be the cause: drop it */
-        size_t core = hbs_core_bytes(&sizes);
-        hbs_zero(secret_key + core, sizes.secret_key - core);
+        size_t essential = hbs_essential_bytes(&sizes);
+        hbs_zero(secret_key + essential, sizes.secret_key - essential);
     }
     return HBS_CHECK_FAILED;
 }

@@ -1,9 +1,9 @@
 /* A key's traversal state has a record for each level, top first:
  *
- *   8 bytes   1 + the number of the leaf that it is ready for, counted through all the level's
- *             trees; 0 if it is not built
- *   nodes     the traversal's
- *   link      for the tree below, if there is one
+ *   8 bytes       1 + the number of the leaf that it is ready for, counted through all the level's
+ *                 trees; 0 if it is not built
+ *   nodes         the traversal's
+ *   signed root   of the tree below, if there is one
  */
 #include "core/stateful.h"
 
@@ -28,28 +28,28 @@ static size_t record_at(const hbs_signer *signer, uint32_t level)
     size_t at = 0;
     for (uint32_t above = 0; above < level; above++) {
         at += POSITION_BYTES + family->traversal->state_bytes(signer->set, above);
-        at += above + 1 < signer->set->levels ? family->link_bytes(signer->set, above) : 0;
+        at += above + 1 < signer->set->levels ? family->signed_root_bytes(signer->set, above) : 0;
     }
     return at;
 }
 
-static uint8_t *link_of(const hbs_key *key, uint32_t level)
+static uint8_t *signed_root_of(const hbs_key *key, uint32_t level)
 {
     const hbs_signer *signer = key->signer;
     return key->state + record_at(signer, level + 1) -
-           family_of(signer)->link_bytes(signer->set, level);
+           family_of(signer)->signed_root_bytes(signer->set, level);
 }
 
-void hbs_write_kept_link(const hbs_key *key, uint32_t level, hbs_writer *out)
+void hbs_write_kept_signed_root(const hbs_key *key, uint32_t level, hbs_writer *out)
 {
-    hbs_write(out, link_of(key, level),
-              family_of(key->signer)->link_bytes(key->signer->set, level));
+    hbs_write(out, signed_root_of(key, level),
+              family_of(key->signer)->signed_root_bytes(key->signer->set, level));
 }
 
 hbs_sizes hbs_stateful_sizes(const hbs_signer *signer, hbs_sizes sizes)
 {
     sizes.secret_key =
-        hbs_core_bytes(&sizes) + record_at(signer, signer->set->levels) + HBS_CHECKSUM_BYTES;
+        hbs_essential_bytes(&sizes) + record_at(signer, signer->set->levels) + HBS_CHECKSUM_BYTES;
     return sizes;
 }
 
@@ -106,17 +106,16 @@ static bool seek_level(hbs_level *level, const hbs_key *key, uint32_t number, ui
     return stored == 0 || have >> height != want >> height;
 }
 
-/* Has the level above sign the root of the tree at hand. Everything that goes into the link derives
- * from the seed and the position, so a one-time key that is asked again signs the same bytes. */
-static void link_to_parent(hbs_level *level, const hbs_key *key, uint64_t index,
-                           const uint8_t *root)
+/* Signs the root of the tree at hand with the level above. The whole signature derives from the
+ * seed and the position, so a one-time key that is asked again signs the same bytes. */
+static void sign_root(hbs_level *level, const hbs_key *key, uint64_t index, const uint8_t *root)
 {
     uint32_t child = level->level;
     uint64_t child_number = level->number;
-    hbs_memory_sink link = hbs_sink_to(link_of(key, child - 1));
-    hbs_writer out = {&link.sink, HBS_OK};
+    hbs_memory_sink kept = hbs_sink_to(signed_root_of(key, child - 1));
+    hbs_writer out = {&kept.sink, HBS_OK};
     enter(level, key, child - 1, index);
-    family_of(key->signer)->write_link(level, child_number, root, &out);
+    family_of(key->signer)->write_signed_root(level, child_number, root, &out);
     enter(level, key, child, index);
 }
 
@@ -138,7 +137,7 @@ static hbs_status seek(hbs_level *level, const hbs_key *key, uint32_t first, uin
         }
         family_of(key->signer)->traversal->root(level, root);
         if (number > 0) {
-            link_to_parent(level, key, index, root);
+            sign_root(level, key, index, root);
         } else if (!is_own_root(key, root)) {
             return HBS_BAD_KEY; /* the state stays unsealed, and so counts as damaged */
         }
@@ -159,7 +158,7 @@ hbs_status hbs_stateful_keygen(const hbs_signer *signer, uint8_t *public_key, ui
     seek_level(&level, &key, 0, 0);
     family->traversal->root(&level, root);
     family->write_public_key(signer->set, key.seed, root, key.public_key);
-    hbs_key_seal_core(&key);
+    hbs_key_seal_essential(&key);
     hbs_status status = seek(&level, &key, family->builds_all_levels ? 1 : signer->set->levels, 0);
     hbs_copy(public_key, key.public_key, hbs_sizes_of(signer).public_key);
     hbs_wipe(&level, sizeof level);

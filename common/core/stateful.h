@@ -14,11 +14,12 @@ struct hbs_stateful {
                  uint64_t number);
     void (*write_public_key)(const hbs_set *set, const uint8_t *seed, const uint8_t *root,
                              uint8_t *out);
-    /* A link is the part of a signature by which a tree vouches for one below it. It is made once
-     * and kept in the secret key. level is the parent's. */
-    size_t (*link_bytes)(const hbs_set *set, uint32_t level);
-    void (*write_link)(hbs_level *parent, uint64_t child_number, const uint8_t *child_root,
-                       hbs_writer *out);
+    /* A tree's signature on the root of one below it: the signed public key of RFC 8554, or the
+     * reduced signature of RFC 8391. It is made once and kept in the secret key. level is the
+     * parent's. */
+    size_t (*signed_root_bytes)(const hbs_set *set, uint32_t level);
+    void (*write_signed_root)(hbs_level *parent, uint64_t child_number, const uint8_t *child_root,
+                              hbs_writer *out);
     /* Writes the whole signature, and nothing before the message has been read. */
     HBS_MUST_USE hbs_status (*write_signature)(const hbs_key *key, hbs_level *bottom,
                                                uint64_t index, hbs_source *message,
@@ -31,8 +32,8 @@ struct hbs_stateful {
 /* Writes the authentication path of the leaf at hand. */
 void hbs_level_write_path(hbs_level *level, hbs_writer *out);
 
-/* Writes the link that the given level has made for the one below. */
-void hbs_write_kept_link(const hbs_key *key, uint32_t level, hbs_writer *out);
+/* Writes the given level's signature on the root below it. */
+void hbs_write_kept_signed_root(const hbs_key *key, uint32_t level, hbs_writer *out);
 
 /* The members of a stateful family's hbs_signing. sizes gives all but the secret key's. */
 hbs_sizes hbs_stateful_sizes(const hbs_signer *signer, hbs_sizes sizes);

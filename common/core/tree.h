@@ -29,9 +29,9 @@ struct hbs_tree {
 #endif
 };
 
-/* Outside leaf, tree->place holds the type and leaf that the tree's own nodes are hashed with. */
+/* Except while leaf runs, the ADRS in tree->place is that of the tree's own nodes. */
 struct hbs_suite {
-    /* Called once tree->place names a new tree. May be NULL. */
+    /* Called once the ADRS in tree->place names a new tree. May be NULL. */
     void (*open)(hbs_tree *tree);
     /* The portable twin of hbs_fused's chain. */
     void (*chain)(const hbs_tree *tree, uint8_t *value, uint32_t chain, uint32_t first,
@@ -172,9 +172,9 @@ static inline void hbs_join(const hbs_tree *tree, uint8_t *node, const uint8_t *
                       index >> 1);
 }
 
-/* Tree hashing from left to right. stack holds at most one waiting node of each height from low to
- * top - 1, in that order. Adds the index-th node of height low, and returns true if that completes
- * a node of height top, which is then in node. */
+/* One step of treehash. stack holds at most one left node of each height from low to top - 1, in
+ * that order. Adds the index-th node of height low, and returns true if that completes a node of
+ * height top, which is then in node. */
 bool hbs_push_node(const hbs_tree *tree, uint8_t *stack, uint8_t *node, uint32_t index,
                    uint32_t low, uint32_t top);
 
@@ -192,5 +192,19 @@ HBS_MUST_USE hbs_status hbs_root_from_path(const hbs_tree *tree, uint32_t leaf, 
 HBS_MUST_USE hbs_status hbs_root_from_hypertree(hbs_tree *tree, uint32_t leaf,
                                                 uint8_t node[HBS_DIGITS_BYTES],
                                                 hbs_source *signature);
+
+/* A tree's buffers are whole 64-bit words. */
+#define HBS_ROOM_OF(bytes) ((size_t)(bytes) / 8 * 8)
+
+/* Whether a set fits the buffers that hbs/limits.h gives an hbs_tree. suite may be NULL, for a set
+ * that has none or whose suite caches nothing. */
+static inline bool hbs_tree_has_room(const hbs_set *set, const hbs_suite *suite)
+{
+    if (set->fused != NULL && set->fused->prepared_bytes > HBS_ROOM_OF(HBS_MAX_PREPARED_BYTES)) {
+        return false;
+    }
+    return suite == NULL || suite->prefix_bytes == NULL ||
+           suite->prefix_bytes(set) <= HBS_ROOM_OF(HBS_MAX_PREFIX_BYTES);
+}
 
 #endif

@@ -1,6 +1,5 @@
+/* Multiples of the base point by secret scalars. */
 #include "ecdsa/secret.h"
-
-#include "ecdsa/base.h"
 
 #include <stddef.h>
 

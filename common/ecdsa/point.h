@@ -54,4 +54,8 @@ void hbs_p256_comb_prepare(p256_comb_scalar *out, const p256_number *scalar);
 
 p256_comb_digit hbs_p256_comb_digit(const p256_comb_scalar *scalar, unsigned column);
 
+/* The coordinates of scalar * G as plain numbers, for 0 < scalar < n. No branch or address depends
+ * on the scalar. */
+void hbs_p256_base_multiple(p256_number *x, p256_number *y, const p256_number *scalar);
+
 #endif

@@ -2,9 +2,9 @@
  * and say nothing about a value that is used. */
 #include "ecdsa/secret.h"
 
-#include "ecdsa/base.h"
 #include "ecdsa/ecdsa.h"
 #include "ecdsa/nonce.h"
+#include "ecdsa/point.h"
 #include "hash/bytes.h"
 
 /* The scalar, then the public key. */

@@ -16,13 +16,8 @@ static const word constants[] = {
     0x452821e6, 0x38d01377, 0xbe5466cf, 0x34e90c6c, 0xc0ac29b7, 0xc97c50dd, 0x3f84d5b5, 0xb5470917,
 };
 
-static inline word load_word(const uint8_t in[sizeof(word)])
-{
-    return hbs_load_be32(in);
-}
-
+#define HASH hbs_blake256
+#define LOAD_WORD hbs_load_be32
 #define INITIAL hbs_sha256_initial
 #define COMPRESS hbs_kernel_blake256_compress
 #include "hash/blake_body.h"
-
-const hbs_hash hbs_blake256 = BLAKE_HASH;

@@ -18,13 +18,8 @@ static const word constants[] = {
     0xba7c9045f12c7f99, 0x24a19947b3916cf7, 0x0801f2e2858efc16, 0x636920d871574e69,
 };
 
-static inline word load_word(const uint8_t in[sizeof(word)])
-{
-    return hbs_load_be64(in);
-}
-
+#define HASH hbs_blake512
+#define LOAD_WORD hbs_load_be64
 #define INITIAL hbs_sha512_initial
 #define COMPRESS hbs_kernel_blake512_compress
 #include "hash/blake_body.h"
-
-const hbs_hash hbs_blake512 = BLAKE_HASH;

@@ -1,12 +1,9 @@
 /* BLAKE (Aumasson, Henzen, Meier and Phan, version 1.3), for either size of word.
  *
- * The includer defines the type `word`, ROUNDS, `rotations`, `constants`, `load_word`, and INITIAL
- * and COMPRESS: the names of the initial value and of the compression function. */
-#ifndef HBS_BLAKE_BODY_H
-#define HBS_BLAKE_BODY_H
-
+ * The includer defines the type `word`, ROUNDS, `rotations`, `constants`, LOAD_WORD, and HASH,
+ * INITIAL and COMPRESS: the names of the hbs_hash, the initial value and the compression function.
+ */
 #include "hash/blake.h"
-#include "hash/bytes.h"
 
 enum {
     CHAIN_WORDS = 8,
@@ -71,7 +68,7 @@ HBS_NOINLINE static void COMPRESS(blake_state *state, uint64_t counted)
     const word low = (word)bits;
     const word high = sizeof(word) < sizeof bits ? (word)(bits >> 32U) : 0;
     for (size_t i = 0; i < BLOCK_WORDS; i++) {
-        message[i] = load_word(state->block + i * sizeof(word));
+        message[i] = LOAD_WORD(state->block + i * sizeof(word));
     }
     hbs_copy(v, state->chain, sizeof state->chain);
     hbs_copy(v + CHAIN_WORDS, constants, sizeof state->chain);
@@ -134,7 +131,5 @@ static void hbs_kernel_blake_finish(void *opaque, uint8_t *out, size_t length)
     }
 }
 
-#define BLAKE_HASH \
-    {hbs_kernel_blake_init, hbs_kernel_blake_absorb, hbs_kernel_blake_finish, sizeof(blake_state)}
-
-#endif
+const hbs_hash HASH = {hbs_kernel_blake_init, hbs_kernel_blake_absorb, hbs_kernel_blake_finish,
+                       sizeof(blake_state)};

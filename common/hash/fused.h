@@ -9,7 +9,8 @@
 
 #include "hbs/set.h"
 
-/* Where in a key a hash call happens: what its address or prefix is made of. */
+/* The public seed and the ADRS of a hash call (RFC 8391, section 2.5; FIPS 205, section 4.2), but
+ * for the last words, which are passed as arguments. LMS has I and q instead. */
 typedef struct {
     const uint8_t *seed; /* LMS: I. XMSS: SEED. SLH-DSA: PK.seed. Any alignment */
     void *prepared;      /* HBS_MAX_PREPARED_BYTES for the kernel's own use, aligned to 8 */
@@ -19,6 +20,15 @@ typedef struct {
     uint32_t type;
     uint32_t leaf; /* LMS: q. Otherwise the address's word 4 */
 } hbs_place;
+
+/* What tells XMSS's keyed functions apart (RFC 8391, section 5.1; SP 800-208, section 5). */
+typedef enum {
+    XMSS_F = 0,
+    XMSS_H = 1,
+    XMSS_H_MSG = 2,
+    XMSS_PRF = 3,
+    XMSS_PRF_KEYGEN = 4
+} xmss_function;
 
 /* Where a one-time key's chains start: at the secrets, or at a signature's values. */
 typedef struct hbs_tree hbs_tree; /* begins with its hbs_place */

@@ -109,13 +109,13 @@ static void write_lms_signature(hbs_level *level, hashed_message *message, hbs_w
     hbs_level_write_path(level, out);
 }
 
-static size_t link_bytes(const hbs_set *set, uint32_t level)
+static size_t signed_root_bytes(const hbs_set *set, uint32_t level)
 {
     return lms_signature_bytes(set, level) + LMS_KEY_ROOT_AT + set->n;
 }
 
-static void write_link(hbs_level *parent, uint64_t child_number, const uint8_t *child_root,
-                       hbs_writer *out)
+static void write_signed_root(hbs_level *parent, uint64_t child_number, const uint8_t *child_root,
+                              hbs_writer *out)
 {
     const hbs_set *set = parent->signer->set;
     uint8_t id[LMS_I_BYTES], child[LMS_KEY_ROOT_AT + HBS_MAX_N];
@@ -140,7 +140,7 @@ static hbs_status write_signature(const hbs_key *key, hbs_level *bottom, uint64_
     }
     hbs_write_be32(out, bottom->level);
     for (uint32_t level = 0; level < bottom->level; level++) {
-        hbs_write_kept_link(key, level, out);
+        hbs_write_kept_signed_root(key, level, out);
     }
     write_lms_signature(bottom, &hashed, out);
     return HBS_OK;
@@ -154,7 +154,7 @@ static hbs_sizes sizes(const hbs_signer *signer)
                             HSS_SIGNATURE_HEADER_BYTES + lms_signature_bytes(set, set->levels - 1U),
                         .seed = (size_t)set->n + LMS_I_BYTES};
     for (uint32_t level = 0; level + 1 < set->levels; level++) {
-        result.signature += link_bytes(set, level);
+        result.signature += signed_root_bytes(set, level);
     }
     return hbs_stateful_sizes(signer, result);
 }
@@ -163,8 +163,8 @@ static const hbs_stateful lms = {.traversal = &hbs_fractal_traversal,
                                  .suite = &hbs_lms_suite,
                                  .open = open_tree,
                                  .write_public_key = write_public_key,
-                                 .link_bytes = link_bytes,
-                                 .write_link = write_link,
+                                 .signed_root_bytes = signed_root_bytes,
+                                 .write_signed_root = write_signed_root,
                                  .write_signature = write_signature};
 
 const hbs_signing hbs_lms_signing = {

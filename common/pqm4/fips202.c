@@ -5,14 +5,13 @@
 #include "pqm4/profile.h"
 
 enum {
-    SUFFIX_CSHAKE = 0x04, /* SP 800-185, section 3.3, with the padding's first bit */
-    LAST_BIT = 0x80       /* FIPS 202, section 5.1 */
+    SUFFIX_CSHAKE = 0x04 /* SP 800-185, section 3.3, with the padding's first bit */
 };
 
 /* These three work on a bare state, which has no room for a position. */
 static void absorb_whole(void *state, const uint8_t *in, size_t length, size_t rate, uint8_t suffix)
 {
-    static const uint8_t last_bit = LAST_BIT;
+    static const uint8_t last_bit = HBS_SPONGE_LAST_BIT;
     for (; length >= rate; length -= rate, in += rate) {
         hbs_keccak1600_xor(state, in, 0, rate);
         hbs_kernel_keccak1600_permute(state);

@@ -63,7 +63,7 @@ void hbs_slh_digest_finish(const hbs_set *set, void *state, const uint8_t *rando
 /* The leaf that the digest picks in the i-th FORS tree, numbered through all of them. */
 uint32_t hbs_slh_fors_leaf(const hbs_set *set, const slh_digest *digest, uint32_t i);
 
-/* Starts T_k in tree->work, and leaves the tree's place in the FORS key of the given leaf. */
+/* Starts T_k in tree->work, and sets ADRS to the FORS trees of the given leaf. */
 void hbs_slh_fors_start(hbs_tree *tree, uint32_t leaf);
 
 static inline void slh_enter_tree(hbs_tree *tree)

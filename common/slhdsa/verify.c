@@ -1,6 +1,5 @@
 /* SLH-DSA verification: FIPS 205, algorithms 17, 20, 24 and 25. verifier->kept holds R. */
 #include "core/family.h"
-#include "core/room.h"
 #include "hash/bytes.h"
 #include "slhdsa/slhdsa.h"
 

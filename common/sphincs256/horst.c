@@ -3,7 +3,7 @@
  * So it is seen as three storeys: twigs, boughs and the crown. One pass over all leaves sends the
  * crown's nodes and keeps the paths through the boughs. Then the twig of each revealed leaf is
  * grown again, which adds a sixteenth to the tree's cost, and needs no help from the receiver. */
-#include "sphincs256/horst.h"
+#include "sphincs256/sign.h"
 
 enum {
     BOUGH_HEIGHT = 3, /* a level more takes 1 KB of stack, and halves the repeated work */
@@ -21,9 +21,9 @@ typedef struct {
 static void grow_twig(const horst_key *key, uint32_t twig, const uint16_t *wanted,
                       sphincs_node *path, sphincs_node *root)
 {
-    sphincs_node waiting[TWIG_HEIGHT];
+    sphincs_node stack[TWIG_HEIGHT];
     const sphincs_tree tree = {.masks = key->masks,
-                               .waiting = waiting,
+                               .stack = stack,
                                .height = TWIG_HEIGHT,
                                .wanted_count = wanted != NULL,
                                .wanted = wanted,
@@ -38,15 +38,15 @@ static void send_crown(const horst_key *key, const uint16_t revealed[HORST_REVEA
                        sphincs_node *bough_paths, hbs_writer *out, sphincs_node *root)
 {
     uint16_t twigs[HORST_REVEALED];
-    sphincs_node waiting[BOUGH_HEIGHT + HORST_CROWN_HEIGHT];
+    sphincs_node stack[BOUGH_HEIGHT + HORST_CROWN_HEIGHT];
     const sphincs_tree boughs = {.masks = sphincs_masks_at(key->masks, TWIG_HEIGHT),
-                                 .waiting = waiting,
+                                 .stack = stack,
                                  .height = BOUGH_HEIGHT,
                                  .wanted_count = HORST_REVEALED,
                                  .wanted = twigs,
                                  .paths = bough_paths};
     const sphincs_tree crown = {.masks = sphincs_masks_at(key->masks, HORST_PATH_HEIGHT),
-                                .waiting = waiting + BOUGH_HEIGHT,
+                                .stack = stack + BOUGH_HEIGHT,
                                 .height = HORST_CROWN_HEIGHT};
     for (size_t i = 0; i < HORST_REVEALED; i++) {
         twigs[i] = revealed[i] / TWIG_LEAVES;
@@ -58,7 +58,7 @@ static void send_crown(const horst_key *key, const uint16_t revealed[HORST_REVEA
             hbs_sphincs256_grow(&crown, twig >> BOUGH_HEIGHT, root);
         }
     }
-    hbs_wipe(waiting, sizeof waiting);
+    hbs_wipe(stack, sizeof stack);
 }
 
 static void send_leaf(const horst_key *key, uint16_t leaf,

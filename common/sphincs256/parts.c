@@ -17,26 +17,26 @@ bool hbs_sphincs256_grow(const sphincs_tree *tree, uint32_t index, sphincs_node 
     for (uint32_t level = 0; level < tree->height; level++, index /= 2) {
         collect(tree, level, index, node);
         if (index % 2 == 0) {
-            tree->waiting[level] = *node;
+            tree->stack[level] = *node;
             return false;
         }
-        hbs_kernel_sphincs256_node(node->bytes, tree->waiting[level].bytes, node->bytes,
+        hbs_kernel_sphincs256_node(node->bytes, tree->stack[level].bytes, node->bytes,
                                    sphincs_masks_at(tree->masks, level));
     }
     return true;
 }
 
-/* A node with no sibling is lifted until it has one, so the last end joins what is waiting. */
-void hbs_sphincs256_add_chain_end(sphincs_node waiting[WOTS_TREE_HEIGHT], const uint8_t *masks,
+/* A node with no sibling is lifted until it has one, so the last end joins all of the stack. */
+void hbs_sphincs256_add_chain_end(sphincs_node stack[WOTS_TREE_HEIGHT], const uint8_t *masks,
                                   uint32_t chain, sphincs_node *node)
 {
     const bool last = chain == WOTS_CHAINS - 1;
     for (uint32_t level = 0; level < WOTS_TREE_HEIGHT; level++, chain /= 2) {
         if (chain % 2 == 1) {
-            hbs_kernel_sphincs256_node(node->bytes, waiting[level].bytes, node->bytes,
+            hbs_kernel_sphincs256_node(node->bytes, stack[level].bytes, node->bytes,
                                        sphincs_masks_at(masks, level));
         } else if (!last) {
-            waiting[level] = *node;
+            stack[level] = *node;
             return;
         }
     }

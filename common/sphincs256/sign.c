@@ -1,7 +1,7 @@
 /* SPHINCS-256 key generation and signing. The signature leaves in order, as it is made. */
+#include "sphincs256/sign.h"
 #include "hash/blake.h"
 #include "hash/bytes.h"
-#include "sphincs256/horst.h"
 
 /* A secret key is a seed for the one-time keys, the masks, and a key for the randomiser. */
 enum {
@@ -60,7 +60,7 @@ static void wots_leaf(const uint8_t *secret_key, uint64_t address, const sphincs
 {
     const uint8_t *masks = secret_key + MASKS_AT;
     uint8_t digits[WOTS_CHAINS] = {0};
-    sphincs_node waiting[WOTS_TREE_HEIGHT];
+    sphincs_node stack[WOTS_TREE_HEIGHT];
     sphincs_secrets secrets;
     if (out != NULL) {
         hbs_sphincs256_digits(digits, message);
@@ -73,7 +73,7 @@ static void wots_leaf(const uint8_t *secret_key, uint64_t address, const sphincs
             hbs_write(out, leaf->bytes, SPHINCS_N);
         }
         hbs_sphincs256_walk(leaf, masks, digits[chain], WOTS_STEPS);
-        hbs_sphincs256_add_chain_end(waiting, masks, chain, leaf);
+        hbs_sphincs256_add_chain_end(stack, masks, chain, leaf);
     }
     hbs_wipe(&secrets, sizeof secrets);
     hbs_wipe_scratch();
@@ -84,9 +84,9 @@ static void build_tree(const uint8_t *secret_key, uint64_t index, uint32_t layer
                        const sphincs_node *message, hbs_writer *out, built_tree *built)
 {
     const uint16_t signer = (uint16_t)sphincs_leaf_at(index, layer);
-    sphincs_node waiting[SPHINCS_TREE_HEIGHT];
+    sphincs_node stack[SPHINCS_TREE_HEIGHT];
     const sphincs_tree tree = {.masks = sphincs_masks_at(secret_key + MASKS_AT, WOTS_TREE_HEIGHT),
-                               .waiting = waiting,
+                               .stack = stack,
                                .height = SPHINCS_TREE_HEIGHT,
                                .wanted_count = 1,
                                .wanted = &signer,
@@ -96,7 +96,7 @@ static void build_tree(const uint8_t *secret_key, uint64_t index, uint32_t layer
                   leaf == signer ? out : NULL, &built->root);
         hbs_sphincs256_grow(&tree, leaf, &built->root);
     }
-    hbs_wipe(waiting, sizeof waiting);
+    hbs_wipe(stack, sizeof stack);
 }
 
 static hbs_status keygen(const hbs_signer *signer, uint8_t *public_key, uint8_t *secret_key,

@@ -41,8 +41,8 @@ typedef union {
 
 /* A tree, or a row of trees, that grows from left to right and keeps one node per level. */
 typedef struct {
-    const uint8_t *masks;  /* of its lowest level */
-    sphincs_node *waiting; /* height nodes */
+    const uint8_t *masks; /* of its lowest level */
+    sphincs_node *stack;  /* treehash's: height nodes */
     uint32_t height;
     /* Leaves whose authentication paths are collected, height nodes for each. */
     uint32_t wanted_count;
@@ -65,7 +65,7 @@ static inline uint32_t sphincs_leaf_at(uint64_t index, uint32_t layer)
 bool hbs_sphincs256_grow(const sphincs_tree *tree, uint32_t index, sphincs_node *node);
 
 /* Adds the end of the next chain to an L-tree. After the last, node is the L-tree's root. */
-void hbs_sphincs256_add_chain_end(sphincs_node waiting[WOTS_TREE_HEIGHT], const uint8_t *masks,
+void hbs_sphincs256_add_chain_end(sphincs_node stack[WOTS_TREE_HEIGHT], const uint8_t *masks,
                                   uint32_t chain, sphincs_node *node);
 
 /* Takes a value from step `from` of its chain to step `to`. */

@@ -35,9 +35,9 @@ static void horst_root(reader *signature, const uint8_t *masks,
                        const uint16_t revealed[HORST_REVEALED], sphincs_node *root)
 {
     sphincs_node path_ends[HORST_REVEALED];
-    sphincs_node waiting[HORST_CROWN_HEIGHT];
+    sphincs_node stack[HORST_CROWN_HEIGHT];
     const sphincs_tree crown = {.masks = sphincs_masks_at(masks, HORST_PATH_HEIGHT),
-                                .waiting = waiting,
+                                .stack = stack,
                                 .height = HORST_CROWN_HEIGHT};
     for (uint32_t index = 0; index < HORST_CROWN_NODES && read_node(signature, root); index++) {
         for (size_t i = 0; i < HORST_REVEALED; i++) {
@@ -61,11 +61,11 @@ static void horst_root(reader *signature, const uint8_t *masks,
 static void wots_leaf(reader *signature, const uint8_t *masks, sphincs_node *node)
 {
     uint8_t digits[WOTS_CHAINS];
-    sphincs_node waiting[WOTS_TREE_HEIGHT];
+    sphincs_node stack[WOTS_TREE_HEIGHT];
     hbs_sphincs256_digits(digits, node);
     for (uint32_t chain = 0; chain < WOTS_CHAINS && read_node(signature, node); chain++) {
         hbs_sphincs256_walk(node, masks, digits[chain], WOTS_STEPS);
-        hbs_sphincs256_add_chain_end(waiting, masks, chain, node);
+        hbs_sphincs256_add_chain_end(stack, masks, chain, node);
     }
 }
 

@@ -3,8 +3,8 @@
  *
  * The right nodes of the top K levels are retained. Each lower level has a treehash instance, which
  * computes its next right node; a step gives them half a leaf each. A step also adds one leaf to
- * the level's next tree. That tree's retained nodes take the places of this one's, each of which
- * has been used by the time that its successor is finished. */
+ * the level's next tree. That tree's retained nodes overwrite this one's, each of which has been
+ * used by the time that its successor is finished. */
 #include "hash/bytes.h"
 #include "xmss/sign.h"
 
@@ -210,20 +210,20 @@ static void update_an_instance(const layout *at, hbs_secret_tree *tree, uint32_t
 /* Steps 1 to 4: turns the path of a leaf into that of the next. */
 static void next_path(const layout *at, hbs_secret_tree *tree, uint32_t leaf)
 {
-    uint32_t turn = 0; /* the height of the leaf's lowest left ancestor */
-    while ((leaf >> turn) % 2 == 1) {
-        turn++;
+    uint32_t tau = 0; /* the height of the leaf's lowest left ancestor */
+    while ((leaf >> tau) % 2 == 1) {
+        tau++;
     }
-    if ((leaf >> (turn + 1)) % 2 == 0 && turn + 1 < at->height) {
-        hbs_copy(node_at(at, at->kept + turn), node_at(at, turn), at->n);
+    if ((leaf >> (tau + 1)) % 2 == 0 && tau + 1 < at->height) {
+        hbs_copy(node_at(at, at->kept + tau), node_at(at, tau), at->n);
     }
-    if (turn == 0) {
+    if (tau == 0) {
         hbs_secret_leaf(tree, leaf, node_at(at, 0));
         return;
     }
-    tree->tree.suite->node(&tree->tree, node_at(at, turn), node_at(at, turn - 1),
-                           node_at(at, at->kept + turn - 1), turn - 1, leaf >> turn);
-    for (uint32_t height = 0; height < turn; height++) {
+    tree->tree.suite->node(&tree->tree, node_at(at, tau), node_at(at, tau - 1),
+                           node_at(at, at->kept + tau - 1), tau - 1, leaf >> tau);
+    for (uint32_t height = 0; height < tau; height++) {
         if (height < at->instances) {
             hbs_copy(node_at(at, height), result_of(at, 0, height), at->n);
             set_leaves_done(at, height, 0);

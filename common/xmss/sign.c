@@ -80,7 +80,7 @@ void hbs_xmss_write_public_key(const hbs_set *set, const uint8_t *seed, const ui
     hbs_copy(out + XMSS_OID_BYTES + set->n, seed + 2 * (size_t)set->n, set->n);
 }
 
-size_t hbs_xmss_link_bytes(const hbs_set *set, uint32_t level)
+size_t hbs_xmss_signed_root_bytes(const hbs_set *set, uint32_t level)
 {
     (void)level;
     return (size_t)set->n * (hbs_chain_count(set->n, set->w[0]) + set->height[0]);
@@ -94,8 +94,8 @@ static void write_tree_signature(hbs_level *level, uint8_t digits[HBS_DIGITS_BYT
     hbs_level_write_path(level, out);
 }
 
-void hbs_xmss_write_link(hbs_level *parent, uint64_t child_number, const uint8_t *child_root,
-                         hbs_writer *out)
+void hbs_xmss_write_signed_root(hbs_level *parent, uint64_t child_number, const uint8_t *child_root,
+                                hbs_writer *out)
 {
     (void)child_number;
     uint8_t digits[HBS_DIGITS_BYTES];
@@ -129,7 +129,7 @@ hbs_status hbs_xmss_write_signature(const hbs_key *key, hbs_level *bottom, uint6
     hbs_write(out, randomiser, set->n);
     write_tree_signature(bottom, digits, out);
     for (uint32_t level = bottom->level; level > 0; level--) {
-        hbs_write_kept_link(key, level - 1, out);
+        hbs_write_kept_signed_root(key, level - 1, out);
     }
     return HBS_OK;
 }
@@ -139,8 +139,8 @@ hbs_sizes hbs_xmss_sizes(const hbs_signer *signer)
     const hbs_set *set = signer->set;
     size_t n = set->n;
     hbs_sizes result = {.public_key = XMSS_OID_BYTES + 2 * n,
-                        .signature =
-                            xmss_index_bytes(set) + n + set->levels * hbs_xmss_link_bytes(set, 0),
+                        .signature = xmss_index_bytes(set) + n +
+                                     set->levels * hbs_xmss_signed_root_bytes(set, 0),
                         .seed = 3 * n};
     return hbs_stateful_sizes(signer, result);
 }

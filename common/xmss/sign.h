@@ -12,9 +12,9 @@ void hbs_xmss_open_on(const hbs_suite *suite, hbs_secret_tree *tree, const hbs_s
 hbs_sizes hbs_xmss_sizes(const hbs_signer *signer);
 void hbs_xmss_write_public_key(const hbs_set *set, const uint8_t *seed, const uint8_t *root,
                                uint8_t *out);
-size_t hbs_xmss_link_bytes(const hbs_set *set, uint32_t level);
-void hbs_xmss_write_link(hbs_level *parent, uint64_t child_number, const uint8_t *child_root,
-                         hbs_writer *out);
+size_t hbs_xmss_signed_root_bytes(const hbs_set *set, uint32_t level);
+void hbs_xmss_write_signed_root(hbs_level *parent, uint64_t child_number, const uint8_t *child_root,
+                                hbs_writer *out);
 HBS_MUST_USE hbs_status hbs_xmss_write_signature(const hbs_key *key, hbs_level *bottom,
                                                  uint64_t index, hbs_source *message,
                                                  hbs_writer *out);
@@ -22,16 +22,17 @@ HBS_MUST_USE hbs_status hbs_xmss_write_signature(const hbs_key *key, hbs_level *
 extern const hbs_traversal hbs_bds_traversal;
 
 /* An hbs_signing, given its kind and the remaining members of its hbs_stateful. */
-#define XMSS_SIGNING(of_kind, ...)                                                            \
-    {                                                                                         \
-        .kind = (of_kind), .sizes = hbs_xmss_sizes, .keygen = hbs_stateful_keygen,            \
-        .sign = hbs_stateful_sign, .public_key = hbs_stateful_public_key,                     \
-        .stateful = &(const hbs_stateful)                                                     \
-        {                                                                                     \
-            .write_public_key = hbs_xmss_write_public_key, .link_bytes = hbs_xmss_link_bytes, \
-            .write_link = hbs_xmss_write_link, .write_signature = hbs_xmss_write_signature,   \
-            __VA_ARGS__                                                                       \
-        }                                                                                     \
+#define XMSS_SIGNING(of_kind, ...)                                                 \
+    {                                                                              \
+        .kind = (of_kind), .sizes = hbs_xmss_sizes, .keygen = hbs_stateful_keygen, \
+        .sign = hbs_stateful_sign, .public_key = hbs_stateful_public_key,          \
+        .stateful = &(const hbs_stateful)                                          \
+        {                                                                          \
+            .write_public_key = hbs_xmss_write_public_key,                         \
+            .signed_root_bytes = hbs_xmss_signed_root_bytes,                       \
+            .write_signed_root = hbs_xmss_write_signed_root,                       \
+            .write_signature = hbs_xmss_write_signature, __VA_ARGS__               \
+        }                                                                          \
     }
 
 #endif

@@ -1,6 +1,5 @@
 /* XMSS and XMSS^MT verification: RFC 8391, algorithms 14 and 17. */
 #include "core/family.h"
-#include "core/room.h"
 #include "hash/bytes.h"
 #include "xmss/xmss.h"
 

@@ -22,15 +22,6 @@ enum {
     XMSS_HASH_TREE = 2
 };
 
-/* What tells the keyed functions apart (RFC 8391, section 5.1; SP 800-208, section 5). */
-typedef enum {
-    XMSS_F = 0,
-    XMSS_H = 1,
-    XMSS_H_MSG = 2,
-    XMSS_PRF = 3,
-    XMSS_PRF_KEYGEN = 4
-} xmss_function;
-
 static inline uint32_t xmss_total_height(const hbs_set *set)
 {
     return (uint32_t)set->levels * set->height[0];

@@ -31,16 +31,16 @@ static uint8_t signature[CRYPTO_BYTES];
 
 static hbs_status find_or_make_key(void)
 {
-    const size_t core_bytes = hbs_key_core_bytes(&signer);
+    const size_t essential_bytes = hbs_key_core_bytes(&signer);
     hbs_status status = hbs_flash_open(&store, &flash, INDICES_PER_RECORD);
     if (status == HBS_OK && !store.has_key) {
         status = hbs_keygen(&signer, public_key, secret_key);
         if (status == HBS_OK) {
-            status = hbs_flash_provision(&store, secret_key, core_bytes);
+            status = hbs_flash_provision(&store, secret_key, essential_bytes);
         }
     }
     if (status == HBS_OK) {
-        status = hbs_flash_read_key(&store, secret_key, core_bytes);
+        status = hbs_flash_read_key(&store, secret_key, essential_bytes);
     }
     return status == HBS_OK ? hbs_key_public(&signer, secret_key, public_key) : status;
 }

@@ -1,4 +1,4 @@
-/* Not a program: where a link starts when the size of a hand-written operation is taken. */
+/* Not a program: where the linker starts when the size of a hand-written operation is taken. */
 /* NOLINTBEGIN(misc-use-internal-linkage) */
 #include "names.h"
 

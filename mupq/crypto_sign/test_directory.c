@@ -14,7 +14,7 @@
 
 static const uint8_t canary[GUARD_BYTES] = {0x01, 0x23, 0x45, 0x67, 0x89, 0xab, 0xcd, 0xef};
 
-static void place(uint8_t *guard)
+static void set_canary(uint8_t *guard)
 {
     HBS_MEMCPY(guard, canary, sizeof canary);
 }
@@ -45,7 +45,7 @@ static void each_guard(void (*visit)(uint8_t *guard))
  * tells a simulator where each operation begins, from which its time limit counts. */
 static bool exchange(bool with_another_key)
 {
-    each_guard(place);
+    each_guard(set_canary);
     meter_begin();
     exchange_require(step_keypair() == 0, KEYPAIR_FAILURE);
     choose_message(LONGEST_MESSAGE);

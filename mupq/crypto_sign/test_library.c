@@ -10,7 +10,7 @@
 
 #define MESSAGE_BYTES_TESTED 32 /* pqm4's */
 #define SIGNED_BYTES (CRYPTO_BYTES + MESSAGE_BYTES_TESTED)
-#define TAMPERED_PLACES 8       /* spread evenly from a signature's first byte to its last */
+#define TAMPERED_BYTES 8        /* spread evenly from a signature's first byte to its last */
 #define SMALL_KEY_SIGNATURES 32 /* a key with no more than this is used up */
 #define CANARY UINT64_C(0x0123456789ABCDEF)
 #define FILLER 0xA5
@@ -109,9 +109,8 @@ static bool sign_detached(void)
 static void test_forgeries(void)
 {
     bool accepted = false;
-    for (unsigned place = 0; place < TAMPERED_PLACES; place++) {
-        accepted |=
-            accepts_flipped(&ram.sm[place * (CRYPTO_BYTES - 1) / (TAMPERED_PLACES - 1)], place % 8);
+    for (unsigned i = 0; i < TAMPERED_BYTES; i++) {
+        accepted |= accepts_flipped(&ram.sm[i * (CRYPTO_BYTES - 1) / (TAMPERED_BYTES - 1)], i % 8);
     }
     report_check(!accepted, "a changed signature is refused");
     report_check(!accepts(CRYPTO_BYTES - 1) && !accepts(CRYPTO_BYTES + 1) && !accepts(0),

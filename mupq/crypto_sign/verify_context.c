@@ -1,4 +1,4 @@
-/* One verification with SLH-DSA's context or pre-hash, for which pqm4's API has no place.
+/* One verification with SLH-DSA's context or pre-hash, for which pqm4's API has no argument.
  *
  * Inputs: the kind of meter, public key, message, signature, context, and the pre-hash's OID or an
  * empty string. */

@@ -125,13 +125,13 @@ static void check_reloading(uint8_t *secret_key, uint8_t *signature)
 {
     uint8_t *moving = copy_of(secret_key, CRYPTO_SECRETKEYBYTES);
     uint8_t *other = copy_of(signature, CRYPTO_BYTES);
-    size_t core = hbs_key_core_bytes(&signer);
+    size_t essential = hbs_key_core_bytes(&signer);
     for (int i = 0; i < SIGNATURES; i++) {
         uint8_t *moved = copy_of(moving, CRYPTO_SECRETKEYBYTES);
         free(moving);
         moving = moved;
         if (i % 16 == 1) {
-            memset(moving + core, i, CRYPTO_SECRETKEYBYTES - core);
+            memset(moving + essential, i, CRYPTO_SECRETKEYBYTES - essential);
         }
         hbs_status status = sign(secret_key, signature);
         CHECK(status == HBS_OK || (status == HBS_KEY_EXHAUSTED && i > 0));

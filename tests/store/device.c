@@ -37,7 +37,7 @@ hbs_status make_key(void)
     hbs_store_be32(seed, ++keys_made);
     const hbs_key key = hbs_key_view(&signer, device.secret_key);
     hbs_key_create(&key, seed);
-    hbs_key_seal_core(&key);
+    hbs_key_seal_essential(&key);
     CHECK(hbs_key_narrow(&unstored, device.secret_key, 0, indices) == HBS_OK, "too many indices");
     return hbs_flash_provision(&device.store, device.secret_key, hbs_key_core_bytes(&signer));
 }

@@ -14,10 +14,9 @@
 #define GPIO_PULL_UP UINT32_C(1)
 #define GPIO_AFR(port, pin) REGISTER((port) + 0x20 + (pin) / 8 * 4)
 
-static inline void set_field(volatile uint32_t *place, unsigned bits, unsigned index,
-                             uint32_t value)
+static inline void set_field(volatile uint32_t *reg, unsigned bits, unsigned index, uint32_t value)
 {
-    *place = (*place & ~((BIT(bits) - 1) << bits * index)) | value << bits * index;
+    *reg = (*reg & ~((BIT(bits) - 1) << bits * index)) | value << bits * index;
 }
 
 /* Hands a pin to a UART. The pull-up keeps the line idle while nothing drives it. */

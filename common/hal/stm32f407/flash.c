@@ -45,7 +45,7 @@
 #define EXTI_PVD BIT(16)
 
 /* ST gives no time for the detector to settle. This is 70 us or more at any clock. */
-#define PVD_SETTLING_TURNS 3000
+#define PVD_SETTLING_ITERATIONS 3000
 
 /* The image's last word, and the end of flash: ldscripts/sections.ld. */
 extern const uint32_t hal_inputs[], hal_inputs_end[];
@@ -72,7 +72,7 @@ static void watch_supply(void)
     const uint32_t control = PWR_CR;
     if (!(control & PWR_CR_PVDE) || (control & PWR_CR_PLS) < PWR_CR_PLS_LEAST) {
         PWR_CR = (control & ~PWR_CR_PLS) | PWR_CR_PLS_LEAST | PWR_CR_PVDE;
-        for (volatile uint32_t turns = 0; turns < PVD_SETTLING_TURNS; turns++) {
+        for (volatile uint32_t i = 0; i < PVD_SETTLING_ITERATIONS; i++) {
         }
     }
     EXTI_RTSR |= EXTI_PVD;

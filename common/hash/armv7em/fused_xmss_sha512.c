@@ -8,10 +8,7 @@
 enum {
     N = 64,
     BLOCK = HBS_SHA512_BLOCK_BYTES,
-    ADDRESS_BYTES = 32,
-    DOMAIN_F = 0, /* section 5.1 */
-    DOMAIN_H = 1,
-    DOMAIN_PRF = 3
+    ADDRESS_BYTES = 32
 };
 
 extern const hbs_fused hbs_fused_xmss_sha512;
@@ -42,7 +39,7 @@ static void hbs_kernel_xmss_open_key(const hbs_place *place)
 {
     uint8_t block[BLOCK];
     hbs_copy(block + N, place->seed, N);
-    hash_first_block(place->prepared, block, DOMAIN_PRF);
+    hash_first_block(place->prepared, block, XMSS_PRF);
 }
 
 static state prf(const hbs_place *place, uint8_t block[BLOCK], uint8_t key_and_mask)
@@ -78,7 +75,7 @@ static void hbs_kernel_xmss_node(const hbs_place *place, uint8_t *out, const uin
         hbs_store_be64(block + N + 8 * i, hash.words[i]);
     }
 
-    hash_first_block(hash.words, block, count == 1 ? DOMAIN_F : DOMAIN_H);
+    hash_first_block(hash.words, block, count == 1 ? XMSS_F : XMSS_H);
     if (count == 2) {
         hbs_kernel_sha512_blocks(hash.words, masked, 1);
     }

@@ -1,6 +1,7 @@
 /* XMSS with Keccak-p[800, 12]. */
 #include "hash/armv7m/keccak800_words.h"
 
+#define FUSED hbs_fused_xmss_keccak800r12
 #define HASH hbs_keccak800r12
 #define RATE HBS_KECCAK800_RATE
 #define N_WORDS 8
@@ -12,5 +13,3 @@
 #define H_WORDS 33
 #define HASH_H(out, message) hbs_kernel_keccak800_of33(out, message, 12)
 #include "hash/armv7m/keccak_xmss.h"
-
-DEFINE_FUSED(hbs_fused_xmss_keccak800r12);

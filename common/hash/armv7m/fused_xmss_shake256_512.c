@@ -2,6 +2,7 @@
  * through the plain permutation. */
 #include "hash/armv7m/keccak1600_words.h"
 
+#define FUSED hbs_fused_xmss_shake256_512
 #define HASH hbs_shake256
 #define RATE HBS_SHAKE256_RATE
 #define N_WORDS 16
@@ -43,5 +44,3 @@ INLINE void of_two_blocks(uint32_t out[N_WORDS], const uint32_t *message, size_t
 #define H_WORDS 66
 #define HASH_H(out, message) of_two_blocks(out, message, H_WORDS)
 #include "hash/armv7m/keccak_xmss.h"
-
-DEFINE_FUSED(hbs_fused_xmss_shake256_512);

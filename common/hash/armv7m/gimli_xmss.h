@@ -72,7 +72,7 @@ static inline void prepare_tree(const hbs_place *place)
     absorb_words(&prepared->chains, place->layer, place->tree_high, place->tree_low, 0);
 }
 
-/* The state after SEED and the first half of the place's address. */
+/* The state after SEED and the first half of ADRS. */
 static inline void start_node(const hbs_place *place, gimli_state *state)
 {
     const gimli_prepared *prepared = place->prepared;

@@ -4,7 +4,7 @@
 #ifndef HBS_KECCAK1600_WORDS_H
 #define HBS_KECCAK1600_WORDS_H
 
-#include "hash/armv7m/keccak_words.h"
+#include "hash/armv7m/keccak_kernels.h"
 
 enum {
     STATE_WORDS = HBS_KECCAK1600_BYTES / 4,

@@ -2,7 +2,7 @@
 #ifndef HBS_KECCAK800_WORDS_H
 #define HBS_KECCAK800_WORDS_H
 
-#include "hash/armv7m/keccak_words.h"
+#include "hash/armv7m/keccak_kernels.h"
 
 enum {
     STATE_WORDS = HBS_KECCAK800_BYTES / 4

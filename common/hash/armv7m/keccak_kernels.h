@@ -1,10 +1,13 @@
-/* What tools/asmgen/keccak generates for the fused kernels.
+/* What the fused kernels on Keccak are built from: the functions that tools/asmgen/keccak
+ * generates, and work on whole lanes.
  *
  * Messages and digests are in the state's layout: see keccak1600_words.h and keccak800_words.h. */
 #ifndef HBS_KECCAK_KERNELS_H
 #define HBS_KECCAK_KERNELS_H
 
-#include <stdint.h>
+#include "hash/bytes.h"
+#include "hash/fused.h"
+#include "hash/keccak.h"
 
 enum {
     DIGEST_WORDS = 8,
@@ -36,5 +39,33 @@ void hbs_kernel_shake256_lms(uint32_t words[LMS_WORDS], uint32_t first, uint32_t
 void hbs_kernel_shake256_192_lms(uint32_t words[LMS_WORDS], uint32_t first, uint32_t end);
 void hbs_kernel_keccak800_lms(uint32_t words[LMS_WORDS], uint32_t first, uint32_t end,
                               uint32_t rounds);
+
+#define INLINE HBS_ALWAYS_INLINE static inline
+#define UNROLLED HBS_UNROLL(66)
+
+/* These are the same in either width's layout. Counts are constants, so the loops unroll. */
+INLINE void copy_words(uint32_t *out, const uint32_t *in, size_t count)
+{
+    UNROLLED
+    for (size_t i = 0; i < count; i++) {
+        out[i] = in[i];
+    }
+}
+
+INLINE void zero_words(uint32_t *out, size_t count)
+{
+    UNROLLED
+    for (size_t i = 0; i < count; i++) {
+        out[i] = 0;
+    }
+}
+
+INLINE void xor_words(uint32_t *out, const uint32_t *in, size_t count)
+{
+    UNROLLED
+    for (size_t i = 0; i < count; i++) {
+        out[i] ^= in[i];
+    }
+}
 
 #endif

@@ -1,9 +1,7 @@
 /* LM-OTS chains (RFC 8554, section 4.3) on Keccak. Nothing is prepared ahead.
  *
- * The includer chooses a layout, and defines N_WORDS and HASH_CHAIN(words, first, end). */
-#ifndef HBS_KECCAK_LMS_H
-#define HBS_KECCAK_LMS_H
-
+ * The includer chooses a layout, and defines FUSED, the name of the hbs_fused, N_WORDS and
+ * HASH_CHAIN(words, first, end). */
 enum {
     I_WORDS = 4,
     Q_WORD = 4,
@@ -24,8 +22,5 @@ static void hbs_kernel_chain(const hbs_place *place, uint8_t *value, uint32_t ch
     store_words(value, words, N_WORDS);
 }
 
-#define DEFINE_FUSED(name)       \
-    extern const hbs_fused name; \
-    const hbs_fused name = {.chain = hbs_kernel_chain}
-
-#endif
+extern const hbs_fused FUSED;
+const hbs_fused FUSED = {.chain = hbs_kernel_chain};

@@ -2,13 +2,11 @@
  * section 11.1). `prepared` holds the message up to the tree's address.
  *
  * The includer chooses a layout, and defines:
+ *   FUSED                   the name of the hbs_fused
  *   N_WORDS                 of the seed and of a node
  *   TYPE_FIELD              which word of the address is its type: 3 in XMSS, 4 in SLH-DSA
  *   F_WORDS, HASH_F(out, message)   the kernel for one input
  *   H_WORDS, HASH_H(out, message)   the kernel for two, if nodes are to be fused */
-#ifndef HBS_KECCAK_TWEAK_H
-#define HBS_KECCAK_TWEAK_H
-
 enum {
     ADDRESS_AT = N_WORDS,
     TYPE_AT = ADDRESS_AT + TYPE_FIELD,
@@ -72,16 +70,14 @@ static void hbs_kernel_node(const hbs_place *place, uint8_t *out, const uint8_t 
     HASH_H(message, message);
     store_words(out, message, N_WORDS);
 }
-#define NODE hbs_kernel_node
-#else
-#define NODE NULL
 #endif
 
-#define DEFINE_FUSED(name)                             \
-    extern const hbs_fused name;                       \
-    const hbs_fused name = {.open_tree = open_tree,    \
-                            .chain = hbs_kernel_chain, \
-                            .node = NODE,              \
-                            .prepared_bytes = 4 * PREPARED_WORDS}
-
+extern const hbs_fused FUSED;
+const hbs_fused FUSED = {
+    .open_tree = open_tree,
+    .chain = hbs_kernel_chain,
+#ifdef HASH_H
+    .node = hbs_kernel_node,
 #endif
+    .prepared_bytes = 4 * PREPARED_WORDS,
+};

@@ -5,21 +5,12 @@
  * them gives a key or a bitmask in one permutation.
  *
  * The includer chooses a layout, and defines:
+ *   FUSED                               the name of the hbs_fused
  *   HASH, RATE                          the hbs_hash, and its rate in bytes
  *   N_WORDS, DOMAIN_WORDS               of a node, and of the prefix that separates F, H and PRF
  *   PRF_WORDS, HASH_PRF(out, state)     the kernel that finishes that state
  *   F_WORDS, HASH_F(out, message)       the kernel for a key and one input
  *   H_WORDS, HASH_H(out, message)       the kernel for a key and two */
-#ifndef HBS_KECCAK_XMSS_H
-#define HBS_KECCAK_XMSS_H
-
-/* RFC 8391, section 5.1 */
-enum {
-    DOMAIN_F = 0,
-    DOMAIN_H = 1,
-    DOMAIN_PRF = 3
-};
-
 enum {
     ADDRESS_WORDS = 8,
     PREPARED_BYTES = HBS_SPONGE_STATE_BYTES(4 * STATE_WORDS),
@@ -32,7 +23,7 @@ enum {
 
 static void open_tree(const hbs_place *place)
 {
-    uint8_t domain[4 * DOMAIN_WORDS] = {[4 * DOMAIN_WORDS - 1] = DOMAIN_PRF};
+    uint8_t domain[4 * DOMAIN_WORDS] = {[4 * DOMAIN_WORDS - 1] = XMSS_PRF};
     uint8_t rest[4 * ADDRESS_WORDS + 1] = {[4 * ADDRESS_WORDS] = HBS_SUFFIX_SHAKE};
     hbs_store_be32(rest, place->layer);
     hbs_store_be32(rest + 4, place->tree_high);
@@ -91,7 +82,7 @@ static void hbs_kernel_chain(const hbs_place *place, uint8_t *value, uint32_t ch
     uint32_t message[F_WORDS];
     uint32_t words[OUTPUT_WORDS];
     start_prf(prf, place, chain, first);
-    start_message(message, F_WORDS, DOMAIN_F, 1);
+    start_message(message, F_WORDS, XMSS_F, 1);
     load_words(words, value, N_WORDS);
     for (uint32_t step = first; step < first + steps; step++) {
         put_key(message, prf);
@@ -109,7 +100,7 @@ static void hbs_kernel_node(const hbs_place *place, uint8_t *out, const uint8_t 
     uint32_t message[H_WORDS];
     uint32_t words[OUTPUT_WORDS];
     start_prf(prf, place, height, index);
-    start_message(message, H_WORDS, DOMAIN_H, 2);
+    start_message(message, H_WORDS, XMSS_H, 2);
     put_key(message, prf);
     load_words(words, left, N_WORDS);
     put_masked(message, prf, 0, words);
@@ -119,11 +110,8 @@ static void hbs_kernel_node(const hbs_place *place, uint8_t *out, const uint8_t 
     store_words(out, words, N_WORDS);
 }
 
-#define DEFINE_FUSED(name)                             \
-    extern const hbs_fused name;                       \
-    const hbs_fused name = {.open_tree = open_tree,    \
-                            .chain = hbs_kernel_chain, \
-                            .node = hbs_kernel_node,   \
-                            .prepared_bytes = PREPARED_BYTES}
-
-#endif
+extern const hbs_fused FUSED;
+const hbs_fused FUSED = {.open_tree = open_tree,
+                         .chain = hbs_kernel_chain,
+                         .node = hbs_kernel_node,
+                         .prepared_bytes = PREPARED_BYTES};

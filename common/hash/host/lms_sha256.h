@@ -1,10 +1,10 @@
-/* LM-OTS chains on SHA-256 for the host. Each step's digest goes straight into the next block. */
-#ifndef HBS_HOST_LMS_SHA256_H
-#define HBS_HOST_LMS_SHA256_H
-
+/* LM-OTS chains on SHA-256 for the host. Each step's digest goes straight into the next block.
+ *
+ * The includer defines FUSED, the name of the hbs_fused, and N, the bytes of a value. */
 #include "hash/bytes.h"
 #include "hash/fused.h"
 #include "hash/host/sha256_cpu.h"
+#include "hash/sha2_buffer.h"
 
 /* RFC 8554, algorithm 1: a step hashes I, q, i, j and the value. They fit one block. */
 enum {
@@ -12,8 +12,7 @@ enum {
     LMS_CHAIN_AT = 20,
     LMS_STEP_AT = 22,
     LMS_VALUE_AT = 23,
-    SHA256_LENGTH_AT = 56, /* FIPS 180-4, section 5.1.1 */
-    SHA256_FIRST_PAD = 0x80
+    SHA256_LENGTH_AT = 56 /* FIPS 180-4, section 5.1.1 */
 };
 
 #if HBS_SHA256_CPU
@@ -22,11 +21,11 @@ enum {
     LMS_SHIFT = 2 * SHA256_QUAD_BYTES - LMS_VALUE_AT
 };
 
-SHA256_TARGET static inline void lms_cpu_steps(uint8_t *bytes, uint32_t steps, size_t n)
+SHA256_TARGET static inline void lms_cpu_steps(uint8_t *bytes, uint32_t steps)
 {
     static const uint8_t next_step[SHA256_QUAD_BYTES] = {[SHA256_QUAD_BYTES - 1] = 1};
     uint8_t kept[SHA256_QUAD_BYTES] = {0}; /* which of the digest's second half is value */
-    for (size_t i = SHA256_QUAD_BYTES; i < n; i++) {
+    for (size_t i = SHA256_QUAD_BYTES; i < N; i++) {
         kept[i - SHA256_QUAD_BYTES] = UINT8_MAX;
     }
     uint8_t *value = bytes + LMS_VALUE_AT;
@@ -57,11 +56,11 @@ SHA256_TARGET static inline void lms_cpu_steps(uint8_t *bytes, uint32_t steps, s
 }
 #endif
 
-static inline void lms_steps(uint8_t *block, uint32_t steps, size_t n)
+static inline void lms_steps(uint8_t *block, uint32_t steps)
 {
 #if HBS_SHA256_CPU
     if (hbs_sha256_cpu_present) {
-        lms_cpu_steps(block, steps, n);
+        lms_cpu_steps(block, steps);
         return;
     }
 #endif
@@ -69,14 +68,14 @@ static inline void lms_steps(uint8_t *block, uint32_t steps, size_t n)
         uint32_t state[HBS_SHA2_STATE_WORDS];
         hbs_copy(state, hbs_sha256_initial, sizeof state);
         hbs_kernel_sha256_blocks(state, block, 1);
-        for (size_t i = 0; i < n / sizeof state[0]; i++) {
+        for (size_t i = 0; i < N / sizeof state[0]; i++) {
             hbs_store_be32(block + LMS_VALUE_AT + i * sizeof state[0], state[i]);
         }
     }
 }
 
-static inline void lms_chain(const hbs_place *place, uint8_t *value, uint32_t chain, uint32_t first,
-                             uint32_t steps, size_t n)
+static void lms_chain(const hbs_place *place, uint8_t *value, uint32_t chain, uint32_t first,
+                      uint32_t steps)
 {
     uint8_t block[HBS_SHA256_BLOCK_BYTES] = {0};
     hbs_copy(block, place->seed, LMS_Q_AT);
@@ -84,13 +83,12 @@ static inline void lms_chain(const hbs_place *place, uint8_t *value, uint32_t ch
     block[LMS_CHAIN_AT] = (uint8_t)(chain >> 8);
     block[LMS_CHAIN_AT + 1] = (uint8_t)chain;
     block[LMS_STEP_AT] = (uint8_t)first;
-    hbs_copy(block + LMS_VALUE_AT, value, n);
-    block[LMS_VALUE_AT + n] = SHA256_FIRST_PAD;
-    hbs_store_be64(block + SHA256_LENGTH_AT, 8 * (LMS_VALUE_AT + n));
-    lms_steps(block, steps, n);
-    hbs_copy(value, block + LMS_VALUE_AT, n);
+    hbs_copy(block + LMS_VALUE_AT, value, N);
+    block[LMS_VALUE_AT + N] = SHA2_FIRST_PADDING_BYTE;
+    hbs_store_be64(block + SHA256_LENGTH_AT, 8 * (LMS_VALUE_AT + N));
+    lms_steps(block, steps);
+    hbs_copy(value, block + LMS_VALUE_AT, N);
 }
 
-extern const hbs_fused hbs_fused_lms_sha256, hbs_fused_lms_sha256_192;
-
-#endif
+extern const hbs_fused FUSED;
+const hbs_fused FUSED = {.chain = lms_chain};

@@ -1,7 +1,4 @@
 /* The rounds of Keccak-p (FIPS 202, section 3), for the type `lane` that the includer defines. */
-#ifndef HBS_KECCAK_ROUNDS_H
-#define HBS_KECCAK_ROUNDS_H
-
 #include <stdint.h>
 
 #include "hbs/compiler.h"
@@ -69,5 +66,3 @@ static inline void hbs_kernel_keccak_rounds(lane state[LANES], unsigned first, u
         hbs_kernel_keccak_round(state, other, round + 1);
     }
 }
-
-#endif

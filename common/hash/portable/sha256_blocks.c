@@ -12,12 +12,5 @@ static const uint8_t small_sigma0[] = {7, 18, 3}, small_sigma1[] = {17, 19, 10};
 #define CONSTANTS hbs_sha256_constants
 #define LOAD_WORD hbs_load_be32
 #define COMPRESS hbs_kernel_sha256_compress
+#define BLOCKS hbs_kernel_sha256_blocks
 #include "hash/portable/sha2_rounds.h"
-
-void hbs_kernel_sha256_blocks(uint32_t state[HBS_SHA2_STATE_WORDS], const uint8_t *blocks,
-                              size_t count)
-{
-    for (; count > 0; count--, blocks += HBS_SHA256_BLOCK_BYTES) {
-        hbs_kernel_sha256_compress(state, blocks);
-    }
-}

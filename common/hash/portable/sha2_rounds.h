@@ -1,6 +1,6 @@
 /* The compression of FIPS 180-4, sections 6.2.2 and 6.4.2, for either size of word. The file that
- * includes this defines word, the four sigmas' amounts, ROUNDS, CONSTANTS, LOAD_WORD and COMPRESS.
- */
+ * includes this defines word, the four sigmas' amounts, ROUNDS, CONSTANTS, LOAD_WORD, and COMPRESS
+ * and BLOCKS: the names of the functions for one block and for several. */
 
 static inline word rotate(word x, unsigned bits)
 {
@@ -59,4 +59,11 @@ HBS_NOINLINE static void COMPRESS(word state[HBS_SHA2_STATE_WORDS],
     state[5] += f;
     state[6] += g;
     state[7] += h;
+}
+
+void BLOCKS(word state[HBS_SHA2_STATE_WORDS], const uint8_t *blocks, size_t count)
+{
+    for (; count > 0; count--, blocks += HBS_SHA2_BLOCK_WORDS * sizeof(word)) {
+        COMPRESS(state, blocks);
+    }
 }

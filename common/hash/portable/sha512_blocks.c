@@ -12,12 +12,5 @@ static const uint8_t small_sigma0[] = {1, 8, 7}, small_sigma1[] = {19, 61, 6};
 #define CONSTANTS hbs_sha512_constants
 #define LOAD_WORD hbs_load_be64
 #define COMPRESS hbs_kernel_sha512_compress
+#define BLOCKS hbs_kernel_sha512_blocks
 #include "hash/portable/sha2_rounds.h"
-
-void hbs_kernel_sha512_blocks(uint64_t state[HBS_SHA2_STATE_WORDS], const uint8_t *blocks,
-                              size_t count)
-{
-    for (; count > 0; count--, blocks += HBS_SHA512_BLOCK_BYTES) {
-        hbs_kernel_sha512_compress(state, blocks);
-    }
-}

@@ -1,8 +1,5 @@
 /* Keccak-p (FIPS 202, section 3) in little space, for the type `lane` that the includer defines.
  * The rotations and round constants are computed as the standard defines them, with no table. */
-#ifndef HBS_SMALL_KECCAK_ROUNDS_H
-#define HBS_SMALL_KECCAK_ROUNDS_H
-
 #include <stdint.h>
 
 enum {
@@ -83,5 +80,3 @@ static void hbs_kernel_keccak_rounds(lane state[LANES], unsigned lfsr, unsigned 
         lfsr = hbs_kernel_keccak_iota(state, lfsr);
     }
 }
-
-#endif

@@ -1,5 +1,4 @@
 /* RFC 8554, algorithms 4b and 6a, on the tree that the signer shares. */
-#include "core/room.h"
 #include "hash/bytes.h"
 #include "lms/lms.h"
 

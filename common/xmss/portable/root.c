@@ -1,5 +1,4 @@
 /* RFC 8391, algorithm 13 for each layer, on the tree that the signer shares. */
-#include "core/room.h"
 #include "xmss/xmss.h"
 
 hbs_status hbs_xmss_compute_root(hbs_verifier *verifier, hbs_source *signature)

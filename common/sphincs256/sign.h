@@ -1,6 +1,6 @@
-/* The secrets of a WOTS+ or HORST key: ChaCha12's key stream under a seed, with a nonce of zero. */
-#ifndef HBS_SPHINCS256_SECRETS_H
-#define HBS_SPHINCS256_SECRETS_H
+/* What SPHINCS-256's signer shares with HORST, its few-time signature. */
+#ifndef HBS_SPHINCS256_SIGN_H
+#define HBS_SPHINCS256_SIGN_H
 
 #include "sphincs256/sphincs256.h"
 
@@ -8,6 +8,7 @@ enum {
     SECRETS_PER_BLOCK = HBS_CHACHA12_BLOCK_BYTES / SPHINCS_N,
 };
 
+/* The secrets of a WOTS+ or HORST key: ChaCha12's key stream under a seed, with a nonce of zero. */
 typedef struct {
     sphincs_node seed;
     sphincs_node block[SECRETS_PER_BLOCK];
@@ -24,8 +25,12 @@ static inline const sphincs_node *sphincs_secret(sphincs_secrets *secrets, uint3
 /* The same at half the cost, for numbers that count up from an even one. */
 static inline const sphincs_node *sphincs_next_secret(sphincs_secrets *secrets, uint32_t number)
 {
-    const uint32_t place = number % SECRETS_PER_BLOCK;
-    return place == 0 ? sphincs_secret(secrets, number) : &secrets->block[place];
+    const uint32_t within = number % SECRETS_PER_BLOCK;
+    return within == 0 ? sphincs_secret(secrets, number) : &secrets->block[within];
 }
+
+/* Writes the HORST signature, in its final order, of the key whose seed is in secrets. */
+void hbs_horst_sign(sphincs_secrets *secrets, const uint8_t *masks,
+                    const uint16_t revealed[HORST_REVEALED], hbs_writer *out, sphincs_node *root);
 
 #endif
