@@ -30,26 +30,15 @@ from hbsm4.results import shipped
 from hbsm4.toolchain import find_compiler
 from hbsm4.toolchain.processors import available_processors
 
+_PUBLISHED = {*catalog.SETS["paper"], *catalog.SETS["standards"]}
+_OTHERS = [name for name in catalog.SETS["pareto"] if name not in _PUBLISHED]
+"""For the Pareto front, whose expected cycles do not depend on the number of messages."""
+_SMALLEST = sorted({peer.scheme for peer in PEERS if peer.opt == "size"})
 
-def bench(folder: Path, *words: str) -> None:
+
+def bench(words: list[str], folder: Path) -> None:
     if cli.main(["bench", *words, "--out", str(folder)]) != 0:
         raise Error(f"'hbsm4 bench {' '.join(words)}' failed")
-
-
-def published_set(name: str, folder: Path) -> None:
-    bench(folder, "--set", name)
-
-
-def other_standard_verifiers(folder: Path) -> None:
-    """For the Pareto front, whose expected cycles do not depend on the number of messages."""
-    published = {*catalog.SETS["paper"], *catalog.SETS["standards"]}
-    others = (name for name in catalog.SETS["pareto"] if name not in published)
-    bench(folder, *others, "--operations", "verify", "-i", "8")
-
-
-def smallest_verifiers(folder: Path) -> None:
-    schemes = {peer.scheme for peer in PEERS if peer.opt == "size"}
-    bench(folder, *sorted(schemes), "-o", "size", "--operations", "verify")
 
 
 def measure_rates(folder: Path) -> None:
@@ -73,9 +62,9 @@ def measure_sample(folder: Path) -> None:
 
 
 PARTS: dict[str, Callable[[Path], None]] = {
-    **{name: partial(published_set, name) for name in catalog.PUBLISHED_SETS},
-    "pareto": other_standard_verifiers,
-    "size": smallest_verifiers,
+    **{name: partial(bench, ["--set", name]) for name in catalog.PUBLISHED_SETS},
+    "pareto": partial(bench, [*_OTHERS, "--operations", "verify", "-i", "8"]),
+    "size": partial(bench, [*_SMALLEST, "-o", "size", "--operations", "verify"]),
     "rates": measure_rates,
     "sample": measure_sample,
 }
@@ -102,7 +91,7 @@ def measure(parts: list[str]) -> None:
 
 
 def transcript(words: str) -> str:
-    """A region named `hbsm4 WORDS` holds that command and what it prints."""
+    """The command `hbsm4 WORDS`, and what it prints."""
     with io.StringIO() as output, redirect_stdout(output), redirect_stderr(output):
         cli.main(shlex.split(words))
         return f"```console\n$ hbsm4 {words}\n{output.getvalue()}```"
@@ -111,7 +100,7 @@ def transcript(words: str) -> str:
 def write_docs(check: bool) -> None:
     rows = results.load(shipped.RESULTS)
     sections = [tradeoffs.section(rows), *publications.sections(rows)]
-    stale = regions.stale_files(paths.TREE, sections, {"hbsm4": transcript})
+    stale = regions.stale_files(paths.TREE, sections, transcript)
     names = ", ".join(str(path.relative_to(paths.TREE)) for path in stale)
     if check and stale:
         raise Error(f"out of date: {names}; run 'make docs'")

@@ -4,9 +4,6 @@ The simulator is deterministic, so tests/report/test_shipped.py holds the code t
 exactly, and the shipped results to the table.
 """
 
-import csv
-import io
-from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -20,6 +17,7 @@ from hbsm4.measure.benchmark import benchmark
 from hbsm4.measure.programs import Rig
 from hbsm4.results.row import Row
 from hbsm4.targets import open_target
+from hbsm4.text import csv_records, csv_text
 from hbsm4.toolchain import find_compiler
 
 PATH = paths.TREE / "tests/report/sample.csv"
@@ -106,16 +104,15 @@ SAMPLES: dict[str, Callable[[], list[Figures]]] = {
 
 
 def load(path: Path) -> Table:
-    table: Table = defaultdict(lambda: defaultdict(list))
-    for compiler, name, *figures in list(csv.reader(path.read_text().splitlines()))[1:]:
-        table[compiler][name].append(Figures(*map(int, figures)))
-    return {compiler: dict(samples) for compiler, samples in table.items()}
+    table: Table = {}
+    for line in csv_records(path):
+        samples = table.setdefault(line.pop("compiler"), {})
+        samples.setdefault(line.pop("sample"), []).append(Figures(**line))
+    return table
 
 
 def dumps(table: Table) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["compiler", "sample", *Figures._fields])
+    lines: list[list[object]] = [["compiler", "sample", *Figures._fields]]
     for compiler, samples in sorted(table.items()):
-        writer.writerows([compiler, name, *each] for name in samples for each in samples[name])
-    return text.getvalue()
+        lines += [[compiler, name, *each] for name in samples for each in samples[name]]
+    return csv_text(lines)

@@ -1,7 +1,12 @@
-"""Text as people save it, and numbers as they type them."""
+"""Text as people save it, numbers as they type them, and CSV as we write it."""
 
+import csv
+import io
 import re
+from collections.abc import Iterable
 from decimal import Decimal
+from pathlib import Path
+from typing import Any
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 """UTF-16 and UTF-32 count only after a byte-order mark. Latin-1 fits any bytes."""
@@ -33,3 +38,17 @@ def readings(number: str) -> list[Decimal]:
         head, mark, tail = number.rpartition(grouped[1])
         forms = [head.replace(mark, "") + mark + tail, number.replace(mark, "")]
     return [Decimal(form.replace(",", ".")) for form in forms if _NUMBER.fullmatch(form)]
+
+
+def csv_text(lines: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(lines)
+    return text.getvalue()
+
+
+def csv_records(path: Path) -> list[dict[str, Any]]:
+    """The lines of a file that we ship. A whole number is an int, and an empty cell is None."""
+    return [
+        {title: int(cell) if cell.isdecimal() else cell or None for title, cell in line.items()}
+        for line in csv.DictReader(path.read_text(encoding="utf-8").splitlines())
+    ]

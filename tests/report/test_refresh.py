@@ -46,7 +46,7 @@ def test_a_part_adds_to_them_and_the_whole_replaces_them(data):
 
 def test_every_standard_set_is_measured(monkeypatch, tmp_path):
     commands = []
-    monkeypatch.setattr(refresh, "bench", lambda folder, *words: commands.append(words))
+    monkeypatch.setattr(refresh.cli, "main", lambda words: commands.append(words) or 0)
     for part in ("paper", "standards", "pareto"):
         refresh.PARTS[part](tmp_path)
     names = {name for words in commands for w in words for name in catalog.SETS.get(w, [w])}

@@ -21,7 +21,7 @@ After.
 
 
 def stale(root, rows):
-    return regions.stale_files(root, [peers.section(rows)], {})
+    return regions.stale_files(root, [peers.section(rows)], refresh.transcript)
 
 
 def test_the_docs_show_the_shipped_results():
@@ -56,7 +56,7 @@ def test_a_page_prints_a_shared_note_once_and_keeps_one_that_differs(
     readme = tmp_path / "README.md"
     readme.write_text("".join(f"<!-- generated: {name} -->\n<!-- end -->\n" for name in names))
     sections = [peers.section(rows), lms_vs_xmss.section(rows)]
-    text = regions.stale_files(tmp_path, sections, {})[readme].decode()
+    text = regions.stale_files(tmp_path, sections, refresh.transcript)[readme].decode()
     assert text.count("-o speed") == times
     assert text.count("Each ratio is the paper's") == 1
     assert "Ours: Simulated" in text.partition("The smallest verifiers")[2]

@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    table = changes.table(changes.pair(some_rows(args.old), some_rows(args.new)), args.threshold)
+    table = changes.table(some_rows(args.old), some_rows(args.new), args.threshold)
     if table.rows or args.format != "text":
         print(FORMATS[args.format](table), end="")
     else:

@@ -4,8 +4,6 @@ measure/rates.py measures them, work.py counts the parts, and docs/reference/cho
 argument.
 """
 
-import csv
-import io
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +11,7 @@ from pathlib import Path
 
 from hbsm4.catalog import Scheme, families
 from hbsm4.catalog.family import Work
+from hbsm4.text import csv_records, csv_text
 
 MHZ_PER_WAIT_STATE = 30  # the STM32F407 at 2.7 to 3.6 V: RM0090, section 3.5.1
 TOP_MHZ = 168
@@ -60,26 +59,14 @@ _PARTS = tuple(f"{part}_cycles" for part in Work._fields)
 
 
 def dumps(rates: Iterable[Rates]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow([*_LABELS, *_PARTS])
-    for line in rates:
-        cycles = (f"{cycles:.2f}" for cycles in line.each)
-        writer.writerow([*(getattr(line, label) for label in _LABELS), *cycles])
-    return text.getvalue()
+    def cells(line: Rates) -> list[object]:
+        return [*(getattr(line, label) for label in _LABELS), *(f"{n:.2f}" for n in line.each)]
+
+    return csv_text([_LABELS + _PARTS, *map(cells, rates)])
 
 
 def load(path: Path) -> list[Rates]:
-    with path.open(encoding="utf-8", newline="") as file:
-        return [
-            Rates(
-                line["group"],
-                line["opt"],
-                int(line["wait_states"]),
-                line["compiler"],
-                int(line["ram_bytes"]),
-                int(line["code_bytes"]),
-                Work(*(float(line[part]) for part in _PARTS)),
-            )
-            for line in csv.DictReader(file)
-        ]
+    return [
+        Rates(**{key: line[key] for key in _LABELS}, each=Work(*(float(line[p]) for p in _PARTS)))
+        for line in csv_records(path)
+    ]

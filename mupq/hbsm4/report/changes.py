@@ -3,7 +3,6 @@
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import compress
 
 from hbsm4.report.tables import Cell, Table
@@ -32,16 +31,14 @@ _LEAST_SHORTENED = 10**9
 _SHORTENED_DIGITS = range(3, 7)
 _LEAST_PERCENT = 0.05  # less would be shown as 0.0%
 
-
-@dataclass(frozen=True)
-class Pairing:
-    pairs: list[tuple[Row, Row]]
-    only_old: list[Row]
-    only_new: list[Row]
+Pairs = Sequence[tuple[Row, Row]]
 
 
-def pair(old: Sequence[Row], new: Sequence[Row]) -> Pairing:
-    """Rows of the same settings are paired first. The others are, where there is just one way."""
+def _pair(old: Sequence[Row], new: Sequence[Row]) -> tuple[Pairs, Sequence[Row], Sequence[Row]]:
+    """The pairs, and the old and new rows that are left over.
+
+    Rows of the same settings are paired first. The others are, where there is just one way.
+    """
     pairs = []
     for ignored in _IGNORED_IN_TURN:
         kept = [setting not in ignored for setting in _SETTINGS]
@@ -57,7 +54,7 @@ def pair(old: Sequence[Row], new: Sequence[Row]) -> Pairing:
             else:
                 old.extend(olds)
                 new.extend(news)
-    return Pairing(sorted(pairs, key=lambda two: order(two[1])), [*old], [*new])
+    return sorted(pairs, key=lambda two: order(two[1])), old, new
 
 
 def _is_rounding(one: float, other: float) -> bool:
@@ -101,18 +98,18 @@ def _varying(rows: Sequence[Row]) -> list[str]:
     return [name for name, each in zip(_SETTINGS, columns, strict=False) if len({*each} - {""}) > 1]
 
 
-def table(pairing: Pairing, threshold: float = 0) -> Table:
+def table(a: Sequence[Row], b: Sequence[Row], threshold: float) -> Table:
     """One line for each figure that changed by at least so many percent, and each lone row."""
-    lone = {"only in A": pairing.only_old, "only in B": pairing.only_new}
-    shown = [*(new for _, new in pairing.pairs), *pairing.only_old, *pairing.only_new]
-    varying = _varying(shown)
+    pairs, only_a, only_b = _pair(a, b)
+    lone = {"only in A": only_a, "only in B": only_b}
+    varying = _varying([*(new for _, new in pairs), *only_a, *only_b])
 
     def label(row: Row) -> list[Cell]:
         return [row.scheme, row.operation, *(_setting(row, setting) for setting in varying)]
 
     lines: list[list[Cell]] = []
     changed = 0
-    for old, new in pairing.pairs:
+    for old, new in pairs:
         earlier = len(lines)
         for figure, before, after, percent in _differences(old, new):
             if percent is None or abs(percent) >= threshold:
@@ -121,25 +118,20 @@ def table(pairing: Pairing, threshold: float = 0) -> Table:
     for side, rows in lone.items():
         lines += [[*label(row), side, None, None, None] for row in sorted(rows, key=order)]
 
-    counts = [f"{changed} changed", f"{len(pairing.pairs) - changed} unchanged"]
+    counts = [f"{changed} changed", f"{len(pairs) - changed} unchanged"]
     counts += [f"{len(rows)} {side}" for side, rows in lone.items() if rows]
     return Table(
         "From A to B",
         ["scheme", "operation", *varying, "figure", "A", "B", "change %"],
         lines,
-        [
-            f"Rows: {', '.join(counts)}.",
-            *_overall(pairing),
-            *_images(pairing),
-            *_other_settings(pairing),
-        ],
+        [f"Rows: {', '.join(counts)}.", *_overall(pairs), *_images(pairs), *_other_settings(pairs)],
         text_columns=3 + len(varying),
     )
 
 
-def _overall(pairing: Pairing) -> Iterator[str]:
+def _overall(pairs: Pairs) -> Iterator[str]:
     ratios, expected = [], 0
-    for old, new in pairing.pairs:
+    for old, new in pairs:
         if old.cycles_expected and new.cycles_expected:
             ratios.append(new.cycles_expected / old.cycles_expected)
             expected += 1
@@ -153,15 +145,15 @@ def _overall(pairing: Pairing) -> Iterator[str]:
         )
 
 
-def _images(pairing: Pairing) -> Iterator[str]:
-    digests = [{old.image_sha256, new.image_sha256} for old, new in pairing.pairs]
+def _images(pairs: Pairs) -> Iterator[str]:
+    digests = [{old.image_sha256, new.image_sha256} for old, new in pairs]
     if count := sum(len(two) > 1 and all(map(DIGEST.fullmatch, two)) for two in digests):
         yield f"The image differs in {count} of the paired rows."
 
 
-def _other_settings(pairing: Pairing) -> Iterator[str]:
+def _other_settings(pairs: Pairs) -> Iterator[str]:
     shifts: Counter[str] = Counter()
-    for old, new in pairing.pairs:
+    for old, new in pairs:
         names = _varying((old, new)) + ["source"] * (old.source != new.source)
         if names:
             shifts[f"A has {_settings(old, names)} and B has {_settings(new, names)}"] += 1

@@ -1,6 +1,6 @@
 """Writes sections as files: each table in each format, each chart, and two whole documents."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from hbsm4.outputs import Folder
@@ -24,10 +24,6 @@ _PREAMBLE = r"""\documentclass{article}
 \begin{document}"""
 
 
-def _chart_files(charts: Iterable[str]) -> list[str]:
-    return [f"{name}.{suffix}" for name in charts for suffix in _CHART_FORMATS]
-
-
 def _draw(sections: Sequence[Section]) -> dict[str, bytes]:
     return {
         f"{name}.{suffix}": plots.draw(chart, suffix)
@@ -39,13 +35,13 @@ def _draw(sections: Sequence[Section]) -> dict[str, bytes]:
 
 def _write(files: dict[str, bytes], sections: Sequence[Section], folder: Folder) -> None:
     """A chart with nothing to show has no file, not even an earlier one."""
-    folder.write(files, _chart_files(name for section in sections for name in section.charts))
+    charts = (name for section in sections for name in section.charts)
+    folder.write(files, [f"{name}.{suffix}" for name in charts for suffix in _CHART_FORMATS])
 
 
 def write_report(sections: Sequence[Section], origin: str, path: Path, *, force: bool) -> None:
     files = _draw(sections)
-    drawings = {name: files[f"{name}.svg"] for section in sections for name in section.drawable}
-    files[path.name] = page.render(sections, drawings, origin).encode(errors="replace")
+    files[path.name] = page.render(sections, files, origin).encode(errors="replace")
     _write(files, sections, Folder(path.parent, MANIFEST, force=force))
 
 

@@ -1,8 +1,6 @@
 """The raw files as pqm4's benchmarks.csv and benchmarks.md, with its sections and columns."""
 
-import csv
-import io
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
@@ -11,6 +9,7 @@ from hbsm4.catalog.handwritten import KEM, SIGN
 from hbsm4.report.tables import escape_markdown
 from hbsm4.results import raw
 from hbsm4.results.spreadsheet import as_text_cell
+from hbsm4.text import csv_text
 
 _SECTIONS = {"speed": "Speed", "stack": "Memory", "hashing": "Hashing", "size": "Size"}
 _KINDS = {KEM: "Key Encapsulation Schemes", SIGN: "Signature Schemes"}
@@ -87,7 +86,8 @@ def _executions(part: Part, pool: raw.Pool) -> str:
     return f" ({signatures} executions{''.join(others)})"
 
 
-def _rows(part: Part, markdown: bool, escape: Callable[[str], str]) -> list[list[str]]:
+def _rows(part: Part, markdown: bool) -> list[list[str]]:
+    escape = escape_markdown if markdown else as_text_cell
     return [
         [
             escape(pool.scheme) + (_executions(part, pool) if part.phase == "speed" else ""),
@@ -105,24 +105,18 @@ def _section(part: Part) -> list[str]:
 
 
 def as_csv(parts: Sequence[Part]) -> str:
-    text = io.StringIO()
+    lines = []
     for part in parts:
-        lines = [[title] for title in (*_section(part), _KINDS[part.kind])]
-        lines += [_header(part, False), *_rows(part, False, as_text_cell)]
-        padded = (line + [""] * (_CSV_FIELDS - len(line)) for line in lines)
-        csv.writer(text, lineterminator="\n").writerows(padded)
-    return text.getvalue()
+        lines += [[title] for title in (*_section(part), _KINDS[part.kind])]
+        lines += [_header(part, False), *_rows(part, False)]
+    return csv_text(line + [""] * (_CSV_FIELDS - len(line)) for line in lines)
 
 
 def as_markdown(parts: Sequence[Part]) -> str:
     lines = []
     for part in parts:
         header = _header(part, True)
-        table = [
-            header,
-            ["-" * len(title) for title in header],
-            *_rows(part, True, escape_markdown),
-        ]
+        table = [header, ["-" * len(title) for title in header], *_rows(part, True)]
         lines += [*(f"# {title}" for title in _section(part)), f"## {_KINDS[part.kind]}"]
         lines += [f"| {' | '.join(cells)} |" for cells in table]
     return "\n".join(lines) + "\n"

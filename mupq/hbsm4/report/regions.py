@@ -2,6 +2,7 @@
 
 A region lies between a line `<!-- generated: NAME -->` and a line `<!-- end -->`. NAME is that of a
 table or a chart, or a section's name for its notes. `NAME, bare` leaves out a table's heading.
+`hbsm4 WORDS` holds the transcript of that command.
 
 A table does not repeat a note that its page already has: one of a section's, or one in the region
 `shared notes`, which holds the notes that most of the page's tables have in common.
@@ -28,12 +29,9 @@ _REGION = re.compile(
 _SHARED = "shared notes"
 _PLOTS = Path("docs", "plots")
 
-Command = Callable[[str], str]
-"""Makes a region's text from what follows the first word of its name."""
-
 
 def stale_files(
-    root: Path, sections: Sequence[Section], commands: Mapping[str, Command]
+    root: Path, sections: Sequence[Section], transcript: Callable[[str], str]
 ) -> dict[Path, bytes]:
     """The pages and plots under root that are out of date, with what they should hold."""
     charts = {name: chart for section in sections for name, chart in section.charts.items()}
@@ -50,9 +48,8 @@ def stale_files(
         return f"![{title}]({os.path.relpath(path, page.parent)})"
 
     def content(page: Path, name: str, texts: Mapping[str, str]) -> str:
-        word, _, rest = name.partition(" ")
-        if word in commands:
-            return commands[word](rest)
+        if name.startswith("hbsm4 "):
+            return transcript(name.removeprefix("hbsm4 "))
         if name in charts:
             return plot(page, name, charts[name])
         if name not in texts:

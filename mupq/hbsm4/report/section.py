@@ -1,19 +1,21 @@
 """A section of a document, and the view of the results that it is made from."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
 from hbsm4.build import DEFAULT_MESSAGE_BYTES
 from hbsm4.report import summary
 from hbsm4.report.charts import Chart, is_empty
-from hbsm4.report.tables import Table
+from hbsm4.report.tables import Cell, Table
 from hbsm4.results.row import NO_KERNELS, OPERATIONS, STREAMED, WITH_LINE, Row
 from hbsm4.targets import hardware
 
 MILLION = 1e6
 _MOST_NAMES = 6  # in one sentence or command
+
+Line = dict[str, Cell]
+"""A table's row, by the titles of its columns."""
 
 
 @dataclass(frozen=True)
@@ -61,11 +63,10 @@ class Measured:
         The core must be the given one, and so must whether the serial line's time is included.
         Configurations are never mixed. Among equals, the one with the most rows is taken.
         """
-        configurations = defaultdict(list)
-        for row in rows:
-            comparable = core_of(row) == core and row.platform.endswith(WITH_LINE) == with_line
-            if row.is_ours and row.scheme in schemes and row.mhz and comparable:
-                configurations[row.configuration].append(row)
+
+        def is_comparable(row: Row) -> bool:
+            alike = core_of(row) == core and row.platform.endswith(WITH_LINE) == with_line
+            return alike and row.is_ours and row.scheme in schemes and bool(row.mhz)
 
         def fitness(group: list[Row]) -> tuple[object, ...]:
             row = group[0]
@@ -79,7 +80,8 @@ class Measured:
                 row.source == "board",
             )
 
-        return cls(max(configurations.values(), key=fitness, default=[]))
+        configurations = summary.grouped(filter(is_comparable, rows), lambda row: row.configuration)
+        return cls(max(configurations, key=fitness, default=[]))
 
     def only(self, cases: Iterable[tuple[str, str]]) -> "Measured":
         """These schemes and operations, so that a table's note speaks of its own rows."""
@@ -90,10 +92,14 @@ class Measured:
         value: int | None = getattr(self.rows.get((scheme, operation)), column, None)
         return value
 
-    def cycles_per_hash_call(self, scheme: str, operation: str) -> float | None:
+    def cycles_per_hash_call(self, scheme: str, operation: str) -> int | None:
         """The calls are a mean over the messages that were run, so the cycles must be as well."""
         cycles, calls = (self.figure(scheme, operation, c) for c in ("cycles_mean", "hash_calls"))
-        return quotient(cycles, calls)
+        return round(cycles / calls) if cycles and calls else None
+
+    def secret_key(self, scheme: str, operation: str) -> int | None:
+        """Its size stands beside each signing figure, since it holds our traversal state."""
+        return self.figure(scheme, "sign", "secret_key_bytes") if operation == "sign" else None
 
     def size(self, scheme: str, column: str) -> int | None:
         """A figure that each of the scheme's rows has."""
@@ -110,6 +116,12 @@ class Measured:
         if 0 < len(plain) < len(rows):
             notes.append(f"In plain C: {', '.join(dict.fromkeys(r.scheme for r in plain))}.")
         return notes
+
+    def table(self, title: str, lines: Iterable[Line], *notes: str, text_columns: int = 1) -> Table:
+        """The first line names the columns. The last notes say how our figures were measured."""
+        first, *others = lines
+        rows = [[line[column] for column in first] for line in (first, *others)]
+        return Table(title, list(first), rows, [*notes, *self.provenance], text_columns)
 
     @property
     def source(self) -> str:
@@ -185,3 +197,14 @@ def ratio(above: float | None, below: float | None) -> str | None:
 
 def millions(cycles: float | None) -> str | None:
     return ratio(cycles, MILLION)
+
+
+def beside(
+    theirs: float | None,
+    own: float | None,
+    prefix: str = "",
+    shown: Callable[[float | None], Cell] = lambda figure: figure,
+) -> Line:
+    """The paper's figure, ours, and their ratio."""
+    cells = {"paper": shown(theirs), "ours": shown(own), "ratio": ratio(theirs, own)}
+    return {f"{prefix} {side}".lstrip(): cell for side, cell in cells.items()}

@@ -1,7 +1,7 @@
 """The tables of a set of results: one of each kind for each configuration."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from hbsm4.catalog import names
@@ -89,16 +89,21 @@ Operations = Mapping[str, Row]
 """The rows of one line of a table, by the operation under which each stands."""
 
 
+def grouped(rows: Iterable[Row], key: Callable[[Row], Hashable]) -> list[list[Row]]:
+    """The groups, and the rows in each, keep their order."""
+    groups = defaultdict(list)
+    for row in rows:
+        groups[key(row)].append(row)
+    return list(groups.values())
+
+
 def has_wait_states(row: Row) -> bool:
     return (row.mhz or 0) > rates.MHZ_PER_WAIT_STATE and not row.platform.endswith(WITH_LINE)
 
 
 def tables(rows: Iterable[Row], kinds: Iterable[str] = KINDS) -> list[Table]:
     """Schemes keep the order of the rows. A table with no figure is left out."""
-    settings = defaultdict(list)
-    for row in rows:
-        settings[setting(row)].append(row)
-    made = [_table(kind, lines) for lines in map(_lines, settings.values()) for kind in kinds]
+    made = [_table(kind, lines) for lines in map(_lines, grouped(rows, setting)) for kind in kinds]
     return [table for table in made if table]
 
 
@@ -124,7 +129,7 @@ def is_portable(row: Row) -> bool:
     )
 
 
-def setting(row: Row) -> object:
+def setting(row: Row) -> Hashable:
     """What the rows of one table or plot share. Hand-written directories stand beside ours."""
     return row.configuration._replace(implementation="", origin=""), is_portable(row)
 

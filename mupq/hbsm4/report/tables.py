@@ -1,12 +1,11 @@
 """A table, and its text in each format. Whatever is in a cell stays text in all of them."""
 
-import csv
-import io
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from hbsm4.results.spreadsheet import as_text_cell
+from hbsm4.text import csv_text
 
 Cell = str | int | float | None
 """Numbers get thousands separators, except in CSV. None is an empty cell."""
@@ -105,12 +104,10 @@ def as_latex(table: Table) -> str:
 
 def as_csv(table: Table) -> str:
     """The header and rows alone: what a title or a note says must also be in a column."""
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(
+    return csv_text(
         [as_text_cell(cell) if isinstance(cell, str) else cell for cell in line]
         for line in (table.header, *table.rows)
     )
-    return text.getvalue()
 
 
 FORMATS: dict[str, Callable[[Table], str]] = {

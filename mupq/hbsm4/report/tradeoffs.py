@@ -1,6 +1,5 @@
 """Our results on their own: what a verifier trades against what, and every figure."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from hbsm4 import catalog
@@ -30,11 +29,8 @@ _NOTES = (
 
 
 def section(rows: Sequence[Row]) -> Section:
-    configurations = defaultdict(list)
-    for row in rows:
-        if row.operation == "verify":
-            configurations[summary.setting(row)].append(row)
-    groups = _worth_plotting(sorted(configurations.values(), key=len, reverse=True))
+    configurations = summary.grouped((r for r in rows if r.operation == "verify"), summary.setting)
+    groups = _worth_plotting(sorted(configurations, key=len, reverse=True))
     charts: dict[str, Chart] = {}
     tables = {}
     for place, group in enumerate(groups):

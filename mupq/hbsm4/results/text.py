@@ -1,7 +1,5 @@
 """Rows as the text of a results file, and back. Bad input raises ValueError, with the cure."""
 
-import csv
-import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -22,6 +20,7 @@ from hbsm4.results.row import (
     Row,
 )
 from hbsm4.results.spreadsheet import Sheet
+from hbsm4.text import csv_text
 
 DIGEST = re.compile(r"[0-9a-f]{64}")
 _WHOLE = [column for column, kind in TYPES.items() if kind in (int, int | None)]
@@ -46,13 +45,11 @@ def dumps(rows: Sequence[Row]) -> str:
     """The text of a results file."""
     added = list(dict.fromkeys(column for row in rows for column in row.extra))
     spreadsheet.limit_cells((len(rows) + 1) * (len(COLUMNS) + len(added)))
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow([*COLUMNS, *added])
+    lines = [[*COLUMNS, *added]]
     for row in rows:
         own = [_format(getattr(row, column)) for column in COLUMNS]
-        writer.writerow(own + [row.extra.get(column, "") for column in added])
-    return text.getvalue()
+        lines.append(own + [row.extra.get(column, "") for column in added])
+    return csv_text(lines)
 
 
 def _format(value: object) -> str:

@@ -14,7 +14,7 @@ from hbsm4.report.tables import Cell, Table, show
 
 
 def render(sections: Sequence[Section], drawings: Mapping[str, bytes], origin: str) -> str:
-    """drawings are the charts' SVG files, by name."""
+    """drawings are the charts' files, by their names."""
     frame, style, script = (
         files(__name__).joinpath(name).read_text(encoding="utf-8")
         for name in ("page.html", "page.css", "page.js")
@@ -41,7 +41,7 @@ def _section(section: Section, drawings: Mapping[str, bytes]) -> Iterator[str]:
     yield from (f"<p>{_text(note)}</p>" for note in section.notes)
     yield '<div class="charts">'
     for name in section.drawable:
-        svg = drawings[name].decode()
+        svg = drawings[f"{name}.svg"].decode()
         yield f'<figure id="{name}">{_inline(svg)}</figure>'
     yield "</div>"
     for name, table in section.tables.items():

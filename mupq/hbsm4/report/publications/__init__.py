@@ -1,17 +1,12 @@
 """Our results beside what others have published. A further publication is one more module."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from hbsm4.report.publications import armed, lms_vs_xmss, peers, standards
 from hbsm4.report.section import Section
 from hbsm4.results.row import Row
 
-PUBLICATIONS: tuple[Callable[[Sequence[Row]], Section], ...] = (
-    peers.section,
-    lms_vs_xmss.section,
-    standards.section,
-    armed.section,
-)
+PUBLICATIONS = (peers.section, lms_vs_xmss.section, standards.section, armed.section)
 """Each takes all rows, and picks its own. `paper`, `report` and the docs show every one."""
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hbsm4 import catalog
-from hbsm4.report.section import Measured, Section, decimal, millions, ratio
+from hbsm4.report.section import Line, Measured, Section, beside, decimal, millions, ratio
 from hbsm4.report.tables import Cell, Table
 from hbsm4.results.row import OPERATIONS, Row
 
@@ -64,63 +64,51 @@ def _named(scheme: str) -> str:
 
 
 def _speed(ours: Measured) -> Table:
-    def line(scheme: str, operation: str) -> list[Cell]:
-        theirs, own = CYCLES[scheme, operation], ours.figure(scheme, operation)
-        calls = ours.figure(scheme, operation, "hash_calls")
-        each = decimal(ours.cycles_per_hash_call(scheme, operation), 0)
-        name = _named(scheme)
-        return [name, operation, millions(theirs), millions(own), ratio(theirs, own), calls, each]
+    def line(scheme: str, operation: str, theirs: int, own: int | None) -> Line:
+        return {
+            "scheme": _named(scheme),
+            "operation": operation,
+            **beside(theirs, own, shown=millions),
+            "permutations": ours.figure(scheme, operation, "hash_calls"),
+            "cycles per permutation": decimal(ours.cycles_per_hash_call(scheme, operation), 0),
+        }
 
+    lines = [line(*case, theirs, ours.figure(*case)) for case, theirs in CYCLES.items()]
     worst = ours.figure(XMSSMT, "sign", "cycles_max")
-    rows = [line(scheme, operation) for scheme, operation in CYCLES]
-    rows.insert(
-        -1,
-        [
-            *(_named(XMSSMT), "sign, worst", millions(CHANGE_OF_TREE_CYCLES)),
-            *(millions(worst), ratio(CHANGE_OF_TREE_CYCLES, worst), None, None),
-        ],
-    )
-    return Table(
+    lines.insert(-1, line(XMSSMT, "sign, worst", CHANGE_OF_TREE_CYCLES, worst))
+    return ours.table(
         "Without communication, in millions of cycles",
-        ["scheme", "operation", "paper", "ours", "ratio", "permutations", "cycles per permutation"],
-        rows,
-        [
-            f"The paper counts {SIGNING_PERMUTATIONS:,} permutations in a SPHINCS-256 signature, "
-            f"at {PERMUTATION_CYCLES} cycles each. Our counts include BLAKE's compressions, and "
-            "our cycles per permutation include all the work between permutations. Both are means "
-            "over the messages that were run.",
-            "The XMSS^MT signatures that we measure are spread evenly over the first bottom tree, "
-            "and the last of them switches to the next tree. The paper's worst case is that "
-            "switch; ours is the slowest signature that we measured.",
-            *ours.provenance,
-        ],
+        lines,
+        f"The paper counts {SIGNING_PERMUTATIONS:,} permutations in a SPHINCS-256 signature, "
+        f"at {PERMUTATION_CYCLES} cycles each. Our counts include BLAKE's compressions, and "
+        "our cycles per permutation include all the work between permutations. Both are means "
+        "over the messages that were run.",
+        "The XMSS^MT signatures that we measure are spread evenly over the first bottom tree, "
+        "and the last of them switches to the next tree. The paper's worst case is that "
+        "switch; ours is the slowest signature that we measured.",
         text_columns=2,
     )
 
 
 def _line(ours: Measured, with_line: Measured) -> Table:
-    def line(scheme: str, operation: str) -> list[Cell]:
+    def line(scheme: str, operation: str) -> Line:
         theirs, own = CYCLES_WITH_LINE.get((scheme, operation)), with_line.figure(scheme, operation)
-        return [
-            _named(scheme),
-            operation,
-            millions(ours.figure(scheme, operation)),
-            millions(own),
-            millions(with_line.figure(scheme, operation, "cycles_max")),
-            with_line.figure(scheme, operation, "cycles_in_milliseconds"),
-            millions(theirs),
-            ratio(theirs, own),
-        ]
+        return {
+            "scheme": _named(scheme),
+            "operation": operation,
+            "without": millions(ours.figure(scheme, operation)),
+            "with": millions(own),
+            "with, worst": millions(with_line.figure(scheme, operation, "cycles_max")),
+            "ms": with_line.figure(scheme, operation, "cycles_in_milliseconds"),
+            "paper, with": millions(theirs),
+            "ratio": ratio(theirs, own),
+        }
 
-    return Table(
+    return with_line.table(
         "With communication, in millions of cycles",
-        ["scheme", "operation", "without", "with", "with, worst", "ms", "paper, with", "ratio"],
         [line(scheme, operation) for scheme in _SCHEMES for operation in ("sign", "verify")],
-        [
-            "The paper's firmware computes while DMA moves its bytes. Ours polls the UART, so the "
-            "time on the serial line adds to the computation. The simulated host answers at once.",
-            *with_line.provenance,
-        ],
+        "The paper's firmware computes while DMA moves its bytes. Ours polls the UART, so the "
+        "time on the serial line adds to the computation. The simulated host answers at once.",
         text_columns=2,
     )
 
@@ -155,30 +143,25 @@ def _memory(ours: Measured, with_line: Measured) -> Table:
 
 
 def _price(ours: Measured) -> Table:
-    def line(label: str, stateless: str, stateful: str, published: bool = False) -> list[Cell]:
+    def line(label: str, stateless: str, stateful: str, published: bool = False) -> Line:
         figure = (lambda *key: CYCLES[key]) if published else ours.figure
-        return [
-            *(label, _named(stateless), _named(stateful)),
-            *(ratio(figure(stateless, op), figure(stateful, op)) for op in ("sign", "verify")),
-            ratio(*(catalog.parse(name).signature_bytes for name in (stateless, stateful))),
-        ]
+        return {
+            "figures of": label,
+            "stateless": _named(stateless),
+            "stateful": _named(stateful),
+            **{op: ratio(figure(stateless, op), figure(stateful, op)) for op in ("sign", "verify")},
+            "signature": ratio(*(catalog.parse(s).signature_bytes for s in (stateless, stateful))),
+        }
 
-    today = [
-        line("today's standards", name, _HSS) for name in _SCHEMES if name.startswith("slh-dsa")
-    ]
-    return Table(
+    return ours.table(
         "The price of having no state: stateless cost divided by stateful cost",
-        ["figures of", "stateless", "stateful", "sign", "verify", "signature"],
         [
             line("the paper", SPHINCS, XMSSMT, True),
             line("the paper's schemes, our code", SPHINCS, XMSSMT),
-            *today,
+            *(line("today's standards", s, _HSS) for s in _SCHEMES if s.startswith("slh-dsa")),
         ],
-        [
-            "Sign and verify compare mean cycles without communication. Both stateful keys give "
-            "2^20 signatures from two levels of trees, with nodes of 32 bytes. SLH-DSA's nodes "
-            "have 32 bytes in its 256 sets, and 16 in its 128 sets.",
-            *ours.provenance,
-        ],
+        "Sign and verify compare mean cycles without communication. Both stateful keys give "
+        "2^20 signatures from two levels of trees, with nodes of 32 bytes. SLH-DSA's nodes "
+        "have 32 bytes in its 256 sets, and 16 in its 128 sets.",
         text_columns=3,
     )

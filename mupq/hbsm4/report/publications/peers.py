@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 from hbsm4.report.charts import Bars, Panel
 from hbsm4.report.publications.lms_vs_xmss import published as paper
-from hbsm4.report.section import MILLION, Measured, Section, millions, quotient, ratio
+from hbsm4.report.section import MILLION, Line, Measured, Section, millions, quotient, ratio
 from hbsm4.report.tables import Cell, Table
 from hbsm4.results import shipped
 from hbsm4.results.row import Row
+from hbsm4.text import csv_records
 
 
 class Peer(NamedTuple):
+    """The columns of peers.csv, in their order."""
+
     scheme: str
     operation: str
     opt: str
@@ -22,19 +25,7 @@ class Peer(NamedTuple):
     source: str
 
 
-PEERS = [
-    Peer(
-        record["scheme"],
-        record["operation"],
-        record["opt"],
-        record["peer"],
-        int(record["cycles"] or 0) or None,
-        int(record["code_bytes"] or 0) or None,
-        int(record["stack_bytes"] or 0) or None,
-        record["source"],
-    )
-    for record in shipped.records("peers")
-]
+PEERS = [Peer(*line.values()) for line in csv_records(shipped.DATA / "peers.csv")]
 
 _HEADLINE = {
     ("lms-sha256-h5-w4", "keygen"): "LMS key generation\nh5, W4",
@@ -96,19 +87,15 @@ def _headline(ours: Measured) -> Table:
         times = (millions(own), millions(theirs), millions(peer))
         rows.append([*case, *times, ratio(theirs, own), ratio(peer, own)])
     rival = fastest(*next(iter(_HEADLINE))).name
+    note = (
+        "Times are in millions of cycles. The paper is LMS vs XMSS (2020), which measured single "
+        "runs on silicon. wolfSSL's figures are simulated."
+    )
     return Table(
         "The headline",
         ["scheme", "operation", "hbsm4", "the paper", rival, "paper / hbsm4", "wolfSSL / hbsm4"],
         rows,
-        [
-            " ".join(
-                [
-                    "Times are in millions of cycles. The paper is LMS vs XMSS (2020), which",
-                    "measured single runs on silicon. wolfSSL's figures are simulated.",
-                    *ours.only(_HEADLINE).provenance,
-                ]
-            )
-        ],
+        [" ".join([note, *ours.only(_HEADLINE).provenance])],
         text_columns=2,
     )
 
@@ -129,60 +116,43 @@ def _chart(ours: Measured) -> Bars:
 
 
 def _speed(ours: Measured) -> Table:
-    def line(peer: Peer) -> list[Cell]:
+    def line(peer: Peer) -> Line:
         own = ours.figure(peer.scheme, peer.operation)
-        signs = peer.operation == "sign"
-        return [
-            *(peer.scheme, peer.operation, peer.name, peer.source),
-            *(millions(peer.cycles), millions(own), ratio(peer.cycles, own)),
-            ours.figure(peer.scheme, "sign", "secret_key_bytes") if signs else None,
-        ]
+        return {
+            "scheme": peer.scheme,
+            "operation": peer.operation,
+            "peer": peer.name,
+            "its figure is": peer.source,
+            "peer's": millions(peer.cycles),
+            "ours": millions(own),
+            "ratio": ratio(peer.cycles, own),
+            "our secret key": ours.secret_key(peer.scheme, peer.operation),
+        }
 
-    return Table(
+    return ours.table(
         "Speed against each peer, in millions of cycles",
-        [
-            "scheme",
-            "operation",
-            "peer",
-            "its figure is",
-            "peer's",
-            "ours",
-            "ratio",
-            "our secret key",
-        ],
         [line(peer) for peer in PEERS if peer.opt == "speed"],
-        [
-            "Each ratio is the peer's figure divided by ours. Key sizes are in bytes.",
-            *ours.provenance,
-        ],
+        "Each ratio is the peer's figure divided by ours. Key sizes are in bytes.",
         text_columns=4,
     )
 
 
 def _size(ours: Measured) -> Table:
-    def line(peer: Peer) -> list[Cell]:
-        code, stack, cycles = (
-            ours.figure(peer.scheme, peer.operation, column)
-            for column in ("code_bytes", "stack_bytes", "cycles")
-        )
-        return [
-            *(peer.scheme, peer.name, peer.code_bytes, code, peer.stack_bytes, stack),
-            *(millions(peer.cycles), millions(cycles)),
-        ]
+    def line(peer: Peer) -> Line:
+        return {
+            "scheme": peer.scheme,
+            "peer": peer.name,
+            "its flash": peer.code_bytes,
+            "our flash": ours.figure(peer.scheme, peer.operation, "code_bytes"),
+            "its stack": peer.stack_bytes,
+            "our stack": ours.figure(peer.scheme, peer.operation, "stack_bytes"),
+            "its time": millions(peer.cycles),
+            "our time": millions(ours.figure(peer.scheme, peer.operation)),
+        }
 
-    return Table(
+    return ours.table(
         "The smallest verifiers, hash included",
-        [
-            "scheme",
-            "peer",
-            "its flash",
-            "our flash",
-            "its stack",
-            "our stack",
-            "its time",
-            "our time",
-        ],
         [line(peer) for peer in PEERS if peer.opt == "size"],
-        ["Sizes are in bytes, and times in millions of cycles.", *ours.provenance],
+        "Sizes are in bytes, and times in millions of cycles.",
         text_columns=2,
     )

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from hbsm4 import catalog
 from hbsm4.report.publications import peers
-from hbsm4.report.section import Measured, Section, millions, ratio
-from hbsm4.report.tables import Cell, Table
+from hbsm4.report.section import Line, Measured, Section, millions, ratio
+from hbsm4.report.tables import Table
 from hbsm4.results import shipped
 from hbsm4.results.row import Row
+from hbsm4.text import csv_records
 
-PUBLISHED = {record["scheme"]: record for record in shipped.records("shbs-benchmark-data")}
+PUBLISHED = {row["scheme"]: row for row in csv_records(shipped.DATA / "shbs-benchmark-data.csv")}
 _BASELINE = "ecdsa-p256"
 _KIB = 1024
 _PARTS = {
@@ -52,84 +53,62 @@ def _named(scheme: str) -> str:
 def _baseline(ours: Measured) -> Table:
     record = peers.fastest(_BASELINE, "verify")
     own = ours.figure(_BASELINE, "verify")
-    return Table(
+    line: Line = {"scheme": _named(_BASELINE), "published record": record.cycles, "ours": own}
+    return ours.table(
         "The classical baseline: cycles to verify ECDSA on P-256",
-        ["scheme", "published record", "ours", "ratio"],
-        [[_named(_BASELINE), record.cycles, own, ratio(record.cycles, own)]],
-        [
-            f"The record is that of {record.name}, on silicon.",
-            "The ratio is the record divided by our figure.",
-            *ours.provenance,
-        ],
+        [line | {"ratio": ratio(record.cycles, own)}],
+        f"The record is that of {record.name}, on silicon.",
+        "The ratio is the record divided by our figure.",
     )
 
 
 def _verification(ours: Measured, title: str, schemes: Sequence[str]) -> Table:
-    rows: list[list[Cell]] = []
-    for scheme in schemes:
+    def line(scheme: str) -> Line:
         theirs, known = PUBLISHED[scheme], catalog.parse(scheme)
         cycles, x86 = ours.figure(scheme, "verify"), theirs["x86_verify_mcycles"]
-        rows.append(
-            [
-                _named(scheme),
-                theirs["published_name"],
-                "yes" if known.nist_approved else "no",
-                sum(known.heights) if known.stateful else None,
-                theirs["signature_kib"],
-                ratio(known.signature_bytes, _KIB),
-                int(theirs["public_key_bytes"]),
-                known.public_key_bytes,
-                x86 or None,
-                millions(cycles),
-                ratio(cycles, float(x86 or 0) * 1e6),
-                ours.figure(scheme, "verify", "stack_bytes"),
-                ours.figure(scheme, "verify", "code_bytes"),
-            ]
-        )
+        return {
+            "scheme": _named(scheme),
+            "published as": theirs["published_name"],
+            "NIST": "yes" if known.nist_approved else "no",
+            "log2 signatures": sum(known.heights) if known.stateful else None,
+            "sig. published": theirs["signature_kib"],
+            "sig. ours": ratio(known.signature_bytes, _KIB),
+            "key published": theirs["public_key_bytes"],
+            "key ours": known.public_key_bytes,
+            "x86": x86,
+            "M4": millions(cycles),
+            "M4 over x86": ratio(cycles, float(x86 or 0) * 1e6),
+            "stack": ours.figure(scheme, "verify", "stack_bytes"),
+            "code": ours.figure(scheme, "verify", "code_bytes"),
+        }
+
     notes = ["Signatures are in KiB; keys, stack and code in bytes; times in millions of cycles."]
     if _BASELINE in schemes:
         notes.append(
             "The publication gives ECDSA's key as 32 bytes here and as 65 in its Table 1. It "
             "rounds some SPHINCS+ signatures up and others down."
         )
-    header = ["scheme", "published as", "NIST", "log2 signatures", "sig. published", "sig. ours"]
-    header += ["key published", "key ours", "x86", "M4", "M4 over x86", "stack", "code"]
-    return Table(
-        f"Verification of {title}", header, rows, [*notes, *ours.provenance], text_columns=3
-    )
+    return ours.table(f"Verification of {title}", map(line, schemes), *notes, text_columns=3)
 
 
 def _signing(ours: Measured) -> Table:
-    def line(scheme: str) -> list[Cell]:
+    def line(scheme: str) -> Line:
         sources = (ours.rows.get((scheme, operation)) for operation in ("keygen", "sign"))
-        return [
-            _named(scheme),
-            next((row.source for row in sources if row), None),
-            millions(ours.figure(scheme, "keygen")),
-            millions(ours.figure(scheme, "sign")),
-            millions(ours.figure(scheme, "sign", "cycles_max")),
-            catalog.parse(scheme).secret_key_bytes,
-            ours.figure(scheme, "keygen", "stack_bytes"),
-            ours.figure(scheme, "sign", "stack_bytes"),
-        ]
+        return {
+            "scheme": _named(scheme),
+            "source": next((row.source for row in sources if row), None),
+            "keygen": millions(ours.figure(scheme, "keygen")),
+            "sign mean": millions(ours.figure(scheme, "sign")),
+            "sign max": millions(ours.figure(scheme, "sign", "cycles_max")),
+            "secret key": catalog.parse(scheme).secret_key_bytes,
+            "keygen stack": ours.figure(scheme, "keygen", "stack_bytes"),
+            "sign stack": ours.figure(scheme, "sign", "stack_bytes"),
+        }
 
-    return Table(
+    return ours.table(
         "Key generation and signing, which the publication leaves out",
-        [
-            "scheme",
-            "source",
-            "keygen",
-            "sign mean",
-            "sign max",
-            "secret key",
-            "keygen stack",
-            "sign stack",
-        ],
-        [line(scheme) for scheme in PUBLISHED],
-        [
-            "Times are in millions of cycles, and sizes in bytes. The first signature of a key "
-            "with several levels also builds the lower trees, and is part of the mean.",
-            *ours.provenance,
-        ],
+        map(line, PUBLISHED),
+        "Times are in millions of cycles, and sizes in bytes. The first signature of a key "
+        "with several levels also builds the lower trees, and is part of the mean.",
         text_columns=2,
     )

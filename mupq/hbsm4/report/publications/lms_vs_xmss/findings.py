@@ -1,13 +1,16 @@
 """What the tables show: the narrowest margins, the gap between the schemes, and the best hash."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from hbsm4.report.charts import Bars, Panel
 from hbsm4.report.publications.lms_vs_xmss import published
-from hbsm4.report.section import MILLION, Measured, decimal, quotient, ratio
+from hbsm4.report.section import MILLION, Line, Measured, decimal, quotient, ratio
 from hbsm4.report.tables import Cell, Table
 from hbsm4.results.row import OPERATIONS
+
+Figure = Callable[[str, str], int | None]
+"""The paper's or ours, by scheme and operation."""
 
 _FORMS = {
     "LMS": "lms-{}-h10-w4",
@@ -19,9 +22,7 @@ _TITLES = {"keygen": "Key generation", "sign": "Signing", "verify": "Verificatio
 
 
 def margins(ours: Measured) -> Table:
-    def line(
-        title: str, theirs: Callable[[str, str], int | None], op: str, column: str
-    ) -> list[Cell]:
+    def line(title: str, theirs: Figure, op: str, column: str) -> Line:
         ratios = {
             scheme: value
             for scheme in published.ROWS
@@ -29,76 +30,64 @@ def margins(ours: Measured) -> Table:
         }
         scheme = min(ratios, key=ratios.__getitem__, default=None)
         least = decimal(math.floor(100 * ratios[scheme]) / 100) if scheme else None
-        return [f"{op} {title}", scheme, least, len(ratios)]
+        return {
+            "figure": f"{op} {title}",
+            "narrowest in": scheme,
+            "least ratio": least,
+            "schemes measured": len(ratios),
+        }
 
-    return Table(
+    return ours.table(
         "The narrowest margins over the paper",
-        ["figure", "narrowest in", "least ratio", "schemes measured"],
-        [
-            *(line("cycles", published.cycles, op, "cycles") for op in OPERATIONS),
-            *(line("stack", published.stack, op, "stack_bytes") for op in OPERATIONS),
-        ],
-        [
-            "A ratio is the paper's figure divided by ours, rounded down. The paper has "
-            f"{len(published.ROWS)} schemes.",
-            *ours.provenance,
-        ],
+        [line("cycles", published.cycles, op, "cycles") for op in OPERATIONS]
+        + [line("stack", published.stack, op, "stack_bytes") for op in OPERATIONS],
+        "A ratio is the paper's figure divided by ours, rounded down. The paper has "
+        f"{len(published.ROWS)} schemes.",
         text_columns=2,
     )
 
 
 def gap(ours: Measured) -> Table:
-    lms, *others = _FORMS.values()
+    def line(xmss: str, lms: str) -> Line:
+        ratios = {
+            f"{operation} {side}": ratio(cycles(xmss, operation), cycles(lms, operation))
+            for operation in OPERATIONS
+            for side, cycles in (("paper", published.cycles), ("ours", ours.figure))
+        }
+        return {"scheme": xmss, **ratios}
 
-    def over_lms(cycles: Callable[[str, str], int | None], form: str, name: str, op: str) -> Cell:
-        return ratio(cycles(form.format(name), op), cycles(lms.format(name), op))
-
-    sides = {"paper": published.cycles, "ours": ours.figure}
-    return Table(
-        "Cycles of XMSS divided by those of LMS with the same hash",
-        ["scheme", *(f"{operation} {side}" for operation in OPERATIONS for side in sides)],
-        [
-            [
-                form.format(name),
-                *(over_lms(side, form, name, op) for op in OPERATIONS for side in sides.values()),
-            ]
-            for name in published.HASHES
-            for form in others
-            if form.format(name) in published.ROWS
-        ],
-        [_SHAPE, *ours.provenance],
-    )
+    lines = []
+    for name in published.HASHES:
+        lms, *others = (form.format(name) for form in _FORMS.values())
+        lines += [line(xmss, lms) for xmss in others if xmss in published.ROWS]
+    return ours.table("Cycles of XMSS divided by those of LMS with the same hash", lines, _SHAPE)
 
 
 def best_hash(ours: Measured) -> Table:
-    def fastest(cycles: Sequence[int | None], complete: int) -> Cell:
-        known = [
-            (count, name)
-            for count, name in zip(cycles, published.HASHES.values(), strict=True)
-            if count
-        ]
-        return min(known)[1] if len(known) == complete else None
+    def line(title: str, operation: str) -> Line:
+        schemes = {shown: _FORMS[title].format(name) for name, shown in published.HASHES.items()}
+        complete = sum(scheme in published.ROWS for scheme in schemes.values())
 
-    rows: list[list[Cell]] = []
-    for operation in ("keygen", "verify"):
-        for title, form in _FORMS.items():
-            schemes = [form.format(name) for name in published.HASHES]
-            theirs = [published.cycles(scheme, operation) for scheme in schemes]
-            own = [ours.figure(scheme, operation) for scheme in schemes]
-            complete = sum(scheme in published.ROWS for scheme in schemes)
-            winners = (fastest(own, complete), fastest(theirs, complete))
-            rows.append([title, operation, *winners, *(ratio(count, own[0]) for count in own)])
-    return Table(
-        "Our cycles with each hash, divided by those with SHA-256",
-        ["scheme", "operation", "fastest here", "fastest in the paper", *published.HASHES.values()],
-        rows,
-        [_SHAPE, *ours.provenance],
-        text_columns=4,
-    )
+        def fastest(cycles: Figure) -> Cell:
+            known = [(n, name) for name, s in schemes.items() if (n := cycles(s, operation))]
+            return min(known)[1] if len(known) == complete else None
+
+        own = {name: ours.figure(scheme, operation) for name, scheme in schemes.items()}
+        return {
+            "scheme": title,
+            "operation": operation,
+            "fastest here": fastest(ours.figure),
+            "fastest in the paper": fastest(published.cycles),
+            **{name: ratio(count, own["SHA-256"]) for name, count in own.items()},
+        }
+
+    lines = [line(title, operation) for operation in ("keygen", "verify") for title in _FORMS]
+    title = "Our cycles with each hash, divided by those with SHA-256"
+    return ours.table(title, lines, _SHAPE, text_columns=4)
 
 
 def chart(ours: Measured, operation: str) -> Bars:
-    def series(cycles: Callable[[str, str], int | None]) -> dict[str, list[float | None]]:
+    def series(cycles: Figure) -> dict[str, list[float | None]]:
         return {
             title: [
                 quotient(cycles(form.format(name), operation), MILLION) for name in published.HASHES

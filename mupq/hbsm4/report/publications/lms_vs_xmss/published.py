@@ -2,8 +2,9 @@
 
 from hbsm4.results import shipped
 from hbsm4.results.row import OPERATIONS
+from hbsm4.text import csv_records
 
-ROWS = {record["scheme"]: record for record in shipped.records("lms-vs-xmss-2020")}
+ROWS = {line["scheme"]: line for line in csv_records(shipped.DATA / "lms-vs-xmss-2020.csv")}
 """Tables 9 to 12."""
 
 HASHES = {
@@ -50,6 +51,6 @@ def stack(scheme: str, operation: str) -> int:
     return int(ROWS[scheme][f"{operation}_stack"])
 
 
-def having(**cells: str) -> list[str]:
+def having(**cells: object) -> list[str]:
     """The schemes whose rows have these cells, in the paper's order."""
     return [scheme for scheme, row in ROWS.items() if cells.items() <= row.items()]
