@@ -48,7 +48,7 @@ int main(void)
 {
     meter gauge = meter_open(METER_CYCLES);
     if (!inputs_present()) {
-        hal_abort("This image needs signatures from the host: see docs/reference/benchmarks.md.");
+        hal_abort("This image needs signatures from the host; hbsm4 bench gives them.");
     }
     for (uint32_t cases = input_word(0); cases > 0; cases--) {
         send_unsigned("valid:", verify_case(&gauge));
