@@ -11,6 +11,7 @@ _PACKAGE = Path(__file__).resolve().parent
 INSTALLED = (_PACKAGE / "tree").is_dir()
 TREE = _PACKAGE / "tree" if INSTALLED else _PACKAGE.parent.parent
 """The folder that holds the Makefile, common/ and crypto_sign/."""
+DATA = _PACKAGE / "data"
 
 
 def expanded(path: str | Path) -> Path:

@@ -10,6 +10,7 @@ import pytest
 from hbsm4 import catalog, paths, results
 from hbsm4.cli import main
 from hbsm4.outputs import Folder
+from hbsm4.paths import DATA
 from hbsm4.report import documents, publications
 from hbsm4.report.publications import armed, lms_vs_xmss, peers, standards
 from hbsm4.report.publications.lms_vs_xmss import published
@@ -39,7 +40,7 @@ def test_the_published_figures_are_the_reference_ones(name):
     reference = paths.TREE.parent / "shared" / "published" / f"{name}.csv"
     if not reference.exists():
         pytest.skip("../shared/published is absent")
-    assert (shipped.DATA / f"{name}.csv").read_bytes() == reference.read_bytes()
+    assert (DATA / f"{name}.csv").read_bytes() == reference.read_bytes()
 
 
 def test_every_row_of_each_set_has_its_published_row():

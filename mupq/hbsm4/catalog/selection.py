@@ -1,51 +1,20 @@
 """The schemes that a command line picks."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from itertools import product
 from pathlib import Path
 
 from hbsm4 import paths
-from hbsm4.catalog.families import lms, slhdsa, xmss
-from hbsm4.catalog.hashes import HASHES
 from hbsm4.catalog.header import is_generated
 from hbsm4.catalog.names import no_match, parse, standard_schemes
 from hbsm4.catalog.scheme import Scheme
+from hbsm4.text import csv_records
 
 
-def _paper() -> Iterable[str]:
-    """Campos, Kohlstadt, Reith and Stöttinger, LMS vs XMSS (2020), tables 9 to 11."""
-    hashes = ("gimli", "keccak800r22", "keccak800r12", "shake256", "sha256")
-    for shape, name in product(("h5", "h10", "h10-d2"), hashes):
-        multi = shape == "h10-d2"
-        for suffix in ("", "-simple", "-simplepre")[: 3 if HASHES[name].simplepre_function else 2]:
-            yield f"{'xmssmt' if multi else 'xmss'}-{name}-{shape}{suffix}"
-        for w in ("w4", "w8"):
-            yield f"hss-{name}-h5-{w}-h5-{w}" if multi else f"lms-{name}-{shape}-{w}"
-
-
-def _standards() -> Iterable[str]:
-    """Stateful Hash-Based Signature Benchmark Data for XMSS and LMS."""
-    for name in (
-        "sha256",
-        "shake128",
-        "sha512",
-        "shake256_512",
-        "sha256_192",
-        "shake256_192",
-        "shake256",
-    ):
-        yield from (f"xmss-{name}-h{height}" for height, _ in xmss.SHAPES)
-    for name, (height, layers) in product(("sha256", "shake128"), xmss.MT_SHAPES):
-        yield f"xmssmt-{name}-h{height}-d{layers}"
-    for height, width in product(lms.HEIGHTS, lms.WIDTHS):
-        yield f"lms-sha256-h{height}-w{width}"
-    yield from ("hss-sha256-h10-w4-h5-w8", "hss-sha256-h10-w2-h10-w2", "hss-sha256-h10-w4-h10-w4")
-    for top in (5, 10, 15, 20):
-        yield from (f"hss-sha256-h{top}-w8-h{bottom}-w8" for bottom in range(5, top + 1, 5))
-    yield "ecdsa-p256"
-    yield from (scheme.name for scheme in slhdsa.SETS)
+def _rows_of(table: str) -> tuple[str, ...]:
+    """The schemes of a published table, in its order. data/README.md names the publications."""
+    return tuple(line["scheme"] for line in csv_records(paths.DATA / f"{table}.csv"))
 
 
 # Hülsing, Rijneveld and Schwabe, ARMed SPHINCS (2016), and today's counterparts of its two schemes.
@@ -54,7 +23,11 @@ _ARMED = (
     *("slh-dsa-sha2-128s", "slh-dsa-sha2-256s", "slh-dsa-sha2-256f", "hss-sha256-h10-w4-h10-w4"),
 )
 
-PUBLISHED_SETS = {"paper": tuple(_paper()), "standards": tuple(_standards()), "armed": _ARMED}
+PUBLISHED_SETS = {
+    "paper": _rows_of("lms-vs-xmss-2020"),
+    "standards": _rows_of("shbs-benchmark-data"),
+    "armed": _ARMED,
+}
 """The rows of the publications that hbsm4 reproduces. Each has a directory under crypto_sign/."""
 SETS = PUBLISHED_SETS | {"pareto": tuple(scheme.name for scheme in standard_schemes())}
 """What --set takes. The report's Pareto front is drawn over the last: every standard set."""

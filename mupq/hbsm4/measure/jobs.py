@@ -14,9 +14,6 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from hbsm4.errors import Error, Refused, UsageError
-from hbsm4.toolchain.processors import available_processors
-
-__all__ = ["available_processors", "run_jobs"]
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -32,7 +29,8 @@ def run_jobs(
     console = Console(stderr=True)
     columns = (title, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     workers = min(workers, len(items))
-    results = _in_turn(job, items) if workers <= 1 else _in_parallel(job, items, workers)
+    in_turn = ((item, _attempt(job, item)) for item in items)
+    results = in_turn if workers <= 1 else _in_parallel(job, items, workers)
     bar = Progress(
         *columns,
         console=console,
@@ -62,13 +60,6 @@ def _attempt(job: Callable[[Item], Result], item: Item) -> Result | Error:
         return refusal
     except Error as error:
         return Error(str(error))  # a subclass may not survive the way out of a worker
-
-
-def _in_turn(
-    job: Callable[[Item], Result], items: Sequence[Item]
-) -> Generator[tuple[Item, Result | Error], None, None]:
-    for item in items:
-        yield item, _attempt(job, item)
 
 
 def _become_worker() -> None:

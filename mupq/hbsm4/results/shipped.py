@@ -1,7 +1,6 @@
-"""The files of data/: our own results, and the published figures that they are set beside."""
+"""Our own results, which ship with the package."""
 
-from pathlib import Path
+from hbsm4.paths import DATA
 
-DATA = Path(__file__).parent.with_name("data")
 RESULTS = DATA / "results.csv"
 RATES = DATA / "rates.csv"

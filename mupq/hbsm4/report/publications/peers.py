@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from hbsm4.paths import DATA
 from hbsm4.report.charts import Bars, Panel
 from hbsm4.report.publications.lms_vs_xmss import published as paper
 from hbsm4.report.section import MILLION, Line, Measured, Section, millions, quotient, ratio
 from hbsm4.report.tables import Cell, Table
-from hbsm4.results import shipped
 from hbsm4.results.row import Row
 from hbsm4.text import csv_records
 
@@ -25,7 +25,7 @@ class Peer(NamedTuple):
     source: str
 
 
-PEERS = [Peer(*line.values()) for line in csv_records(shipped.DATA / "peers.csv")]
+PEERS = [Peer(*line.values()) for line in csv_records(DATA / "peers.csv")]
 
 _HEADLINE = {
     ("lms-sha256-h5-w4", "keygen"): "LMS key generation\nh5, W4",

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from hbsm4 import catalog
+from hbsm4.paths import DATA
 from hbsm4.report.publications import peers
 from hbsm4.report.section import Line, Measured, Section, millions, ratio
 from hbsm4.report.tables import Table
-from hbsm4.results import shipped
 from hbsm4.results.row import Row
 from hbsm4.text import csv_records
 
-PUBLISHED = {row["scheme"]: row for row in csv_records(shipped.DATA / "shbs-benchmark-data.csv")}
+PUBLISHED = {row["scheme"]: row for row in csv_records(DATA / "shbs-benchmark-data.csv")}
 _BASELINE = "ecdsa-p256"
 _KIB = 1024
 _PARTS = {

@@ -1,10 +1,10 @@
 """The paper's figures, under our names."""
 
-from hbsm4.results import shipped
+from hbsm4.paths import DATA
 from hbsm4.results.row import OPERATIONS
 from hbsm4.text import csv_records
 
-ROWS = {line["scheme"]: line for line in csv_records(shipped.DATA / "lms-vs-xmss-2020.csv")}
+ROWS = {line["scheme"]: line for line in csv_records(DATA / "lms-vs-xmss-2020.csv")}
 """Tables 9 to 12."""
 
 HASHES = {
