@@ -16,6 +16,7 @@ HERE = Path(__file__).resolve().parent
 try:
     from hbsm4 import build, catalog
     from hbsm4.errors import Error, UsageError
+    from hbsm4.keys.signature import identify
     from hbsm4.link import Device
     from hbsm4.simulator import Machine
     from hbsm4.simulator.peripherals.f4_flash import Cells, FlashController, PowerCut
@@ -40,17 +41,9 @@ def power_on(image: Path, flash: Cells, cut_at: int | None = None) -> SerialPort
     return SerialPort(machine)
 
 
-def index_of(scheme: catalog.Scheme, signature: bytes) -> int:
-    """RFC 8554, sections 5.4 and 6.2; RFC 8391, sections 4.1.8 and 4.2.3."""
-    if scheme.family == "lms":
-        return int.from_bytes(signature[4:8])
-    width = 4 if scheme.family == "xmss" else (sum(scheme.heights) + 7) // 8
-    return int.from_bytes(signature[:width])
-
-
 def demonstrate(scheme: catalog.Scheme, messages: list[str]) -> None:
-    if scheme.family not in ("lms", "xmss", "xmssmt"):
-        raise UsageError(f"this script cannot show an index of {scheme.name}; choose LMS or XMSS")
+    if not scheme.stateful:
+        raise UsageError(f"{scheme.name} has no index to keep; choose LMS, HSS or XMSS")
     image = build.image(scheme, "signer", build.Config(find_compiler(), programs=HERE))
     flash = Cells()
     with power_on(image, flash) as port:
@@ -66,7 +59,7 @@ def demonstrate(scheme: catalog.Scheme, messages: list[str]) -> None:
                 print(f"{message!r}: {cut}, and nothing was released")
         with power_on(image, flash) as port:
             signature = Device(port, None).sign(public_key, os.fsencode(message))
-        print(f"{message!r}: signed with index {index_of(scheme, signature)}, and verified")
+        print(f"{message!r}: signed with index {identify(signature, scheme).index}, and verified")
 
 
 def main() -> int:
