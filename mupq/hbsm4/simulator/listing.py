@@ -10,6 +10,7 @@ from hbsm4.simulator.units import Step, Unit
 
 @dataclass(frozen=True)
 class Line:
+    address: int
     text: str
     cycles: int
     """When it follows the line above, does not branch, and finds any data aligned and in RAM.
@@ -36,5 +37,5 @@ def listing(
         if access and access.base == "r15" and unit.in_flash and machine.timing.flash_load:
             stalls.append(("load from flash", machine.timing.flash_load))
         cycles = 1 + sum(extra for _, extra in stalls)
-        lines.append(Line(text_of(unit, step), cycles, tuple(stalls)))
+        lines.append(Line(unit.base + step.offset, text_of(unit, step), cycles, tuple(stalls)))
     return lines
