@@ -1,7 +1,8 @@
 """Keeps tests out of the user's state folder, and decides which may be skipped.
 
 A test marked `needs("PROGRAM")` is skipped where that program is not installed. CI runs the tests
-with every tool and --no-skips, and again with no optional tool and --few-skips.
+with every tool and --no-skips, and again with no optional tool and --few-skips. A test marked
+`host_only` is left out of the run with every tool, and so may not be skipped in the other.
 """
 
 import os
@@ -47,7 +48,8 @@ def pytest_collection_modifyitems(items):
 
 def refuse_skip(node, report):
     excused = hasattr(report, "wasxfail") or node.get_closest_marker("may_skip")
-    if report.skipped and node.config.getoption("--no-skips") and not excused:
+    runs_once = node.get_closest_marker("host_only") and node.config.getoption("--few-skips")
+    if report.skipped and (runs_once or node.config.getoption("--no-skips")) and not excused:
         report.outcome = "failed"
         report.longrepr = f"no test may be skipped here. {report.longrepr[2]}"
     return report

@@ -7,12 +7,15 @@ import struct
 import subprocess
 import sys
 
+import pytest
 import unicorn
 from elftools.elf.elffile import ELFFile
 from unicorn import arm64_const
 
 from hbsm4.native.library import COMMON, INCLUDES
 from hbsm4.toolchain import hostcc
+
+pytestmark = pytest.mark.host_only
 
 SOURCES = [*COMMON.glob("hash/host/*.c"), COMMON / "hash/sha256.c", COMMON / "hash/bytes.c"]
 CALLS = """

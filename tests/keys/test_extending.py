@@ -18,6 +18,8 @@ TAGGED = '''"""A raw key after the four letters TKEY."""
 
 from hbsm4.keys.contents import Contents
 
+pytestmark = pytest.mark.host_only
+
 RANK = 120
 
 

@@ -24,7 +24,10 @@ from hbsm4.toolchain import hostcc
 from support.keys import index_of
 
 SCHEME = catalog.parse("hss-sha256_192-h5-w2-h5-w2-h5-w2-h5-w2")
-pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+pytestmark = [
+    pytest.mark.host_only,
+    pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning"),
+]
 
 
 @pytest.fixture(autouse=True)

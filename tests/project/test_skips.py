@@ -19,11 +19,20 @@ def test_runs(number):
 def test_with_vectors():
     pytest.skip("../shared/vectors is missing")
 
+{mark}
 @pytest.mark.needs("sh", "no-such-tool")
 @pytest.mark.parametrize("number", range({skipped}))
 def test_with_a_tool(number):
     assert False
 """
+
+
+def run_suite(folder, flags, skipped, mark=""):
+    for name in ("pyproject.toml", "tests/conftest.py"):
+        shutil.copy(TREE / name, folder)
+    (folder / "test_suite.py").write_text(SUITE.format(skipped=skipped, mark=mark))
+    command = [sys.executable, "-m", "pytest", *flags, "test_suite.py"]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
 
 
 @pytest.mark.parametrize(
@@ -37,10 +46,11 @@ def test_with_a_tool(number):
     ],
 )
 def test_skips_are_named_and_counted(skipped, flags, code, said, tmp_path):
-    for name in ("pyproject.toml", "tests/conftest.py"):
-        shutil.copy(TREE / name, tmp_path)
-    (tmp_path / "test_suite.py").write_text(SUITE.format(skipped=skipped))
-    command = [sys.executable, "-m", "pytest", *flags, "test_suite.py"]
-    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    run = run_suite(tmp_path, flags, skipped)
     assert run.returncode == code, run.stdout + run.stderr
     assert said in run.stdout
+
+
+def test_what_ci_runs_only_once_may_not_be_skipped(tmp_path):
+    run = run_suite(tmp_path, ["--few-skips"], 1, "@pytest.mark.host_only")
+    assert (run.returncode, "no test may be skipped here" in run.stdout) == (1, True)
