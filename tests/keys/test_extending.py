@@ -13,12 +13,12 @@ from hbsm4.catalog.family import Family
 from hbsm4.keys import formats
 from support import saved
 
+pytestmark = pytest.mark.host_only
+
 LMS = "lms-sha256-h5-w8"
 TAGGED = '''"""A raw key after the four letters TKEY."""
 
 from hbsm4.keys.contents import Contents
-
-pytestmark = pytest.mark.host_only
 
 RANK = 120
 
