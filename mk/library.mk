@@ -8,7 +8,7 @@ library_LIBRARIES :=
 PARTS_project := rounds
 
 # A verifier links without the signer, which is then not even compiled.
-SIGNER_SOURCES := %sign.c $(foreach stem,stateful key level fractal bds secret_tree,%/$(stem).c)
+SIGNER_SOURCES := %sign.c $(foreach stem,stateful key level node fractal bds secret_tree,%/$(stem).c)
 adapters_of = adapter_verify $(if $(filter verify verify_context stream timing,$1),,adapter_sign)
 
 # An image has the one set of its api.h, so it neither names others nor checks them.

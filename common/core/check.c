@@ -40,6 +40,13 @@ bool hbs_lists_only(const hbs_set *set, uint32_t count)
     return true;
 }
 
+bool hbs_has_levels(const hbs_set *set)
+{
+    return set->levels > 0 && set->height[0] > 0 && set->height[0] <= HBS_TALLEST_TREE &&
+           set->w[0] > 0 && set->w[0] <= HBS_WIDEST_DIGIT && hbs_lists_only(set, 1) &&
+           set->ots_type == 0;
+}
+
 bool hbs_is_fixed_set(const hbs_set *set, const hbs_set *numbers)
 {
     return set->suite == NULL && set->fused == NULL && set->type == 0 && set->ots_type == 0 &&

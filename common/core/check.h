@@ -22,6 +22,12 @@ bool hbs_hash_is(const hbs_hash *hash, uint32_t empty_digest);
 /* Whether the set gives no height and no width past its first count. */
 bool hbs_lists_only(const hbs_set *set, uint32_t count);
 
+#define HBS_TALLEST_TREE 25
+#define HBS_WIDEST_DIGIT 8
+
+/* Whether it is a hypertree of like levels, with a height and a width that the library can take. */
+bool hbs_has_levels(const hbs_set *set);
+
 /* For a family with one set: whether this has its numbers, and neither suite nor kernel. */
 bool hbs_is_fixed_set(const hbs_set *set, const hbs_set *numbers);
 

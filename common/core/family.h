@@ -44,7 +44,9 @@ static inline hbs_kind hbs_kind_of(const hbs_set *set)
 static inline bool hbs_shape_fits(const hbs_set *set)
 {
     if (HBS_ONLY_W == 0) {
-        return set->n <= HBS_MAX_N;
+        uint32_t w = set->w[0]; /* only HSS has others, and they need no room */
+        return set->n <= HBS_MAX_N && (!hbs_is_odd_width(w) || w <= HBS_MAX_ODD_W) &&
+               (w == 0 || hbs_chain_count(set->n, w) <= HBS_MAX_CHAINS);
     }
     return set->n == HBS_MAX_N && set->levels == 1 && set->height[0] == HBS_MAX_HEIGHT &&
            set->w[0] == HBS_ONLY_W;
@@ -107,6 +109,7 @@ static inline HBS_MUST_USE hbs_status hbs_verify_message(hbs_verifier *verifier,
 }
 
 typedef struct hbs_stateful hbs_stateful;
+struct hbs_secret_tree;
 
 struct hbs_signing {
     hbs_sizes (*sizes)(const hbs_signer *signer);
@@ -120,6 +123,9 @@ struct hbs_signing {
     const uint8_t *(*public_key)(const hbs_signer *signer, const uint8_t *secret_key);
     const hbs_stateful *stateful; /* NULL for a stateless family */
     hbs_kind kind;
+    /* Opens the tree that a node is in, for a stateless family that takes a node cache. */
+    void (*open)(struct hbs_secret_tree *tree, const hbs_set *set, const uint8_t *seed,
+                 const hbs_node_name *name);
 };
 
 /* hbs_call_is_valid, and whether the signer's members suit the set, and its trees the buffers. */

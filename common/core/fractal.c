@@ -10,23 +10,23 @@
  * one for height 10, and four for height 25, where BDS takes about half as many as the tree is
  * high. The state depends on the leaf alone, so it can be rebuilt anywhere.
  *
+ * A set may have another height of tier. Lower tiers take less memory, and more leaves a step.
+ *
  * State: the treehash stack, with a node for each height; then for each tier, its row, and the
  * treehash stack of the entry that is being built. */
 #include "core/traversal.h"
 #include "hash/bytes.h"
 
-#define TIER_HEIGHT 5
-#define MAX_TIER_HEIGHT (TIER_HEIGHT + 1) /* the top tier takes in one leftover level */
-
 typedef struct {
     uint32_t low, top; /* the heights of its row and of its subtree's root */
     size_t row_at;     /* in nodes, from the start of the state */
+    uint32_t height;   /* of every tier but the top one, which takes in one leftover level */
 } tier;
 
-static tier tier_from(uint32_t tree_height, uint32_t low, size_t row_at)
+static tier tier_from(uint32_t tree_height, uint32_t height, uint32_t low, size_t row_at)
 {
-    uint32_t top = tree_height - low <= MAX_TIER_HEIGHT ? tree_height : low + TIER_HEIGHT;
-    return (tier){low, top, row_at};
+    return (tier){low, tree_height - low <= height + 1 ? tree_height : low + height, row_at,
+                  height};
 }
 
 static uint32_t row_length(const tier *t)
@@ -34,15 +34,15 @@ static uint32_t row_length(const tier *t)
     return 1U << (t->top - t->low);
 }
 
-static tier lowest_tier(uint32_t tree_height)
+static tier lowest_tier(const hbs_set *set, uint32_t tree_height)
 {
-    return tier_from(tree_height, 0, tree_height);
+    return tier_from(tree_height, hbs_tier_height(set), 0, tree_height);
 }
 
 /* Past the top tier, low is the tree's height and row_at is the state's end. */
 static tier next_tier(uint32_t tree_height, const tier *t)
 {
-    return tier_from(tree_height, t->top, t->row_at + row_length(t) + t->low);
+    return tier_from(tree_height, t->height, t->top, t->row_at + row_length(t) + t->low);
 }
 
 static uint32_t height_of(const hbs_level *level)
@@ -78,7 +78,7 @@ static bool look_ahead(const hbs_level *level, const tier *t, uint64_t *number, 
 static size_t state_bytes(const hbs_set *set, uint32_t level)
 {
     uint32_t height = hbs_level_height(set, level);
-    tier t = lowest_tier(height);
+    tier t = lowest_tier(set, height);
     while (t.low < height) {
         t = next_tier(height, &t);
     }
@@ -110,7 +110,8 @@ static void build(hbs_level *level)
 {
     uint32_t height = height_of(level);
     build_stack(level, 0, level->number, level->leaf, height);
-    for (tier t = lowest_tier(height); t.low < height; t = next_tier(height, &t)) {
+    for (tier t = lowest_tier(level->signer->set, height); t.low < height;
+         t = next_tier(height, &t)) {
         uint32_t mask = row_length(&t) - 1, own = level->leaf >> t.low, leaf = 0;
         uint64_t number = 0;
         build_row(level, &t, level->number, t.low == 0 ? own : own + 1, (own | mask) + 1);
@@ -126,7 +127,7 @@ static void advance(hbs_level *level)
     uint32_t height = height_of(level);
     size_t n = level->signer->set->n;
     uint8_t node[HBS_MAX_N];
-    tier t = lowest_tier(height);
+    tier t = lowest_tier(level->signer->set, height);
 
     hbs_copy(node, row_entry(level, &t, level->leaf), n);
     hbs_push_node(&hbs_level_select(level, level->number)->tree, level->nodes, node, level->leaf, 0,
@@ -153,12 +154,12 @@ static void sibling(hbs_level *level, uint32_t height, uint8_t *out)
         hbs_copy(out, node_at(level, height), n);
         return;
     }
-    tier t = lowest_tier(height_of(level));
+    tier t = lowest_tier(level->signer->set, height_of(level));
     while (t.top <= height) {
         t = next_tier(height_of(level), &t);
     }
     const hbs_tree *tree = &hbs_level_select(level, level->number)->tree;
-    uint8_t stack[(MAX_TIER_HEIGHT - 1) * HBS_MAX_N];
+    uint8_t stack[HBS_MAX_TIER_HEIGHT * HBS_MAX_N];
     index <<= height - t.low;
     do {
         hbs_copy(out, row_entry(level, &t, index), n);
@@ -168,7 +169,7 @@ static void sibling(hbs_level *level, uint32_t height, uint8_t *out)
 static void root(hbs_level *level, uint8_t *out)
 {
     uint8_t other[HBS_MAX_N];
-    tier t = lowest_tier(height_of(level));
+    tier t = lowest_tier(level->signer->set, height_of(level));
     hbs_copy(out, row_entry(level, &t, level->leaf), level->signer->set->n);
     for (uint32_t height = 0; height < height_of(level); height++) {
         sibling(level, height, other);

@@ -11,6 +11,11 @@ void hbs_secret_leaf(hbs_secret_tree *tree, uint32_t index, uint8_t *out)
 
 void hbs_subtree(hbs_secret_tree *tree, uint32_t height, uint32_t index, uint8_t *out)
 {
+#if HBS_LANES
+    if (hbs_subtree_in_lanes(tree, height, index, out)) {
+        return;
+    }
+#endif
     uint8_t stack[HBS_MAX_HEIGHT * HBS_MAX_N];
     uint32_t leaf = index << height;
     do {
@@ -63,15 +68,4 @@ void hbs_ots_sign_to_leaf(hbs_secret_tree *tree, uint32_t leaf, uint8_t node[HBS
     hbs_tree_open_leaf(&tree->tree, leaf);
     tree->tree.suite->leaf(&tree->tree, &signing.starts, node);
     hbs_wipe_scratch();
-}
-
-void hbs_write_path_to_root(hbs_secret_tree *tree, uint32_t leaf, uint32_t height, uint8_t *node,
-                            hbs_writer *out)
-{
-    uint8_t sibling[HBS_MAX_N];
-    for (uint32_t below = 0; below < height && out->status == HBS_OK; below++) {
-        hbs_subtree(tree, below, (leaf >> below) ^ 1, sibling);
-        hbs_write(out, sibling, tree->tree.set->n);
-        hbs_join(&tree->tree, node, sibling, below, leaf >> below);
-    }
 }

@@ -6,6 +6,23 @@
 
 #define HBS_MAX_TREE_SEED_BYTES (HBS_MAX_N + 16) /* SEED and I: RFC 8554, appendix A */
 
+/* 1 in the build for the host, which has core/host/lanes.c. */
+#ifndef HBS_LANES
+#define HBS_LANES 0
+#endif
+
+#if HBS_LANES
+#include "hash/host/lanes.h"
+
+/* The leaves that were last computed together. A signer asks for them one small subtree at a time.
+ */
+typedef struct {
+    uint32_t where[4]; /* the kind of leaf, counted from 1; the layer; and the tree's number */
+    uint32_t first;
+    uint8_t nodes[HBS_MOST_LANES * HBS_MAX_N];
+} hbs_kept_leaves;
+#endif
+
 typedef struct hbs_secret_tree {
     hbs_chain_starts secrets; /* first, so that its fetch finds the rest */
     /* Computes the index-th leaf: hbs_secret_leaf, except in SLH-DSA's FORS trees. */
@@ -17,6 +34,9 @@ typedef struct hbs_secret_tree {
         hbs_hash_state keyed;                  /* XMSS and SLH-DSA: a PRF, after its key */
         uint8_t seed[HBS_MAX_TREE_SEED_BYTES]; /* HSS: a lower tree's */
     } derived;
+#if HBS_LANES
+    hbs_kept_leaves kept;
+#endif
 } hbs_secret_tree;
 
 void hbs_secret_leaf(hbs_secret_tree *tree, uint32_t index, uint8_t *out);
@@ -32,8 +52,19 @@ void hbs_ots_sign(hbs_secret_tree *tree, uint32_t leaf, uint8_t digits[HBS_DIGIT
 void hbs_ots_sign_to_leaf(hbs_secret_tree *tree, uint32_t leaf, uint8_t node[HBS_DIGITS_BYTES],
                           hbs_writer *out);
 
-/* Computes and writes a leaf's authentication path, and replaces the leaf in node by the root. */
-void hbs_write_path_to_root(hbs_secret_tree *tree, uint32_t leaf, uint32_t height, uint8_t *node,
-                            hbs_writer *out);
+#if HBS_LANES
+/* hbs_subtree in the processor's vectors. Returns false if they have not the tree's hash. */
+bool hbs_subtree_in_lanes(hbs_secret_tree *tree, uint32_t height, uint32_t index, uint8_t *out);
+#endif
+
+/* To be called before a tree's first use, unless it starts as zeros. It then serves one key, and
+ * the FORS trees of one leaf. */
+static inline void hbs_forget_leaves(hbs_secret_tree *tree)
+{
+#if HBS_LANES
+    tree->kept.where[0] = tree->kept.first = 0;
+#endif
+    (void)tree;
+}
 
 #endif

@@ -13,7 +13,9 @@ static bool trees_fit(const hbs_set *set, const hbs_stateful *stateful)
             return false;
         }
     }
-    return set->fors_height <= HBS_MAX_HEIGHT && hbs_tree_has_room(set, suite);
+    return set->fors_height <= HBS_MAX_HEIGHT &&
+           (stateful == NULL || hbs_tier_height(set) <= HBS_MAX_TIER_HEIGHT) &&
+           hbs_tree_has_room(set, suite);
 }
 
 bool hbs_signer_is_valid(const hbs_signer *signer, const hbs_context *context)

@@ -43,4 +43,11 @@ typedef struct {
 
 extern const hbs_traversal hbs_fractal_traversal;
 
+#define HBS_USUAL_TIER_HEIGHT 5
+
+static inline uint32_t hbs_tier_height(const hbs_set *set)
+{
+    return set->tier_height != 0 ? set->tier_height : HBS_USUAL_TIER_HEIGHT;
+}
+
 #endif

@@ -3,10 +3,28 @@
 #include "hash/bytes.h"
 
 #define CHECKSUM_BITS 16
+#define ODD_CHECKSUM_BYTES 3
+
+static void append_odd_checksum(const hbs_tree *tree, uint8_t digits[HBS_DIGITS_BYTES])
+{
+    uint32_t n = tree->set->n, w = tree->w, sum = 0;
+    digits[n] = 0;
+    for (uint32_t i = 0; i * w < 8 * n; i++) {
+        sum += (1U << w) - 1 - hbs_digit(digits, i, w);
+    }
+    sum <<= 8 * (n + ODD_CHECKSUM_BYTES) - tree->chains * w;
+    for (uint32_t at = n + ODD_CHECKSUM_BYTES; at-- > n; sum >>= 8) {
+        digits[at] = (uint8_t)sum;
+    }
+}
 
 void hbs_append_checksum(const hbs_tree *tree, uint8_t digits[HBS_DIGITS_BYTES])
 {
     uint32_t n = tree->set->n, w = tree->w, sum = 0;
+    if (HBS_MAX_ODD_W > 0 && hbs_is_odd_width(w)) {
+        append_odd_checksum(tree, digits);
+        return;
+    }
     for (uint32_t at = 0; at < n; at += 4) {
         uint32_t rest = ~hbs_load_le32(digits + at);
         if (HBS_FAST_PATHS && w == 4) {

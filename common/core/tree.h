@@ -10,8 +10,9 @@
 #include "hash/fused.h"
 #include "hbs/set.h"
 
-/* A digest to sign, with room for its checksum (RFC 8554, section 4.4). */
-#define HBS_DIGITS_BYTES (HBS_MAX_N + 2)
+/* A digest to sign, with room for its checksum (RFC 8554, section 4.4). Digits of an odd width
+ * reach up to three bytes past the digest. */
+#define HBS_DIGITS_BYTES (HBS_MAX_N + (HBS_MAX_ODD_W > 0 ? 3 : 2))
 
 struct hbs_tree {
     hbs_place place;
@@ -62,10 +63,21 @@ static inline uint32_t hbs_level_height(const hbs_set *set, uint32_t level)
     return set->height[hbs_level_entry(set, level)];
 }
 
-/* The digits of a digest of n bytes and of its checksum: RFC 8554, appendix B. */
+static inline bool hbs_is_odd_width(uint32_t w)
+{
+    return (w & (w - 1)) != 0;
+}
+
+/* The digits of a digest of n bytes. Zeros fill up the last. */
+static inline uint32_t hbs_digest_digits(uint32_t n, uint32_t w)
+{
+    return (8 * n + (HBS_MAX_ODD_W > 0 ? w - 1 : 0)) / w;
+}
+
+/* Those, and the digits of its checksum: RFC 8554, appendix B; FIPS 205, section 5. */
 static inline uint32_t hbs_chain_count(uint32_t n, uint32_t w)
 {
-    uint32_t count = 8 * n / w, largest_sum = (count << w) - count;
+    uint32_t count = hbs_digest_digits(n, w), largest_sum = (count << w) - count;
     return count + (HBS_BIT_LENGTH(largest_sum) + w - 1) / w;
 }
 
@@ -75,7 +87,11 @@ void hbs_append_checksum(const hbs_tree *tree, uint8_t digits[HBS_DIGITS_BYTES])
 /* coef of RFC 8554, section 3.1.3. */
 static inline uint32_t hbs_digit(const uint8_t *digits, uint32_t i, uint32_t w)
 {
-    return (uint32_t)(uint8_t)(digits[i * w / 8] << (i * w % 8)) >> (8 - w);
+    const uint8_t *at = digits + i * w / 8;
+    if (HBS_MAX_ODD_W > 0 && i * w % 8 + w > 8) {
+        return (uint32_t)(uint16_t)((at[0] << 8 | at[1]) << (i * w % 8)) >> (16 - w);
+    }
+    return (uint32_t)(uint8_t)(at[0] << (i * w % 8)) >> (8 - w);
 }
 
 /* The i-th digit, with left more to come, for a caller that takes them in order and so needs no
@@ -87,7 +103,9 @@ static inline uint32_t hbs_next_digit(const uint8_t *digest, uint32_t n, uint32_
     if (i * w >= 8 * n) {
         return *checksum >> (left * w) & largest;
     }
-    uint32_t digit = hbs_digit(digest, i, w);
+    uint32_t digit = HBS_MAX_ODD_W > 0 && (i + 1) * w > 8 * n
+                         ? (uint32_t)digest[n - 1] << ((i + 1) * w - 8 * n) & largest
+                         : hbs_digit(digest, i, w);
     *checksum += largest - digit;
     return digit;
 }

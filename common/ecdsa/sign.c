@@ -165,4 +165,5 @@ const hbs_signing hbs_ecdsa_signing = {.sizes = ecdsa_sizes,
                                        .keygen = ecdsa_keygen,
                                        .sign = ecdsa_sign,
                                        .public_key = ecdsa_public_key,
-                                       .kind = HBS_KIND_ECDSA};
+                                       .kind = HBS_KIND_ECDSA,
+                                       NULL};

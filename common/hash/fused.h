@@ -49,9 +49,9 @@ struct hbs_fused {
     /* Replaces value by the result of the steps numbered first, first + 1 and so on; steps >= 1.
      *   LMS      Step numbers count modulo 256, and there are up to 256 steps: step 255 on SEED
      *            derives a chain's secret (RFC 8554, appendix A). chain has 16 bits.
-     *   XMSS     type is 0, and first + steps <= 15.
-     *   SLH-DSA  type changes between calls, with no call of open_leaf. chain is below 256. Either
-     *            first + steps <= 15, or steps is 1 and first has 32 bits: PRF and FORS's F. */
+     *   XMSS     type is 0, and first + steps <= 255.
+     *   SLH-DSA  type changes between calls, with no call of open_leaf. chain has 16 bits. Either
+     *            first + steps <= 255, or steps is 1 and first has 32 bits: PRF and FORS's F. */
     void (*chain)(const hbs_place *place, uint8_t *value, uint32_t chain, uint32_t first,
                   uint32_t steps);
 
@@ -65,7 +65,7 @@ struct hbs_fused {
     /* Fetches chains 0 to count - 1, runs each until its next step would be end, and absorbs it
      * into state. That is the set's hash, and holds what precedes the first chain. fetch may call
      * chain. In robust XMSS the ends go into an L-tree instead, and its root into the first bytes
-     * of state, which holds nothing else. */
+     * of state, which holds nothing else; count is then at most 2n + 3. */
     void (*chains)(hbs_tree *tree, hbs_chain_starts *starts, void *state, uint32_t count,
                    uint32_t end);
 

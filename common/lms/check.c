@@ -40,8 +40,7 @@ static bool codes_name_its_hash(const hbs_set *set)
 
 static bool has_type_codes(uint32_t height, uint32_t w)
 {
-    return height % LMS_HEIGHT_STEP == 0 && height > 0 && height <= HEIGHTS * LMS_HEIGHT_STEP &&
-           (w == 1 || w == 2 || w == 4 || w == 8);
+    return height > 0 && height <= HBS_TALLEST_TREE && (w == 1 || w == 2 || w == 4 || w == 8);
 }
 
 bool hbs_hss_admits(const hbs_set *set)

@@ -48,12 +48,16 @@ static inline uint32_t lms_w(const hbs_set *set, uint32_t level)
     return HBS_ONLY_W != 0 ? HBS_ONLY_W : set->w[level];
 }
 
-/* Each hash has a run of type codes: for the heights 5, 10 ... 25, and for W = 1, 2, 4, 8. */
+/* Each hash has a run of type codes: for the heights 5, 10 ... 25, and for W = 1, 2, 4, 8. Any
+ * other height goes into the second byte of the run's first code, in the range for private use. */
 #define LMS_HEIGHT_STEP 5
+#define LMS_PRIVATE_USE 0xE0000000U
 
 static inline uint32_t lms_tree_type(const hbs_set *set, uint32_t level)
 {
-    return set->type + lms_height(set, level) / LMS_HEIGHT_STEP - 1;
+    uint32_t height = lms_height(set, level), steps = height / LMS_HEIGHT_STEP;
+    return steps * LMS_HEIGHT_STEP == height ? set->type + steps - 1
+                                             : (set->type | LMS_PRIVATE_USE) + (height << 8);
 }
 
 static inline uint32_t lms_ots_type(const hbs_set *set, uint32_t level)

@@ -168,4 +168,5 @@ static const hbs_stateful lms = {.traversal = &hbs_fractal_traversal,
                                  .write_signature = write_signature};
 
 const hbs_signing hbs_lms_signing = {
-    sizes, hbs_stateful_keygen, hbs_stateful_sign, hbs_stateful_public_key, &lms, HBS_KIND_LMS};
+    sizes, hbs_stateful_keygen, hbs_stateful_sign, hbs_stateful_public_key, &lms, HBS_KIND_LMS,
+    NULL};

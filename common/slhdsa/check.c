@@ -1,4 +1,5 @@
-/* A set filled in by hand is SLH-DSA only if it is the one of FIPS 205 that its type names. */
+/* A set filled in by hand is SLH-DSA if it is the one of FIPS 205 that its type names, or has a
+ * private type and a shape that the library can take. */
 #include "core/check.h"
 
 #include "slhdsa/slhdsa.h"
@@ -15,32 +16,44 @@ static const struct {
     {24, 22, 3, 8, 33}, {32, 8, 8, 14, 22}, {32, 17, 4, 9, 35},
 };
 #define SHAPES (sizeof shapes / sizeof *shapes)
-#define FIRST_TYPE (SLH_LAST_SHA2_TYPE + 1 - SHAPES)
+#define FIRST_TYPE 20 /* a type is the last arc of the OID: RFC 9909 */
 
-/* Only the SHA-2 suite has a prefix. That is one state if the set's hash is the very SHA-256 that
- * the suite uses for F, as it must be in category 1. */
-static bool hashes_as_its_type_says(const hbs_set *set)
+#define LONGEST_N 32
+#define TREE_BITS 64 /* section 4.2 leaves more, but the compressed address has eight bytes */
+#define INDEX_BITS 32
+
+/* The SHA-2 suite's prefix is one state if the set's hash is the very SHA-256 that it uses for F,
+ * as it must be in category 1. */
+static bool has_the_hashes_of_sha2(const hbs_set *set)
 {
-    const hbs_suite *suite = set->suite;
-    if (!slh_uses_sha2(set)) {
-        return suite->prefix_bytes == NULL && hbs_hash_is(set->hash, HBS_EMPTY_SHAKE256);
-    }
-    return suite->prefix_bytes != NULL &&
-           (set->n == SLH_CATEGORY_1_N ? suite->prefix_bytes(set) == set->hash->state_bytes
-                                       : hbs_hash_is(set->hash, HBS_EMPTY_SHA512));
+    return set->n == SLH_CATEGORY_1_N ? set->suite->prefix_bytes(set) == set->hash->state_bytes
+                                      : hbs_hash_is(set->hash, HBS_EMPTY_SHA512);
+}
+
+static bool is_the_set_of_its_type(const hbs_set *set)
+{
+    size_t number = set->type - FIRST_TYPE, row = number % SHAPES;
+    return number < 2 * SHAPES && slh_uses_sha2(set) == (number < SHAPES) &&
+           (slh_uses_sha2(set) || hbs_hash_is(set->hash, HBS_EMPTY_SHAKE256)) &&
+           set->n == shapes[row].n && set->levels == shapes[row].levels &&
+           set->height[0] == shapes[row].height && set->fors_height == shapes[row].fors_height &&
+           set->fors_trees == shapes[row].fors_trees && set->w[0] == W;
+}
+
+static bool has_a_shape(const hbs_set *set)
+{
+    return set->n <= LONGEST_N && hbs_has_levels(set) && set->fors_trees > 0 &&
+           set->fors_height > 0 && set->fors_height <= HBS_TALLEST_TREE &&
+           (uint64_t)set->fors_trees << set->fors_height <= UINT64_C(1) << INDEX_BITS &&
+           (set->levels - 1U) * set->height[0] <= TREE_BITS;
 }
 
 bool hbs_slhdsa_admits(const hbs_set *set)
 {
-    if (set->type < FIRST_TYPE || set->type >= FIRST_TYPE + 2 * SHAPES) {
-        return false;
-    }
-    size_t row = (set->type - FIRST_TYPE) % SHAPES;
-    return set->n == shapes[row].n && set->levels == shapes[row].levels &&
-           set->height[0] == shapes[row].height && set->fors_height == shapes[row].fors_height &&
-           set->fors_trees == shapes[row].fors_trees && set->w[0] == W && set->ots_type == 0 &&
-           hbs_lists_only(set, 1) && hbs_kind_of(set) == HBS_KIND_SLHDSA &&
-           hashes_as_its_type_says(set) && hbs_kernel_agrees(set, set->suite);
+    return hbs_kind_of(set) == HBS_KIND_SLHDSA && has_a_shape(set) &&
+           (set->type >= HBS_FIRST_PRIVATE_CODE || is_the_set_of_its_type(set)) &&
+           (!slh_uses_sha2(set) || has_the_hashes_of_sha2(set)) &&
+           hbs_kernel_agrees(set, set->suite);
 }
 
 #endif

@@ -59,18 +59,12 @@ static uint64_t bits_at(const uint8_t *bytes, uint32_t first, uint32_t count)
     return value >> (at * 8 - end);
 }
 
-static uint32_t to_whole_bytes(uint32_t bits)
-{
-    return (bits + 7) & ~7U;
-}
-
 void hbs_slh_digest_finish(const hbs_set *set, void *state, const uint8_t *randomiser,
                            const uint8_t *public_key, slh_digest *out)
 {
     uint32_t leaf_bits = set->height[0], tree_bits = (set->levels - 1U) * leaf_bits;
-    uint32_t fors_end = to_whole_bytes((uint32_t)set->fors_trees * set->fors_height);
-    uint32_t tree_end = fors_end + to_whole_bytes(tree_bits);
-    uint32_t leaf_end = tree_end + to_whole_bytes(leaf_bits);
+    uint32_t leaf_end = 8 * slh_digest_bytes(set);
+    uint32_t tree_end = leaf_end - 8 * slh_whole_bytes(leaf_bits);
     if (slh_uses_sha2(set)) {
         expand(set, state, randomiser, public_key, out->bytes, leaf_end / 8);
     } else {

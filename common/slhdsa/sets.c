@@ -59,6 +59,21 @@ extern HBS_WEAK const hbs_fused hbs_fused_slhdsa_shake_256;
 #define FUSED_SLHDSA_SHAKE_256 NULL
 #endif
 
+const hbs_set hbs_set_slh_dsa_sha2_128_24 = {
+    .family = &hbs_slhdsa,
+    .suite = &hbs_slhdsa_sha2_suite,
+    .hash = &hbs_sha256,
+    .fused = FUSED_SLHDSA_SHA2_128,
+    .type = 0xe0010000,
+    .n = 16,
+    .levels = 1,
+    .fors_height = 24,
+    .fors_trees = 6,
+    .height = {22},
+    .w = {2},
+    .named = &hbs_set_slh_dsa_sha2_128_24,
+};
+
 const hbs_set hbs_set_slh_dsa_sha2_128f = {
     .family = &hbs_slhdsa,
     .suite = &hbs_slhdsa_sha2_suite,
@@ -87,6 +102,21 @@ const hbs_set hbs_set_slh_dsa_sha2_128s = {
     .height = {9},
     .w = {4},
     .named = &hbs_set_slh_dsa_sha2_128s,
+};
+
+const hbs_set hbs_set_slh_dsa_sha2_192_24 = {
+    .family = &hbs_slhdsa,
+    .suite = &hbs_slhdsa_sha2_suite,
+    .hash = &hbs_sha512,
+    .fused = FUSED_SLHDSA_SHA2_192,
+    .type = 0xe0020000,
+    .n = 24,
+    .levels = 1,
+    .fors_height = 25,
+    .fors_trees = 9,
+    .height = {21},
+    .w = {3},
+    .named = &hbs_set_slh_dsa_sha2_192_24,
 };
 
 const hbs_set hbs_set_slh_dsa_sha2_192f = {
@@ -119,6 +149,21 @@ const hbs_set hbs_set_slh_dsa_sha2_192s = {
     .named = &hbs_set_slh_dsa_sha2_192s,
 };
 
+const hbs_set hbs_set_slh_dsa_sha2_256_24 = {
+    .family = &hbs_slhdsa,
+    .suite = &hbs_slhdsa_sha2_suite,
+    .hash = &hbs_sha512,
+    .fused = FUSED_SLHDSA_SHA2_256,
+    .type = 0xe0020000,
+    .n = 32,
+    .levels = 1,
+    .fors_height = 25,
+    .fors_trees = 12,
+    .height = {21},
+    .w = {2},
+    .named = &hbs_set_slh_dsa_sha2_256_24,
+};
+
 const hbs_set hbs_set_slh_dsa_sha2_256f = {
     .family = &hbs_slhdsa,
     .suite = &hbs_slhdsa_sha2_suite,
@@ -147,6 +192,21 @@ const hbs_set hbs_set_slh_dsa_sha2_256s = {
     .height = {8},
     .w = {4},
     .named = &hbs_set_slh_dsa_sha2_256s,
+};
+
+const hbs_set hbs_set_slh_dsa_shake_128_24 = {
+    .family = &hbs_slhdsa,
+    .suite = &hbs_slhdsa_shake_suite,
+    .hash = &hbs_shake256,
+    .fused = FUSED_SLHDSA_SHAKE_128,
+    .type = 0xe0060000,
+    .n = 16,
+    .levels = 1,
+    .fors_height = 24,
+    .fors_trees = 6,
+    .height = {22},
+    .w = {2},
+    .named = &hbs_set_slh_dsa_shake_128_24,
 };
 
 const hbs_set hbs_set_slh_dsa_shake_128f = {
@@ -179,6 +239,21 @@ const hbs_set hbs_set_slh_dsa_shake_128s = {
     .named = &hbs_set_slh_dsa_shake_128s,
 };
 
+const hbs_set hbs_set_slh_dsa_shake_192_24 = {
+    .family = &hbs_slhdsa,
+    .suite = &hbs_slhdsa_shake_suite,
+    .hash = &hbs_shake256,
+    .fused = FUSED_SLHDSA_SHAKE_192,
+    .type = 0xe0060000,
+    .n = 24,
+    .levels = 1,
+    .fors_height = 25,
+    .fors_trees = 9,
+    .height = {21},
+    .w = {3},
+    .named = &hbs_set_slh_dsa_shake_192_24,
+};
+
 const hbs_set hbs_set_slh_dsa_shake_192f = {
     .family = &hbs_slhdsa,
     .suite = &hbs_slhdsa_shake_suite,
@@ -207,6 +282,21 @@ const hbs_set hbs_set_slh_dsa_shake_192s = {
     .height = {9},
     .w = {4},
     .named = &hbs_set_slh_dsa_shake_192s,
+};
+
+const hbs_set hbs_set_slh_dsa_shake_256_24 = {
+    .family = &hbs_slhdsa,
+    .suite = &hbs_slhdsa_shake_suite,
+    .hash = &hbs_shake256,
+    .fused = FUSED_SLHDSA_SHAKE_256,
+    .type = 0xe0060000,
+    .n = 32,
+    .levels = 1,
+    .fors_height = 25,
+    .fors_trees = 12,
+    .height = {21},
+    .w = {2},
+    .named = &hbs_set_slh_dsa_shake_256_24,
 };
 
 const hbs_set hbs_set_slh_dsa_shake_256f = {

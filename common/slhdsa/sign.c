@@ -29,27 +29,50 @@ static int fetch_secret(hbs_chain_starts *starts, hbs_tree *tree, uint32_t chain
     return 0;
 }
 
-static void open_tree(hbs_secret_tree *tree, const hbs_signer *signer, const uint8_t *secret_key,
-                      uint32_t level, uint64_t number)
+/* fors_node at height 0, algorithm 15. */
+static void fors_leaf(hbs_secret_tree *tree, uint32_t index, uint8_t *out)
 {
+    derive_secret(tree, SLH_FORS_PRF, 0, index, out);
+    hbs_chain(&tree->tree, out, 0, index, 1);
+}
+
+/* A seed is the start of a secret key. */
+static void open_tree(hbs_secret_tree *tree, const hbs_set *set, const uint8_t *seed,
+                      const hbs_node_name *name)
+{
+    bool is_fors = name->level == set->levels;
+    hbs_forget_leaves(tree);
     tree->secrets.fetch = fetch_secret;
-    tree->leaf = hbs_secret_leaf;
-    tree->seed = secret_key;
-    hbs_tree_init(&tree->tree, signer->set, signer->set->suite, &tree->work,
-                  public_key_of(signer, secret_key));
-    hbs_tree_open(&tree->tree, level, number);
+    tree->leaf = is_fors ? fors_leaf : hbs_secret_leaf;
+    tree->seed = seed;
+    hbs_tree_init(&tree->tree, set, set->suite, &tree->work, seed + 2 * (size_t)set->n);
+    hbs_tree_open(&tree->tree, name->level - is_fors, name->tree);
+    if (is_fors) {
+        hbs_slh_fors_start(&tree->tree, name->leaf);
+    }
+}
+
+/* A node of the tree that is open: from the signer's cache, or else computed. */
+static void find_node(const hbs_signer *signer, hbs_secret_tree *tree, const hbs_node_name *name,
+                      uint8_t *out)
+{
+    if (signer->cache == NULL || !signer->cache->find(signer->cache, name, out)) {
+        hbs_subtree(tree, name->height, name->index, out);
+    }
 }
 
 static hbs_status keygen(const hbs_signer *signer, uint8_t *public_key, uint8_t *secret_key,
                          const uint8_t *seed)
 {
     size_t n = signer->set->n;
+    const hbs_node_name root = {.height = signer->set->height[0]};
     hbs_secret_tree top;
     hbs_copy(secret_key, seed, 3 * n);
-    open_tree(&top, signer, secret_key, 0, 0);
-    hbs_subtree(&top, top.tree.height, 0, secret_key + 3 * n);
+    open_tree(&top, signer->set, secret_key, &root);
+    find_node(signer, &top, &root, secret_key + 3 * n);
     hbs_copy(public_key, public_key_of(signer, secret_key), 2 * n);
     hbs_wipe(&top, sizeof top);
+    hbs_wipe_scratch();
     return HBS_OK;
 }
 
@@ -125,43 +148,57 @@ static hbs_status hash_message(const hbs_signer *signer, const uint8_t *secret_k
     return status;
 }
 
-/* fors_node at height 0, algorithm 15. */
-static void fors_leaf(hbs_secret_tree *tree, uint32_t index, uint8_t *out)
+typedef struct {
+    const hbs_signer *signer;
+    hbs_writer out;
+    hbs_node_name name; /* of a node in the tree that is open */
+    hbs_secret_tree tree;
+} signing;
+
+/* Writes a leaf's authentication path, and replaces the leaf in node by the root. */
+static void write_path_to_root(signing *at, uint32_t leaf, uint32_t height, uint8_t *node)
 {
-    derive_secret(tree, SLH_FORS_PRF, 0, index, out);
-    hbs_chain(&tree->tree, out, 0, index, 1);
+    uint8_t sibling[HBS_MAX_N];
+    for (uint32_t below = 0; below < height && at->out.status == HBS_OK; below++) {
+        at->name.height = below;
+        at->name.index = (leaf >> below) ^ 1;
+        find_node(at->signer, &at->tree, &at->name, sibling);
+        hbs_write(&at->out, sibling, at->signer->set->n);
+        hbs_join(&at->tree.tree, node, sibling, below, leaf >> below);
+    }
 }
 
 /* fors_sign, algorithm 16, which also gives the public key. */
-static void fors_sign(hbs_secret_tree *tree, const slh_digest *digest, uint8_t *node,
-                      hbs_writer *out)
+static void fors_sign(signing *at, const slh_digest *digest, uint8_t *node)
 {
-    const hbs_set *set = tree->tree.set;
-    tree->leaf = fors_leaf;
-    hbs_slh_fors_start(&tree->tree, digest->leaf);
+    const hbs_set *set = at->signer->set;
+    hbs_secret_tree *tree = &at->tree;
     for (uint32_t i = 0; i < set->fors_trees; i++) {
         uint32_t leaf = hbs_slh_fors_leaf(set, digest, i);
         derive_secret(tree, SLH_FORS_PRF, 0, leaf, node);
-        hbs_write(out, node, set->n);
+        hbs_write(&at->out, node, set->n);
         hbs_chain(&tree->tree, node, 0, leaf, 1);
-        hbs_write_path_to_root(tree, leaf, set->fors_height, node, out);
+        write_path_to_root(at, leaf, set->fors_height, node);
         set->hash->absorb(&tree->work, node, set->n);
     }
     set->hash->finish(&tree->work, node, set->n);
-    tree->leaf = hbs_secret_leaf;
 }
 
-/* ht_sign, algorithm 12. tree is open on the bottom layer. Each leaf is computed once. */
-static void hypertree_sign(hbs_secret_tree *tree, uint32_t leaf, uint8_t node[HBS_DIGITS_BYTES],
-                           hbs_writer *out)
+/* ht_sign, algorithm 12, from the tree above FORS. Each leaf is computed once. */
+static void hypertree_sign(signing *at, uint32_t leaf, uint8_t node[HBS_DIGITS_BYTES])
 {
-    while (out->status == HBS_OK) {
-        hbs_ots_sign_to_leaf(tree, leaf, node, out);
-        hbs_write_path_to_root(tree, leaf, tree->tree.height, node, out);
-        if (hbs_tree_is_top(&tree->tree)) {
+    hbs_tree *tree = &at->tree.tree;
+    at->tree.leaf = hbs_secret_leaf;
+    at->name.leaf = 0;
+    while (at->out.status == HBS_OK) {
+        at->name.level--;
+        hbs_ots_sign_to_leaf(&at->tree, leaf, node, &at->out);
+        write_path_to_root(at, leaf, tree->height, node);
+        if (hbs_tree_is_top(tree)) {
             break;
         }
-        leaf = hbs_tree_open_parent(&tree->tree);
+        leaf = hbs_tree_open_parent(tree);
+        at->name.tree >>= tree->height;
     }
 }
 
@@ -180,27 +217,29 @@ static hbs_status sign(const hbs_signer *signer, uint8_t *secret_key, const hbs_
                        hbs_source *message, hbs_sink *signature)
 {
     const hbs_set *set = signer->set;
-    if (context != NULL && is_too_weak(context->prehash_oid, set->n)) {
+    if (!slh_digest_fits(set) || (context != NULL && is_too_weak(context->prehash_oid, set->n))) {
         return HBS_BAD_ARGUMENT;
     }
-    hbs_writer out = {signature, HBS_OK};
     uint8_t node[HBS_DIGITS_BYTES];
-    hbs_secret_tree tree;
     slh_digest digest;
-    hbs_status status = hash_message(signer, secret_key, context, message, &tree, node, &digest);
+    signing at;
+    at.signer = signer;
+    at.out = (hbs_writer){signature, HBS_OK};
+    hbs_status status = hash_message(signer, secret_key, context, message, &at.tree, node, &digest);
     if (status == HBS_OK) {
-        hbs_write(&out, node, set->n);
-        open_tree(&tree, signer, secret_key, set->levels - 1U, digest.tree);
-        fors_sign(&tree, &digest, node, &out);
-        hypertree_sign(&tree, digest.leaf, node, &out);
-        status = out.status;
+        hbs_write(&at.out, node, set->n);
+        at.name = (hbs_node_name){.tree = digest.tree, .level = set->levels, .leaf = digest.leaf};
+        open_tree(&at.tree, set, secret_key, &at.name);
+        fors_sign(&at, &digest, node);
+        hypertree_sign(&at, digest.leaf, node);
+        status = at.out.status;
     }
     /* The climb has ended in the root: a different one means a damaged key. */
     if (status == HBS_OK &&
         !HBS_DECLASSIFIED(hbs_equal(node, public_key_of(signer, secret_key) + set->n, set->n))) {
         status = HBS_BAD_KEY;
     }
-    hbs_wipe(&tree, sizeof tree);
+    hbs_wipe(&at, sizeof at);
     hbs_wipe(&digest, sizeof digest);
     hbs_wipe(node, sizeof node);
     hbs_wipe_scratch();
@@ -219,4 +258,5 @@ static hbs_sizes sizes(const hbs_signer *signer)
                        .seed = 3 * n};
 }
 
-const hbs_signing hbs_slhdsa_signing = {sizes, keygen, sign, public_key_of, NULL, HBS_KIND_SLHDSA};
+const hbs_signing hbs_slhdsa_signing = {sizes, keygen,          sign,     public_key_of,
+                                        NULL,  HBS_KIND_SLHDSA, open_tree};

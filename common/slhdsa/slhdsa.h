@@ -17,14 +17,10 @@ enum {
     SLH_FORS_PRF = 6
 };
 
-#define SLH_MAX_DIGEST_BYTES 49 /* m, table 2 */
-
-/* A set's type is the last arc of its OID (RFC 9909): 20 to 25 with SHA-2, 26 to 31 with SHAKE. */
-#define SLH_LAST_SHA2_TYPE 25
-
+/* Of the two suites, only SHA-2's has a prefix. */
 static inline bool slh_uses_sha2(const hbs_set *set)
 {
-    return set->type <= SLH_LAST_SHA2_TYPE;
+    return set->suite->prefix_bytes != NULL;
 }
 
 /* Section 11.2: SHA-256 in security category 1, and SHA-512 above. A digest is half a block. */
@@ -44,15 +40,34 @@ static inline size_t slh_sha2_digest_bytes(size_t n)
 /* The most that H_msg takes from the hash that has absorbed the message. */
 static inline size_t slh_message_hash_bytes(const hbs_set *set)
 {
-    return slh_uses_sha2(set) ? slh_sha2_digest_bytes(set->n) : SLH_MAX_DIGEST_BYTES;
+    return slh_uses_sha2(set) ? slh_sha2_digest_bytes(set->n) : HBS_MAX_DIGEST_BYTES;
 }
 
 /* Where a message's digest sends it: algorithm 19, lines 6 to 10. */
 typedef struct {
     uint64_t tree;
     uint32_t leaf;
-    uint8_t bytes[SLH_MAX_DIGEST_BYTES];
+    uint8_t bytes[HBS_MAX_DIGEST_BYTES];
 } slh_digest;
+
+/* The three fields of a digest are whole bytes each. */
+static inline uint32_t slh_whole_bytes(uint32_t bits)
+{
+    return (bits + 7) / 8;
+}
+
+/* m, of section 9. */
+static inline uint32_t slh_digest_bytes(const hbs_set *set)
+{
+    return slh_whole_bytes((uint32_t)set->fors_trees * set->fors_height) +
+           slh_whole_bytes((set->levels - 1U) * set->height[0]) + slh_whole_bytes(set->height[0]);
+}
+
+/* Where sets and limits are generated together, the digest is known to fit. */
+static inline bool slh_digest_fits(const hbs_set *set)
+{
+    return HBS_NAMED_SETS_ONLY || slh_digest_bytes(set) <= HBS_MAX_DIGEST_BYTES;
+}
 
 bool hbs_slhdsa_admits(const hbs_set *set);
 

@@ -7,7 +7,7 @@ static hbs_status begin(hbs_verifier *verifier, size_t public_key_bytes, const h
                         hbs_source *signature)
 {
     const hbs_set *set = verifier->set;
-    if (!hbs_tree_has_room(set, set->suite)) {
+    if (!hbs_tree_has_room(set, set->suite) || !slh_digest_fits(set)) {
         return HBS_BAD_ARGUMENT;
     }
     if (public_key_bytes != 2 * (size_t)set->n) {

@@ -230,4 +230,4 @@ static hbs_sizes sizes(const hbs_signer *signer)
 }
 
 const hbs_signing hbs_sphincs256_signing = {
-    .sizes = sizes, .keygen = keygen, .sign = sign, .kind = HBS_KIND_SPHINCS256};
+    .sizes = sizes, .keygen = keygen, .sign = sign, .kind = HBS_KIND_SPHINCS256, NULL};

@@ -5,13 +5,7 @@
 
 #if !HBS_NAMED_SETS_ONLY
 
-/* The bounds of RFC 8391, section 5, but for lower trees. */
-#define W 4
-#define LOWEST_TREE 2
-#define TALLEST_TREE 20
-#define MOST_LEVELS 12
-#define MOST_TOTAL_HEIGHT 60
-
+#define MOST_TOTAL_HEIGHT 63 /* so that a key's range fits 64 bits */
 #define VARIANT_N 32
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
@@ -41,20 +35,18 @@ static bool is_the_set_of_its_oid(const hbs_set *set)
     shape named = (set->levels == 1 ? single : multiple)[(set->type - 1) % shapes];
     return row < COUNT(standard) && set->levels == named.levels &&
            xmss_total_height(set) == named.total_height && set->n == standard[row].n &&
-           hbs_hash_is(set->hash, standard[row].hash);
+           set->w[0] == XMSS_STANDARD_W && hbs_hash_is(set->hash, standard[row].hash);
 }
 
-static bool has_a_shape(const hbs_set *set, uint32_t lowest_tree)
+static bool has_a_shape(const hbs_set *set)
 {
-    return set->levels > 0 && set->levels <= MOST_LEVELS && set->height[0] >= lowest_tree &&
-           set->height[0] <= TALLEST_TREE && xmss_total_height(set) <= MOST_TOTAL_HEIGHT &&
-           set->w[0] == W && hbs_lists_only(set, 1) && set->ots_type == 0 &&
+    return hbs_has_levels(set) && xmss_total_height(set) <= MOST_TOTAL_HEIGHT &&
            set->fors_height == 0 && set->fors_trees == 0;
 }
 
 bool hbs_xmss_admits(const hbs_set *set)
 {
-    return has_a_shape(set, LOWEST_TREE) && set->suite == NULL &&
+    return has_a_shape(set) && set->suite == NULL &&
            (set->type >= HBS_FIRST_PRIVATE_CODE || is_the_set_of_its_oid(set)) &&
            hbs_kernel_agrees(set, &hbs_xmss_suite);
 }
@@ -63,8 +55,9 @@ bool hbs_xmss_admits(const hbs_set *set)
 bool hbs_xmss_variant_admits(const hbs_set *set)
 {
     hbs_kind kind = hbs_kind_of(set);
-    return (kind == HBS_KIND_XMSS_SIMPLE || kind == HBS_KIND_XMSS_CHACHA12) &&
-           has_a_shape(set, kind == HBS_KIND_XMSS_CHACHA12 ? XMSS_BDS_K : LOWEST_TREE) &&
+    return (kind == HBS_KIND_XMSS_SIMPLE || kind == HBS_KIND_XMSS_CHACHA12) && has_a_shape(set) &&
+           (kind == HBS_KIND_XMSS_SIMPLE ||
+            (set->height[0] >= XMSS_BDS_K && set->w[0] == XMSS_STANDARD_W)) &&
            set->n == VARIANT_N && set->type >= HBS_FIRST_PRIVATE_CODE &&
            hbs_kernel_agrees(set, set->suite);
 }

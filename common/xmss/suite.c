@@ -86,7 +86,8 @@ HBS_NOINLINE void hbs_xmss_l_tree(hbs_tree *tree, hbs_chain_starts *starts, uint
 static void leaf(hbs_tree *tree, hbs_chain_starts *starts, uint8_t *out)
 {
     const hbs_fused *fused = tree->set->fused;
-    if (HBS_FAST_PATHS && fused != NULL && fused->chains != NULL) {
+    /* A kernel's L-tree has no room for the many chains of a narrower digit. */
+    if (HBS_FAST_PATHS && fused != NULL && fused->chains != NULL && tree->w >= XMSS_STANDARD_W) {
         fused->chains(tree, starts, tree->work, tree->chains, (1U << tree->w) - 1);
         hbs_copy(out, tree->work, tree->set->n);
         xmss_enter_hash_tree(tree);

@@ -9,8 +9,11 @@
 #define XMSS_SINGLE_TREE_INDEX_BYTES 4 /* section 4.1.8 */
 #define XMSS_PRF_INDEX_BYTES 32        /* algorithm 12, whatever n is */
 
-/* A one-time key has 51, 67 or 131 chains. */
-#define XMSS_L_TREE_HEIGHT (HBS_MAX_N > 32 ? 8 : 7)
+/* The most nodes that an L-tree holds at once. */
+#define XMSS_L_TREE_HEIGHT \
+    (7 + (HBS_MAX_CHAINS >= 128) + (HBS_MAX_CHAINS >= 256) + (HBS_MAX_CHAINS >= 512))
+
+#define XMSS_STANDARD_W 4 /* in every set of section 5 */
 
 /* The levels at the top of a tree that BDS retains: ARMed SPHINCS's choice. */
 #define XMSS_BDS_K 6

@@ -9,8 +9,8 @@
 #include "inputs.h"
 #include "rounds.h"
 
-#define MAX_LEVELS 12   /* XMSS^MT with d = 12, RFC 8391, section 5.4 */
-#define SAMPLE_HEIGHT 2 /* the subtree whose cost is compared with one leaf's */
+#define MAX_LEVELS HBS_MAX_HSS_LEVELS /* XMSS^MT has more only with low trees */
+#define SAMPLE_HEIGHT 2               /* the subtree whose cost is compared with one leaf's */
 
 static uint64_t skipped_leaves[MAX_LEVELS];
 

@@ -59,7 +59,7 @@ SHA256_TARGET static inline void lms_cpu_steps(uint8_t *bytes, uint32_t steps)
 static inline void lms_steps(uint8_t *block, uint32_t steps)
 {
 #if HBS_SHA256_CPU
-    if (hbs_sha256_cpu_present) {
+    if (hbs_cpu_features & HBS_CPU_SHA) {
         lms_cpu_steps(block, steps);
         return;
     }

@@ -3,16 +3,13 @@
 #define HBS_SHA256_ARMV8_H
 
 #include <arm_neon.h>
-#include <stdbool.h>
-#ifdef __linux__
-#include <sys/auxv.h>
-#endif
 
 #ifdef __clang__
-#define SHA256_TARGET HBS_TARGET("sha2")
+#define SHA256_FEATURES "sha2"
 #else
-#define SHA256_TARGET HBS_TARGET("+crypto")
+#define SHA256_FEATURES "+crypto"
 #endif
+#define SHA256_TARGET HBS_TARGET(SHA256_FEATURES)
 
 typedef uint32x4_t sha256_quad;
 
@@ -21,14 +18,8 @@ typedef uint32x4_t sha256_quad;
     vreinterpretq_u32_u8(                        \
         vextq_u8(vreinterpretq_u8_u32(first), vreinterpretq_u8_u32(second), offset))
 
-static inline bool sha256_cpu_detect(void)
-{
-#ifdef __linux__
-    return (getauxval(AT_HWCAP) & HWCAP_SHA2) != 0;
-#else
-    return true; /* every 64-bit processor of Apple's has them */
-#endif
-}
+/* Which of the words a to h each place of the working state holds. */
+#define SHA256_CPU_ORDER {{0, 1, 2, 3}, {4, 5, 6, 7}}
 
 static inline sha256_quad sha256_cpu_load(const void *in)
 {
@@ -57,6 +48,8 @@ SHA256_TARGET static inline sha256_quad sha256_cpu_schedule(sha256_quad w0, sha2
 {
     return vsha256su1q_u32(vsha256su0q_u32(w0, w4), w8, w12);
 }
+
+#define sha256_cpu_schedule_beside sha256_cpu_schedule
 
 static inline void sha256_cpu_enter(sha256_quad working[2], const sha256_quad state[2])
 {

@@ -13,14 +13,6 @@ static void portable_blocks(uint32_t state[HBS_SHA2_STATE_WORDS], const uint8_t 
 #if HBS_SHA256_CPU
 #undef hbs_kernel_sha256_blocks
 
-bool hbs_sha256_cpu_present;
-
-/* Asking takes microseconds in a virtual machine: far longer than a block. */
-HBS_CONSTRUCTOR static void detect(void)
-{
-    hbs_sha256_cpu_present = sha256_cpu_detect();
-}
-
 SHA256_TARGET static void cpu_blocks(uint32_t *words, const uint8_t *blocks, size_t count)
 {
     sha256_quad state[2] = {sha256_cpu_load(words), sha256_cpu_load(words + SHA256_QUAD_WORDS)};
@@ -39,6 +31,6 @@ SHA256_TARGET static void cpu_blocks(uint32_t *words, const uint8_t *blocks, siz
 void hbs_kernel_sha256_blocks(uint32_t state[HBS_SHA2_STATE_WORDS], const uint8_t *blocks,
                               size_t count)
 {
-    (hbs_sha256_cpu_present ? cpu_blocks : portable_blocks)(state, blocks, count);
+    (hbs_cpu_features & HBS_CPU_SHA ? cpu_blocks : portable_blocks)(state, blocks, count);
 }
 #endif

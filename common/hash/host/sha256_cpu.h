@@ -3,26 +3,17 @@
 #ifndef HBS_SHA256_CPU_H
 #define HBS_SHA256_CPU_H
 
-#include <stdbool.h>
-
+#include "hash/host/cpu.h"
 #include "hash/sha2.h"
 
-#if defined(HBS_NO_CPU_SHA256) || !HBS_GNU_C
-#define HBS_SHA256_CPU 0
-#elif defined(__x86_64__)
-#define HBS_SHA256_CPU 1
-#include "hash/host/sha256_x86.h"
-#elif defined(__AARCH64EL__) && (defined(__linux__) || defined(__APPLE__))
-#define HBS_SHA256_CPU 1
-#include "hash/host/sha256_armv8.h"
-#else
-#define HBS_SHA256_CPU 0
-#endif
+#define HBS_SHA256_CPU (HBS_CPU_X86 || HBS_CPU_ARMV8)
 
 #if HBS_SHA256_CPU
-
-/* Whether this processor has them. Set once, as the program is loaded. */
-extern bool hbs_sha256_cpu_present;
+#if HBS_CPU_X86
+#include "hash/host/sha256_x86.h"
+#else
+#include "hash/host/sha256_armv8.h"
+#endif
 
 enum {
     SHA256_QUAD_WORDS = 4,

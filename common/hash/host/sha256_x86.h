@@ -2,27 +2,18 @@
 #ifndef HBS_SHA256_X86_H
 #define HBS_SHA256_X86_H
 
-#include <cpuid.h>
 #include <immintrin.h>
-#include <stdbool.h>
 
-#define SHA256_TARGET HBS_TARGET("sha,ssse3")
+#define SHA256_FEATURES "sha,ssse3"
+#define SHA256_TARGET HBS_TARGET(SHA256_FEATURES)
 
 typedef __m128i sha256_quad;
 
 /* The sixteen bytes of first and second that start at an offset, which is a constant. */
 #define SHA256_CPU_SPLICE(first, second, offset) _mm_alignr_epi8(second, first, offset)
 
-static inline bool sha256_cpu_detect(void)
-{
-    enum {
-        FEATURES = 1,
-        EXTENDED_FEATURES = 7
-    }; /* CPUID's leaves */
-    unsigned a, b, c, d;
-    return __get_cpuid(FEATURES, &a, &b, &c, &d) && (c & bit_SSSE3) &&
-           __get_cpuid_count(EXTENDED_FEATURES, 0, &a, &b, &c, &d) && (b & bit_SHA);
-}
+/* Which of the words a to h each place of the working state holds. */
+#define SHA256_CPU_ORDER {{5, 4, 1, 0}, {7, 6, 3, 2}}
 
 SHA256_TARGET static inline sha256_quad sha256_cpu_load(const void *in)
 {
@@ -52,6 +43,17 @@ SHA256_TARGET static inline sha256_quad sha256_cpu_schedule(sha256_quad w0, sha2
 {
     sha256_quad w9 = SHA256_CPU_SPLICE(w8, w12, 4);
     return _mm_sha256msg2_epu32(_mm_add_epi32(_mm_sha256msg1_epu32(w0, w4), w9), w12);
+}
+
+/* The same for one of several streams. On Intel's processors SHA256MSG1 takes the port that the
+ * rounds need, and shifts take others. */
+SHA256_TARGET static inline sha256_quad sha256_cpu_schedule_beside(sha256_quad w0, sha256_quad w4,
+                                                                   sha256_quad w8, sha256_quad w12)
+{
+    sha256_quad w1 = SHA256_CPU_SPLICE(w0, w4, 4), w9 = SHA256_CPU_SPLICE(w8, w12, 4);
+    sha256_quad right = _mm_srli_epi32(_mm_srli_epi32(_mm_srli_epi32(w1, 11) ^ w1, 4) ^ w1, 3);
+    sha256_quad left = _mm_slli_epi32(_mm_slli_epi32(w1, 11) ^ w1, 14);
+    return _mm_sha256msg2_epu32(_mm_add_epi32(_mm_add_epi32(w0, right ^ left), w9), w12);
 }
 
 /* SHA256RNDS2 takes the state as f, e, b, a and h, g, d, c. */

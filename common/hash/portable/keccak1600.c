@@ -6,6 +6,7 @@ typedef uint64_t lane;
 #include "hash/small/keccak_rounds.h"
 #define FIRST_ROUND LFSR_AT_ROUND_0
 #else
+typedef lane word;
 #include "hash/portable/keccak_rounds.h"
 #define FIRST_ROUND 0
 #endif

@@ -2,6 +2,7 @@
 #include "hash/keccak.h"
 
 typedef uint32_t lane;
+typedef lane word;
 #include "hash/portable/keccak_rounds.h"
 
 /* FIPS 202, section 3.4: fewer rounds are the last ones of these */

@@ -1,11 +1,12 @@
-/* The rounds of Keccak-p (FIPS 202, section 3), for the type `lane` that the includer defines. */
+/* The rounds of Keccak-p (FIPS 202, section 3), for two types that the includer defines: `word`,
+ * and `lane`, which is the same or a vector of them. */
 #include <stdint.h>
 
 #include "hbs/compiler.h"
 
 enum {
-    LANES = 25,
-    LANE_BITS = 8 * sizeof(lane)
+    KECCAK_LANES = 25,
+    LANE_BITS = 8 * sizeof(word)
 };
 
 /* Section 3.2.5. Narrower lanes take the low bits. */
@@ -18,8 +19,8 @@ static const uint64_t round_constants[24] = {
     0x8000000080008081, 0x8000000000008080, 0x0000000080000001, 0x8000000080008008};
 
 /* Table 2, at index x + 5y and modulo 64. */
-static const uint8_t rho_offsets[LANES] = {0,  1,  62, 28, 27, 36, 44, 6,  55, 20, 3,  10, 43,
-                                           25, 39, 41, 45, 15, 21, 8,  18, 2,  61, 56, 14};
+static const uint8_t rho_offsets[KECCAK_LANES] = {
+    0, 1, 62, 28, 27, 36, 44, 6, 55, 20, 3, 10, 43, 25, 39, 41, 45, 15, 21, 8, 18, 2, 61, 56, 14};
 
 static inline lane rotate_left(lane value, unsigned count)
 {
@@ -27,8 +28,9 @@ static inline lane rotate_left(lane value, unsigned count)
 }
 
 /* Unrolling makes every index and rotation a constant. */
-HBS_ALWAYS_INLINE static inline void
-hbs_kernel_keccak_round(lane out[restrict LANES], const lane in[restrict LANES], unsigned round)
+HBS_ALWAYS_INLINE static inline void hbs_kernel_keccak_round(lane out[restrict KECCAK_LANES],
+                                                             const lane in[restrict KECCAK_LANES],
+                                                             unsigned round)
 {
     lane parity[5];
     lane theta[5];
@@ -54,13 +56,13 @@ hbs_kernel_keccak_round(lane out[restrict LANES], const lane in[restrict LANES],
             out[x + 5 * y] = row[x] ^ (~row[(x + 1) % 5] & row[(x + 2) % 5]); /* chi */
         }
     }
-    out[0] ^= (lane)round_constants[round]; /* iota */
+    out[0] ^= (word)round_constants[round]; /* iota */
 }
 
 /* The rounds from first to end - 1, which must be an even number of them. */
-static inline void hbs_kernel_keccak_rounds(lane state[LANES], unsigned first, unsigned end)
+static inline void hbs_kernel_keccak_rounds(lane state[KECCAK_LANES], unsigned first, unsigned end)
 {
-    lane other[LANES];
+    lane other[KECCAK_LANES];
     for (unsigned round = first; round < end; round += 2) {
         hbs_kernel_keccak_round(other, state, round);
         hbs_kernel_keccak_round(state, other, round + 1);

@@ -119,6 +119,20 @@ static inline unsigned hbs_bit_length(unsigned long word)
 #define HBS_TARGET(features) __attribute__((target(features)))
 #define HBS_UNUSED __attribute__((unused))
 #define HBS_USED __attribute__((used))
+#define HBS_VECTOR(bytes) __attribute__((vector_size(bytes)))
+
+/* The functions between these two may use a processor's extensions. HBS_PICK makes a vector of four
+ * words from those of two others, which are numbered 0 to 7. */
+#ifdef __clang__
+#define HBS_BEGIN_TARGET(features) \
+    HBS_PRAGMA(clang attribute push(HBS_TARGET(features), apply_to = function))
+#define HBS_END_TARGET HBS_PRAGMA(clang attribute pop)
+#define HBS_PICK(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define HBS_BEGIN_TARGET(features) HBS_PRAGMA(GCC push_options) HBS_PRAGMA(GCC target features)
+#define HBS_END_TARGET HBS_PRAGMA(GCC pop_options)
+#define HBS_PICK(a, b, ...) __builtin_shuffle(a, b, (__typeof__(a)){__VA_ARGS__})
+#endif
 
 /* Marks a definition that gives way to another file's. */
 #define HBS_REPLACEABLE __attribute__((weak))

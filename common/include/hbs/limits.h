@@ -16,6 +16,27 @@
 #define HBS_MAX_HEIGHT 25
 #endif
 
+/* Chains of one one-time key, which XMSS's L-tree takes room for. */
+#ifndef HBS_MAX_CHAINS
+#define HBS_MAX_CHAINS 522
+#endif
+
+/* The widest digit that straddles bytes, of 3, 5, 6 or 7 bits. With 0, there is no code for them.
+ */
+#ifndef HBS_MAX_ODD_W
+#define HBS_MAX_ODD_W 7
+#endif
+
+/* Bytes of SLH-DSA's message digest: FIPS 205's m. */
+#ifndef HBS_MAX_DIGEST_BYTES
+#define HBS_MAX_DIGEST_BYTES 128
+#endif
+
+/* Height of a tier of a stateful signer's traversal. */
+#ifndef HBS_MAX_TIER_HEIGHT
+#define HBS_MAX_TIER_HEIGHT 10
+#endif
+
 /* Bytes that key generation draws: 1088 for SPHINCS-256, and at most three nodes for the rest. */
 #ifndef HBS_MAX_SEED_BYTES
 #define HBS_MAX_SEED_BYTES 1088

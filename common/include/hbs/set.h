@@ -47,6 +47,7 @@ typedef struct hbs_set {
     uint8_t height[HBS_MAX_HSS_LEVELS];
     uint8_t w[HBS_MAX_HSS_LEVELS];
     const struct hbs_set *named; /* a generated set's own address. Otherwise leave it NULL */
+    uint8_t tier_height;         /* of a stateful signer's traversal. 0 means 5 */
 } hbs_set;
 
 extern const hbs_family hbs_lms, hbs_hss, hbs_xmss, hbs_xmss_variant, hbs_slhdsa, hbs_sphincs256;

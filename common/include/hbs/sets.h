@@ -431,6 +431,13 @@ extern const hbs_set hbs_set_lms_shake256_h10_w8;
 #define HBS_LMS_SHAKE256_H10_W8_SECRET_KEY_BYTES 2696
 #define hbs_set_lms_shake256_h10_w8_signing (&hbs_lms_signing)
 
+/* SLH-DSA-SHA2-128-24, which is a draft */
+extern const hbs_set hbs_set_slh_dsa_sha2_128_24;
+#define HBS_SLH_DSA_SHA2_128_24_PUBLIC_KEY_BYTES 32
+#define HBS_SLH_DSA_SHA2_128_24_SIGNATURE_BYTES 3856
+#define HBS_SLH_DSA_SHA2_128_24_SECRET_KEY_BYTES 64
+#define hbs_set_slh_dsa_sha2_128_24_signing (&hbs_slhdsa_signing)
+
 /* SLH-DSA-SHA2-128f */
 extern const hbs_set hbs_set_slh_dsa_sha2_128f;
 #define HBS_SLH_DSA_SHA2_128F_PUBLIC_KEY_BYTES 32
@@ -444,6 +451,13 @@ extern const hbs_set hbs_set_slh_dsa_sha2_128s;
 #define HBS_SLH_DSA_SHA2_128S_SIGNATURE_BYTES 7856
 #define HBS_SLH_DSA_SHA2_128S_SECRET_KEY_BYTES 64
 #define hbs_set_slh_dsa_sha2_128s_signing (&hbs_slhdsa_signing)
+
+/* SLH-DSA-SHA2-192-24, which is a draft */
+extern const hbs_set hbs_set_slh_dsa_sha2_192_24;
+#define HBS_SLH_DSA_SHA2_192_24_PUBLIC_KEY_BYTES 48
+#define HBS_SLH_DSA_SHA2_192_24_SIGNATURE_BYTES 7752
+#define HBS_SLH_DSA_SHA2_192_24_SECRET_KEY_BYTES 96
+#define hbs_set_slh_dsa_sha2_192_24_signing (&hbs_slhdsa_signing)
 
 /* SLH-DSA-SHA2-192f */
 extern const hbs_set hbs_set_slh_dsa_sha2_192f;
@@ -459,6 +473,13 @@ extern const hbs_set hbs_set_slh_dsa_sha2_192s;
 #define HBS_SLH_DSA_SHA2_192S_SECRET_KEY_BYTES 96
 #define hbs_set_slh_dsa_sha2_192s_signing (&hbs_slhdsa_signing)
 
+/* SLH-DSA-SHA2-256-24, which is a draft */
+extern const hbs_set hbs_set_slh_dsa_sha2_256_24;
+#define HBS_SLH_DSA_SHA2_256_24_PUBLIC_KEY_BYTES 64
+#define HBS_SLH_DSA_SHA2_256_24_SIGNATURE_BYTES 14944
+#define HBS_SLH_DSA_SHA2_256_24_SECRET_KEY_BYTES 128
+#define hbs_set_slh_dsa_sha2_256_24_signing (&hbs_slhdsa_signing)
+
 /* SLH-DSA-SHA2-256f */
 extern const hbs_set hbs_set_slh_dsa_sha2_256f;
 #define HBS_SLH_DSA_SHA2_256F_PUBLIC_KEY_BYTES 64
@@ -472,6 +493,13 @@ extern const hbs_set hbs_set_slh_dsa_sha2_256s;
 #define HBS_SLH_DSA_SHA2_256S_SIGNATURE_BYTES 29792
 #define HBS_SLH_DSA_SHA2_256S_SECRET_KEY_BYTES 128
 #define hbs_set_slh_dsa_sha2_256s_signing (&hbs_slhdsa_signing)
+
+/* SLH-DSA-SHAKE-128-24, which is a draft */
+extern const hbs_set hbs_set_slh_dsa_shake_128_24;
+#define HBS_SLH_DSA_SHAKE_128_24_PUBLIC_KEY_BYTES 32
+#define HBS_SLH_DSA_SHAKE_128_24_SIGNATURE_BYTES 3856
+#define HBS_SLH_DSA_SHAKE_128_24_SECRET_KEY_BYTES 64
+#define hbs_set_slh_dsa_shake_128_24_signing (&hbs_slhdsa_signing)
 
 /* SLH-DSA-SHAKE-128f */
 extern const hbs_set hbs_set_slh_dsa_shake_128f;
@@ -487,6 +515,13 @@ extern const hbs_set hbs_set_slh_dsa_shake_128s;
 #define HBS_SLH_DSA_SHAKE_128S_SECRET_KEY_BYTES 64
 #define hbs_set_slh_dsa_shake_128s_signing (&hbs_slhdsa_signing)
 
+/* SLH-DSA-SHAKE-192-24, which is a draft */
+extern const hbs_set hbs_set_slh_dsa_shake_192_24;
+#define HBS_SLH_DSA_SHAKE_192_24_PUBLIC_KEY_BYTES 48
+#define HBS_SLH_DSA_SHAKE_192_24_SIGNATURE_BYTES 7752
+#define HBS_SLH_DSA_SHAKE_192_24_SECRET_KEY_BYTES 96
+#define hbs_set_slh_dsa_shake_192_24_signing (&hbs_slhdsa_signing)
+
 /* SLH-DSA-SHAKE-192f */
 extern const hbs_set hbs_set_slh_dsa_shake_192f;
 #define HBS_SLH_DSA_SHAKE_192F_PUBLIC_KEY_BYTES 48
@@ -500,6 +535,13 @@ extern const hbs_set hbs_set_slh_dsa_shake_192s;
 #define HBS_SLH_DSA_SHAKE_192S_SIGNATURE_BYTES 16224
 #define HBS_SLH_DSA_SHAKE_192S_SECRET_KEY_BYTES 96
 #define hbs_set_slh_dsa_shake_192s_signing (&hbs_slhdsa_signing)
+
+/* SLH-DSA-SHAKE-256-24, which is a draft */
+extern const hbs_set hbs_set_slh_dsa_shake_256_24;
+#define HBS_SLH_DSA_SHAKE_256_24_PUBLIC_KEY_BYTES 64
+#define HBS_SLH_DSA_SHAKE_256_24_SIGNATURE_BYTES 14944
+#define HBS_SLH_DSA_SHAKE_256_24_SECRET_KEY_BYTES 128
+#define hbs_set_slh_dsa_shake_256_24_signing (&hbs_slhdsa_signing)
 
 /* SLH-DSA-SHAKE-256f */
 extern const hbs_set hbs_set_slh_dsa_shake_256f;

@@ -42,16 +42,20 @@ typedef struct hbs_store {
 extern const hbs_store hbs_store_in_key_marker;
 #define hbs_store_in_key (*(hbs_store *)&hbs_store_in_key_marker)
 
-/* The root of the subtree of 2^height leaves, the index-th from the left, in one tree of a key. */
+/* The root of the subtree of 2^height leaves, the index-th from the left, in one tree of a key.
+ * SLH-DSA's FORS trees are one level below the lowest. There, tree and leaf name the one-time key
+ * above them, and index counts through all k trees. */
 typedef struct {
     uint64_t tree;  /* the tree's number within its level */
     uint32_t level; /* 0 is the top */
     uint32_t height;
     uint32_t index;
+    uint32_t leaf; /* 0 except in FORS */
 } hbs_node_name;
 
-/* Offers nodes that were computed elsewhere, when a signer builds its traversal state. They are
- * trusted: a wrong node in a lower tree would make an upper one-time key sign a second root. */
+/* Offers nodes that were computed elsewhere, when a signer builds its traversal state, or an
+ * SLH-DSA key or signature. They are trusted: a wrong node in a lower tree would make an upper
+ * one-time key sign a second root. */
 typedef struct hbs_node_cache {
     bool (*find)(struct hbs_node_cache *cache, const hbs_node_name *name, uint8_t *node);
 } hbs_node_cache;
@@ -118,6 +122,8 @@ HBS_MUST_USE hbs_status hbs_key_public(const hbs_signer *signer, const uint8_t *
 /* Copies a key's seed, which is as secret as the key. */
 HBS_MUST_USE hbs_status hbs_key_seed(const hbs_signer *signer, const uint8_t *secret_key,
                                      uint8_t *seed);
+
+/* These two are for SLH-DSA as well. */
 
 /* Computes one node of the key that a seed gives, for a hbs_node_cache. Safe in many threads. */
 HBS_MUST_USE hbs_status hbs_node_from_seed(const hbs_signer *signer, const uint8_t *seed,

@@ -2,9 +2,6 @@
 #include "hash/bytes.h"
 #include "xmss/xmss.h"
 
-#define W 4 /* bits of a digit, in every set of section 5 */
-#define LAST_STEP ((1U << W) - 1)
-
 /* The words of an address (section 2.5). */
 enum {
     LAYER,
@@ -62,16 +59,16 @@ static void join(walk *at, uint8_t *pair, uint32_t height, uint32_t child_index)
 static hbs_status read_leaf(walk *at, uint8_t *stack, hbs_source *signature)
 {
     size_t n = at->verifier->set->n;
-    uint32_t checksum = 0;
-    for (uint32_t i = 0, left = hbs_chain_count(n, W); left-- > 0; i++, stack += n) {
+    uint32_t w = at->verifier->set->w[0], checksum = 0;
+    for (uint32_t i = 0, left = hbs_chain_count(n, w); left-- > 0; i++, stack += n) {
         hbs_status status = hbs_read(signature, stack, n);
         if (status != HBS_OK) {
             return status;
         }
         at->address[TYPE] = XMSS_OTS;
         at->address[CHAIN_OR_HEIGHT] = i;
-        at->address[STEP_OR_INDEX] = hbs_next_digit(at->verifier->kept, n, W, i, left, &checksum);
-        for (; at->address[STEP_OR_INDEX] < LAST_STEP; at->address[STEP_OR_INDEX]++) {
+        at->address[STEP_OR_INDEX] = hbs_next_digit(at->verifier->kept, n, w, i, left, &checksum);
+        for (; at->address[STEP_OR_INDEX] < (1U << w) - 1; at->address[STEP_OR_INDEX]++) {
             masked_hash(at, stack, 1);
         }
         at->address[TYPE] = XMSS_L_TREE;

@@ -6,6 +6,7 @@ from pathlib import Path
 from hbsm4.build import common, flags
 from hbsm4.catalog import Scheme
 from hbsm4.catalog.handwritten import Directory
+from hbsm4.catalog.trees import TIER_HEIGHT
 from hbsm4.toolchain import Compiler
 
 Entry = Scheme | Directory
@@ -40,12 +41,15 @@ class Config:
     cflags: str = ""
     """Further flags for the compiler, as a shell would quote them."""
     seed: int = 0
+    tier_height: int = TIER_HEIGHT
+    """The schemes that are built with it must have it too."""
     label: str = field(default="", repr=False)
     """It changes no image, and so is no part of the name of a build's folder."""
 
     @property
     def opt_label(self) -> str:
-        return self.opt + "+lto" * self.lto
+        tiers = f"+tier{self.tier_height}" * (self.tier_height != TIER_HEIGHT)
+        return self.opt + "+lto" * self.lto + tiers
 
     @property
     def summary(self) -> str:

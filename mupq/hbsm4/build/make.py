@@ -12,6 +12,7 @@ from hbsm4 import catalog, paths
 from hbsm4.build import failures
 from hbsm4.build.config import Config, Entry
 from hbsm4.catalog.handwritten import Directory
+from hbsm4.catalog.trees import TIER_HEIGHT
 from hbsm4.errors import Error, UsageError
 from hbsm4.toolchain import for_make, make
 
@@ -32,6 +33,8 @@ def product(scheme: Entry, config: Config, goal: str, *settings: str) -> Path:
     """Schemes and builds share their objects, which mk/compile.py tells apart."""
     if config.common and not isinstance(scheme, Directory):
         raise failures.NoEffect(ONLY_FOR_DIRECTORIES)
+    if config.tier_height not in (TIER_HEIGHT, getattr(scheme, "tier_height", None)):
+        raise failures.NoEffect("--tier-height would change nothing, as it has no tiers; drop it")
     shared = paths.cache_dir("firmware") / _digest(paths.TREE, config.compiler)
     source = scheme.path if isinstance(scheme, Directory) else None
     here = shared / f"{name_of(scheme)[:100]}-{_digest(scheme.place, source, config)}"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import ClassVar, NamedTuple
 
 from hbsm4.catalog.scheme import Scheme
-from hbsm4.catalog.trees import chain_count
+from hbsm4.catalog.trees import WIDTHS, chain_count
 from hbsm4.errors import UsageError
 
 
@@ -43,7 +43,7 @@ class Family(ABC):
 
     @abstractmethod
     def sets(self) -> Iterable[Scheme]:
-        """The sets that a standard defines, and any other that `parse` does not give."""
+        """The sets that a standard or a draft defines, and any other that `parse` does not give."""
 
     def parse(self, name: str) -> Scheme | None:
         """For names with numbers to choose. None if the name has not this family's form."""
@@ -84,7 +84,7 @@ class Family(ABC):
         return ()
 
     def candidates(self) -> Iterable[Scheme]:
-        return (scheme for scheme in self.sets() if scheme.nist_approved)
+        return (scheme for scheme in self.sets() if scheme.nist_approved or scheme.draft)
 
     def rate_group(self, scheme: Scheme) -> str:
         """The sets of a group run the same code, and differ only in how often."""
@@ -109,3 +109,11 @@ class Family(ABC):
 def require(condition: bool, name: str, rule: str) -> None:
     if not condition:
         raise UsageError(f"'{name}' is not a valid scheme: {rule}")
+
+
+def require_in(number: int, allowed: range, name: str, what: str) -> None:
+    require(number in allowed, name, f"{what} is from {allowed[0]} to {allowed[-1]}")
+
+
+def require_width(width: int, name: str) -> None:
+    require(width in WIDTHS, name, "W is a digit's bits, from 1 to 8 (w=16 is written w4)")

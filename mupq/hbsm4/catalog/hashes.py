@@ -17,6 +17,8 @@ class Hash:
     """Of its state in C, which hbs/limits.h must have room for."""
     number: int
     """Part of the type codes of research sets, so it never changes and is never reused."""
+    strength: int
+    """The most bits of security against preimages that it has: for a sponge, half its capacity."""
     simplepre_function: str | None = None
     """What XMSS's simplepre variant hashes with, if it has that form."""
 
@@ -27,16 +29,16 @@ CHACHA12_NUMBER = 11
 HASHES = {
     entry.name: entry
     for entry in (
-        Hash("sha256", "sha256", 32, 104, 1, "sha256"),
-        Hash("sha512", "sha512", 64, 208, 2),
-        Hash("shake128", "shake128", 32, 208, 3),
-        Hash("shake256_512", "shake256", 64, 208, 4),
-        Hash("sha256_192", "sha256", 24, 104, 5),
-        Hash("shake256", "shake256", 32, 208, 6),
-        Hash("shake256_192", "shake256", 24, 208, 7),
-        Hash("gimli", "gimli", 32, 56, 8, "gimli"),
-        Hash("keccak800r22", "keccak800r22", 32, 104, 9, "keccak800r22_rate512"),
-        Hash("keccak800r12", "keccak800r12", 32, 104, 10, "keccak800r12_rate512"),
+        Hash("sha256", "sha256", 32, 104, 1, 256, "sha256"),
+        Hash("sha512", "sha512", 64, 208, 2, 512),
+        Hash("shake128", "shake128", 32, 208, 3, 128),
+        Hash("shake256_512", "shake256", 64, 208, 4, 256),
+        Hash("sha256_192", "sha256", 24, 104, 5, 256),
+        Hash("shake256", "shake256", 32, 208, 6, 256),
+        Hash("shake256_192", "shake256", 24, 208, 7, 256),
+        Hash("gimli", "gimli", 32, 56, 8, 128, "gimli"),
+        Hash("keccak800r22", "keccak800r22", 32, 104, 9, 128, "keccak800r22_rate512"),
+        Hash("keccak800r12", "keccak800r12", 32, 104, 10, 128, "keccak800r12_rate512"),
     )
 }
 

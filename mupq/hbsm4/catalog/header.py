@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from hbsm4.catalog.names import parse
 from hbsm4.catalog.scheme import Scheme
 from hbsm4.errors import UsageError
 
@@ -42,6 +43,7 @@ def _continued(lines: list[str]) -> str:
 def api_header(scheme: Scheme) -> str:
     binding, limits = scheme.binding, scheme.limits
     standing = scheme.standard_name or "a research set: no standard defines it"
+    standing += ", of a draft" * scheme.draft
     prepared = limits.pop("HBS_MAX_PREPARED_BYTES")
     declarations = [
         f"extern const hbs_{member} {name};" for member, name in symbols(scheme).items()
@@ -101,7 +103,7 @@ def require_as_generated(scheme: Scheme, root: Path) -> None:
             f"{added[0]} would not be built, as {scheme.name} comes from the library; put it in a "
             "directory of your own, with an api.h of your own"
         )
-    if header.read_bytes().split() != api_header(scheme).encode().split():
+    if header.read_bytes().split() != api_header(parse(scheme.name)).encode().split():
         raise UsageError(
             f"{header} is not what the catalog gives, and the change would have no effect; write "
             f"it again with 'hbsm4 new {scheme.name} --force'"

@@ -20,7 +20,7 @@ def listed_schemes() -> dict[str, Scheme]:
 
 
 def standard_schemes() -> list[Scheme]:
-    return [scheme for scheme in listed_schemes().values() if not scheme.research]
+    return [scheme for scheme in listed_schemes().values() if not scheme.mark]
 
 
 @cache

@@ -7,9 +7,12 @@ from pathlib import Path
 
 from hbsm4 import paths
 from hbsm4.catalog.header import is_generated
-from hbsm4.catalog.names import no_match, parse, standard_schemes
+from hbsm4.catalog.names import MAX_NAME_LENGTH, listed_schemes, no_match, parse, standard_schemes
 from hbsm4.catalog.scheme import Scheme
+from hbsm4.errors import UsageError
 from hbsm4.text import csv_records
+
+MAX_SWEEP = 1000
 
 
 def _rows_of(table: str) -> tuple[str, ...]:
@@ -27,6 +30,7 @@ PUBLISHED_SETS = {
     "paper": _rows_of("lms-vs-xmss-2020"),
     "standards": _rows_of("shbs-benchmark-data"),
     "armed": _ARMED,
+    "draft": tuple(scheme.name for scheme in listed_schemes().values() if scheme.draft),
 }
 """The rows of the publications that hbsm4 reproduces. Each has a directory under crypto_sign/."""
 SETS = PUBLISHED_SETS | {"pareto": tuple(scheme.name for scheme in standard_schemes())}
@@ -41,6 +45,29 @@ def directories(root: Path = paths.TREE) -> list[str]:
 
 def natural_order(name: str) -> list[str]:
     return [part.zfill(4) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
+
+
+def swept(words: Sequence[str]) -> list[str]:
+    """Expands braces as a shell does: h{8..12} and w{2,4}. Other words stay as they are."""
+    if not any("{" in word or "}" in word for word in words):
+        return [*words]
+    import bracex  # slow to import
+
+    names: list[str] = []
+    for word in words:
+        if len(word) > MAX_NAME_LENGTH:
+            raise UsageError(f"a sweep has at most {MAX_NAME_LENGTH} characters")
+        try:
+            names += bracex.expand(re.sub(r"\s*(,|\.\.)\s*", r"\1", word), limit=MAX_SWEEP)
+        except bracex.ExpansionLimitException:
+            names += [word] * (MAX_SWEEP + 1)
+        if len(names) > MAX_SWEEP:
+            raise UsageError(f"a sweep has at most {MAX_SWEEP:,} sets; narrow {word!r}")
+        if any("{" in name or "}" in name for name in names):
+            raise UsageError(
+                f"{word!r} is no sweep; braces hold a range or a list: h{{8..12}}-w{{2,4}}"
+            )
+    return [*dict.fromkeys(names)]
 
 
 def _is_pattern(word: str) -> bool:
@@ -59,7 +86,7 @@ def select(words: Sequence[str], among: Sequence[str]) -> list[Scheme]:
     is an error.
     """
     chosen: dict[str, Scheme] = {}
-    for word in words:
+    for word in swept(words):
         if _is_pattern(word):
             found = [scheme for scheme in map(parse, among) if _matches(scheme, word)]
         else:

@@ -12,22 +12,32 @@ KEY_OVERHEAD_BYTES = 20 + 16 + 16
 POSITION_BYTES = 8
 """common/core/stateful.c: of each level's position in its trees."""
 TIER_HEIGHT = 5
+TIER_HEIGHTS = range(1, 11)
+TREE_HEIGHTS = range(1, 26)
+WIDTHS = range(1, 9)
+"""Bits of a Winternitz digit."""
+
+
+def digest_digits(n: int, width: int) -> int:
+    """Zeros fill up the last."""
+    return -(-8 * n // width)
 
 
 def chain_count(n: int, width: int) -> int:
-    """RFC 8554, appendix B."""
-    digits = 8 * n // width
+    """RFC 8554, appendix B; FIPS 205, section 5."""
+    digits = digest_digits(n, width)
     return digits + -(-(digits * ((1 << width) - 1)).bit_length() // width)
 
 
-def tiers(height: int) -> list[range]:
+def tiers(height: int, tier_height: int = TIER_HEIGHT) -> list[range]:
     """The heights that each tier of a tree's traversal covers (common/core/fractal.c)."""
-    lows = list(range(0, height - 1, TIER_HEIGHT))
+    lows = [0, *range(tier_height, height - 1, tier_height)]
     return [range(low, top) for low, top in zip(lows, [*lows[1:], height], strict=True)]
 
 
-def fractal_nodes(heights: Sequence[int]) -> int:
-    return sum(h + sum(2 ** len(tier) + tier.start for tier in tiers(h)) for h in heights)
+def fractal_nodes(heights: Sequence[int], tier_height: int = TIER_HEIGHT) -> int:
+    every = (tier for height in heights for tier in tiers(height, tier_height))
+    return sum(heights) + sum(2 ** len(tier) + tier.start for tier in every)
 
 
 def secret_key_bytes(n: int, heights: Sequence[int], other_bytes: int) -> int:

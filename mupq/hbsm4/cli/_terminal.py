@@ -10,6 +10,8 @@ from hbsm4.keys.key import Reporter
 
 FIRST_LINE_SECONDS = 1
 LATER_LINE_SECONDS = 60
+QUICK_HASH_CALLS = 1 << 22
+"""These end before a bar would have been drawn."""
 
 
 class Terminal(Reporter):
@@ -19,7 +21,7 @@ class Terminal(Reporter):
     @contextmanager
     def progress(self, steps: int) -> Iterator[Callable[[int], None]]:
         """A bar on a terminal. In a log, an estimate after a second and then one a minute."""
-        if sys.stderr.isatty():
+        if sys.stderr.isatty() and steps > QUICK_HASH_CALLS:
             from rich.console import Console  # slow to import, and a quick signature has no bar
             from rich.progress import Progress
 

@@ -12,6 +12,7 @@ from hbsm4.cli import quantities
 from hbsm4.errors import UsageError
 
 Value = TypeVar("Value")
+_MAX_THREADS = 1024
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
@@ -58,6 +59,15 @@ def add_out(group: argparse._ActionsContainer, default: Path, what: str, *aliase
 def add_scheme(parser: argparse.ArgumentParser) -> None:
     text = "for a raw key with no type code, or a research set"
     parser.add_argument("--scheme", metavar="NAME", help=text)
+
+
+def add_research(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--research", action="store_true", help="allow a research or draft set")
+
+
+def add_threads(parser: argparse.ArgumentParser) -> None:
+    text = "threads (default: one for each core)"
+    parser.add_argument("-j", "--jobs", type=whole_number(1, _MAX_THREADS), help=text)
 
 
 def add_force(parser: argparse.ArgumentParser) -> None:

@@ -28,6 +28,7 @@ _PHASE_OF_TABLE = {
     "spread": "speed",
     "time": "speed",
     "memory": "stack",
+    "security": "speed",
     "code": "size",
 }
 _MAX_MESSAGES = 1 << 20
@@ -157,6 +158,8 @@ def measure_and_show(args: argparse.Namespace, kinds: Sequence[str]) -> int:
                 print(f"{name}: done, {len(measured)} of {len(schemes)}", file=sys.stderr)
 
     rows = [row for scheme in schemes for row in measured.get(scheme.label, ())]
+    if any(summary.mark_of(row.scheme) in ("research", "draft") for row in rows):
+        kinds = [*kinds, "security"]  # a standard set's name tells it
     for table in summary.tables(rows, [k for k in kinds if _PHASE_OF_TABLE[k] in phases]):
         print(as_text(table))
     if rows:

@@ -1,11 +1,12 @@
-"""Lists the NIST-approved hash-based sets that fit a budget, best first, from the figures that ship
-with hbsm4. If none fits, it says which limit to relax and how far, and exits with 1."""
+"""Lists the NIST-approved and draft hash-based sets that fit a budget, best first, from the figures
+that ship with hbsm4. If none fits, it says which limit to relax and how far, and exits with 1."""
 
 import argparse
 import math
 from collections.abc import Sequence
 from decimal import ROUND_CEILING, Context
 
+from hbsm4.catalog import security
 from hbsm4.cli import quantities
 from hbsm4.cli.arguments import typed, whole_number
 from hbsm4.errors import Error, UsageError
@@ -59,8 +60,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--max-signature", type=size, metavar="SIZE")
     add("--max-ram", type=size, metavar="SIZE", help="the verifier's stack and static data")
     add("--max-flash", type=size, metavar="SIZE", help="the verifier's code, hash included")
-    add("--bits", type=int, choices=(128, 192, 256), default=0, help="the least hash length, 8n")
+    add("--bits", type=int, choices=(128, 192, 256), default=0, help="the least bits of security")
     add("--cnsa2", action="store_true", help="what CNSA 2.0 allows: LMS and XMSS with one tree")
+    add("--approved", action="store_true", help="what NIST has approved, and so no draft set")
     add("--stateless", action="store_true", help="what needs no state: SLH-DSA")
 
     add = parser.add_argument_group("output").add_argument
@@ -79,6 +81,10 @@ def run(args: argparse.Namespace) -> int:
         raise Error("\n  ".join([f"nothing fits {_job(budget)}; one of these would:", *cures]))
     shown = fitting if args.all else budgets.best_of_each_kind(fitting)[:_SHORTLIST]
     notes = _notes(budget, measured[0].compiler)
+    if any(option.scheme.draft for option in shown):
+        notes.append(
+            "A draft set is from SP 800-230, which may change. --approved leaves them out."
+        )
     if len(shown) < len(fitting):
         notes.append(f"These are the best of their kinds; --all lists the {len(fitting)} that fit.")
     others = "For another line, give its scheme and its -o. " * (len(shown) > 1)
@@ -114,11 +120,13 @@ def _budget(args: argparse.Namespace) -> Budget:
         args.stateless,
         args.bits,
         args.core,
+        args.approved,
     )
 
 
 def _export_command(option: Option, budget: Budget, no_fpu: bool) -> str:
     flags = f"--verify-only -o {option.opt} --core {budget.core}{' --no-fpu' * no_fpu}"
+    flags += " --research" * option.scheme.draft
     return f"hbsm4 export {option.scheme.name} {flags} --out hbs"
 
 
@@ -139,7 +147,7 @@ def _cure(budget: Budget, option: Option) -> str:
             )
         else:
             flags.append(f"--max-{name} {getattr(option, name)}")
-    return f"{' '.join(flags)}  (for {option.scheme.name}, -o {option.opt})"
+    return f"{' '.join(flags)}  (for {option.scheme.marked_name}, -o {option.opt})"
 
 
 def _capacity(option: Option) -> str:
@@ -156,9 +164,9 @@ def _table(budget: Budget, options: Sequence[Option], notes: Sequence[str], plai
 
     def line(option: Option) -> list[Cell]:
         return [
-            option.scheme.name,
+            option.scheme.name if plain else option.scheme.marked_name,
             option.opt,
-            8 * option.scheme.n,
+            security.bits(option.scheme),
             option.signatures if plain else _capacity(option),
             round(1e3 * option.mean, 1),
             math.ceil(1e4 * option.time) / 10,
@@ -167,10 +175,18 @@ def _table(budget: Budget, options: Sequence[Option], notes: Sequence[str], plai
             option.ram,
             option.flash,
             round(option.keygen, 1) if plain else _span(option.keygen),
+            *[option.scheme.mark] * plain,
         ]
 
     header = ["scheme", "-o" if not plain else "opt", "bits", "signs", "mean ms", "bound ms"]
-    header += ["signature", "key", "RAM", "flash", "keygen s" if plain else "keygen"]
+    header += [
+        "signature",
+        "key",
+        "RAM",
+        "flash",
+        "keygen s" if plain else "keygen",
+        *["note"] * plain,
+    ]
     return Table(f"For {_job(budget)}", header, list(map(line, options)), notes, text_columns=2)
 
 

@@ -5,8 +5,8 @@ import argparse
 import sys
 
 from hbsm4 import catalog, export, paths
-from hbsm4.cli import _embedded_keys
-from hbsm4.cli.arguments import add_force
+from hbsm4.cli import _embedded_keys, _sets
+from hbsm4.cli.arguments import add_force, add_research
 from hbsm4.errors import UsageError
 from hbsm4.export import kernels
 from hbsm4.export.names import PREFIX
@@ -57,6 +57,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="for several exports in one program: hbs_verify becomes NAME_hbs_verify, and so on",
     )
+    _sets.add_tier_height(parser)
+    add_research(parser)
     add_force(parser)
 
 
@@ -64,10 +66,11 @@ def run(args: argparse.Namespace) -> int:
     if args.core not in (None, "m4") and (args.opt == "looped" or args.fpu):
         flag = "--fpu" if args.fpu else "-o looped"
         raise UsageError(f"{flag} needs a Cortex-M4; leave it out for --core {args.core}")
-    schemes = catalog.select(args.schemes, catalog.directories())
+    schemes = catalog.select(_sets.expanded(args.schemes), catalog.directories())
+    _sets.require_standard(schemes, args)
     keys, warnings = _embedded_keys.read(args.key, schemes)
     request = export.Request(
-        tuple(schemes),
+        tuple(_sets.with_tiers(scheme, args) for scheme in schemes),
         args.verify_only,
         args.opt,
         keys,
@@ -81,7 +84,7 @@ def run(args: argparse.Namespace) -> int:
     for warning in warnings:
         print(f"warning: {warning}", file=sys.stderr)
     for scheme in schemes:
-        if scheme.research:
-            print(f"{scheme.name} is research: no standard defines it.")
+        if scheme.mark:
+            print(f"Marked {scheme.mark}: {_sets.standing(scheme)}.")
     print(f"Wrote {len(written)} files; {args.out / 'README.md'} says how to use them.")
     return 0

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hbsm4 import catalog
-from hbsm4.catalog import Scheme
+from hbsm4.catalog import Scheme, security
 from hbsm4.cli._terminal import Terminal
 from hbsm4.cli.arguments import add_scheme
 from hbsm4.errors import UsageError
 from hbsm4.keys import cache, claims, files, ledger, private, public, signature
 from hbsm4.keys.contents import PublicKey, Signature
 from hbsm4.keys.formats.raw import untyped_set
-from hbsm4.keys.key import Key, cache_of
+from hbsm4.keys.key import Key, cache_of, counted
 from hbsm4.keys.problems import Malformed, Private, Unrecognised
 
 Facts = dict[str, object]
@@ -24,8 +24,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _standing(scheme: Scheme) -> str:
-    if scheme.research:
-        return "research"
+    if scheme.mark:
+        return scheme.mark
     approval = "NIST-approved" if scheme.nist_approved else "not NIST-approved"
     return f"{scheme.standard_name}, {approval}" + (", baseline" if scheme.baseline else "")
 
@@ -38,6 +38,10 @@ def _private(record: private.Record) -> Facts:
     key = Key(record)
     facts: Facts = {"kind": "private key", "scheme": _names([key.scheme])}
     facts["signatures left"] = key.left if key.scheme.stateful else "no limit: it has no state"
+    if limit := key.scheme.signature_limit:
+        with ledger.reading(record.public_key) as entry:
+            facts["signatures left"] = max(0, limit - counted(entry, record))
+    facts["security"] = security.in_words(key.scheme)
     if key.left:
         facts["unused indices"] = f"{key.unused.start} to {key.unused.stop - 1}"
     return facts | {"pre-hash": key.prehash, "public key": record.public_key.hex()}

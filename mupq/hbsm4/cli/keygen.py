@@ -10,13 +10,12 @@ from pathlib import Path
 
 from hbsm4 import catalog
 from hbsm4.catalog import Scheme, families
+from hbsm4.cli import _sets
 from hbsm4.cli._terminal import Terminal
-from hbsm4.cli.arguments import new_key_file, whole_number
+from hbsm4.cli.arguments import add_research, add_threads, new_key_file
 from hbsm4.errors import UsageError
 from hbsm4.keys import files, new_files, options
 from hbsm4.keys.formats import der, pem
-
-MAX_JOBS = 1024
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -28,10 +27,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help=f"make a key of {options.takers()} for pre-hashed signatures, and its NAME.pem",
     )
-    parser.add_argument("--research", action="store_true", help="allow a set of no standard")
-    parser.add_argument(
-        "-j", "--jobs", type=whole_number(1, MAX_JOBS), help="threads (default: one for each core)"
-    )
+    add_research(parser)
+    add_threads(parser)
 
 
 def _pem_encoder(scheme: Scheme, hash_name: str | None) -> Callable[[bytes], bytes]:
@@ -44,8 +41,7 @@ def _pem_encoder(scheme: Scheme, hash_name: str | None) -> Callable[[bytes], byt
 
 def run(args: argparse.Namespace) -> int:
     scheme = catalog.parse(args.scheme)
-    if scheme.research and not args.research:
-        raise UsageError(f"no standard defines {scheme.name}; add --research to use it anyway")
+    _sets.require_standard([scheme], args)
     family = families.of(scheme)
     hash_name = family.standard_prehash(scheme) if args.prehash else None
     if args.prehash and not hash_name:
@@ -57,7 +53,8 @@ def run(args: argparse.Namespace) -> int:
         public_files[Path(f"{name}.pem")] = _pem_encoder(scheme, hash_name)
 
     key = new_files.generate(scheme, path, public_files, Terminal(), args.jobs, hash_name)
-    about = scheme.marked_name + (f", {key.left} signatures" if scheme.stateful else "")
+    limit = key.left or scheme.signature_limit
+    about = scheme.marked_name + (f", {limit} signatures" if limit else "")
     about += f", pre-hash {hash_name}" if hash_name else ""
     print(f"wrote {', '.join(map(files.shown, [path, *public_files]))}: {about}")
     if scheme.stateful:

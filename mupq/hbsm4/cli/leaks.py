@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from hbsm4 import build, catalog, platform_names, targets
 from hbsm4.catalog import Scheme
-from hbsm4.cli import arguments, selection
+from hbsm4.cli import _sets, arguments, selection
 from hbsm4.errors import Error, UsageError
 from hbsm4.measure import effort, leaks, room
 from hbsm4.measure.programs import Rig
@@ -50,7 +50,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     found = selection.directories_named(args.scheme, args.scheme_dirs)
-    schemes = found or selection.select([args.scheme], catalog.directories(), ())
+    named = found or selection.select(_sets.expanded([args.scheme]), catalog.directories(), ())
+    schemes = [selection.as_built(scheme, args) for scheme in named]
     selection.require_directory_for_common(args, schemes)
     target = Simulated(targets.Request(args.platform or platform_names.DEFAULT))
     rig = Rig(target, selection.chosen_config(args, target.board), finds_room=not args.platform)

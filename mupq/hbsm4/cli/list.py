@@ -3,16 +3,22 @@
 import argparse
 
 from hbsm4 import catalog
-from hbsm4.catalog import Scheme
+from hbsm4.catalog import Scheme, security
 from hbsm4.catalog.handwritten import KEM, Directory
 from hbsm4.catalog.names import standard_schemes
 from hbsm4.catalog.selection import natural_order
-from hbsm4.cli import selection
+from hbsm4.cli import _sets, quantities, selection
+from hbsm4.cli.arguments import typed
 from hbsm4.report.tables import FORMATS, Cell, Table
 
-_HEADER = ("scheme", "standing", "standard name", "signatures", "public key", "secret key")
+_HEADER = (
+    *("scheme", "standing", "standard name", "signatures", "public key", "secret key", "signature"),
+    *("security bits", "category"),
+)
 _NOTES = (
     "Sizes are in bytes. A research set is in no standard; the baseline is not post-quantum.",
+    "Security is by the generic bounds, against a classical attacker who has seen that many "
+    "signatures. The category is NIST's.",
     "Any valid name works wherever a scheme is named, with or without a directory.",
 )
 
@@ -25,6 +31,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--all", action="store_true", help="also the standard sets that have no directory"
     )
+    parser.add_argument(
+        "--signatures",
+        type=typed(quantities.count),
+        metavar="N",
+        help="give SLH-DSA's security after so many, such as 2^20; default: each set's own number",
+    )
+    _sets.add_tier_height(parser)
     selection.add_scheme_dir(parser)
     parser.add_argument("--format", choices=FORMATS, default="text", help="default: %(default)s")
 
@@ -35,33 +48,36 @@ def run(args: argparse.Namespace) -> int:
         among = sorted({*among, *(scheme.name for scheme in standard_schemes())}, key=natural_order)
     given, theirs = selection.handwritten_directories(args.scheme_dirs)
     if args.schemes:
-        schemes = selection.select(args.schemes, among, theirs)
+        schemes = selection.select(_sets.expanded(args.schemes), among, theirs)
     elif given and not (args.all or args.set):
         schemes = [*given]
     else:
         schemes = [*catalog.select(among, among), *(given if args.set else theirs)]
-    rows = [_row(scheme) for scheme in schemes]
-    table = Table("Schemes", (*_HEADER, "signature"), rows, _NOTES, text_columns=3)
+    rows = [_row(selection.as_built(scheme, args), args.signatures) for scheme in schemes]
+    table = Table("Schemes", _HEADER, rows, _NOTES, text_columns=3)
     print(FORMATS[args.format](table), end="")
     return 0
 
 
 def _standing(scheme: Scheme) -> str:
-    if scheme.research:
-        return "research"
+    if scheme.mark:
+        return scheme.mark
     standing = "NIST-approved" if scheme.nist_approved else "RFC only"
     return f"{standing}, baseline" if scheme.baseline else standing
 
 
-def _row(scheme: Scheme | Directory) -> list[Cell]:
+def _row(scheme: Scheme | Directory, signatures: int | None) -> list[Cell]:
     if isinstance(scheme, Directory):  # only a compiler can tell its sizes
-        return [scheme.label, "hand-written" + " KEM" * (scheme.kind == KEM), *[None] * 5]
+        return [scheme.label, "hand-written" + " KEM" * (scheme.kind == KEM), *[None] * 7]
+    count = f"{signatures:,}" if signatures and scheme.fors_trees else None
     return [
         scheme.name,
         _standing(scheme),
         scheme.standard_name,
-        f"2^{(scheme.signatures - 1).bit_length()}" if scheme.signatures else "stateless",
+        (count or security.rated_signatures(scheme)) + ", stateless" * (not scheme.stateful),
         scheme.public_key_bytes,
         scheme.secret_key_bytes,
         scheme.signature_bytes,
+        security.bits(scheme, signatures),
+        security.category(scheme, signatures),
     ]

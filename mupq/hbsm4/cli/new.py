@@ -6,6 +6,7 @@ from pathlib import Path
 from hbsm4 import catalog, paths
 from hbsm4.catalog import named
 from hbsm4.catalog.header import api_header
+from hbsm4.cli import _sets
 from hbsm4.cli.arguments import add_force, add_out
 from hbsm4.files import make_folder
 from hbsm4.outputs import Draft, same_as
@@ -18,7 +19,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    scheme = catalog.parse(args.name)
+    for scheme in [*map(catalog.parse, _sets.expanded([args.name]))]:
+        _write(scheme, args)
+    if args.out.resolve() == paths.TREE and not paths.INSTALLED:
+        named.write_files(paths.TREE)
+    return 0
+
+
+def _write(scheme: catalog.Scheme, args: argparse.Namespace) -> None:
     header = args.out / "crypto_sign" / scheme.name / "m4" / "api.h"
     content = api_header(scheme).encode()
     make_folder(args.out)
@@ -27,7 +35,4 @@ def run(args: argparse.Namespace) -> int:
     with Draft(header, same_as(content), force=args.force, foreign=foreign) as draft:
         draft.fill(content)
         draft.publish()
-    if args.out.resolve() == paths.TREE and not paths.INSTALLED:
-        named.write_files(paths.TREE)
-    print(f"Wrote {header}" + (" (research: no standard defines this set)" * scheme.research))
-    return 0
+    print(f"Wrote {header}" + f" ({scheme.mark}: {_sets.standing(scheme)})" * bool(scheme.mark))

@@ -68,7 +68,7 @@ def _scheme(args: argparse.Namespace) -> build.Entry:
         raise UsageError(
             f"{scheme.label} has no {args.operation}; choose from {', '.join(_operations(scheme))}"
         )
-    return scheme
+    return selection.as_built(scheme, args)
 
 
 def _operations(scheme: build.Entry) -> Sequence[str]:

@@ -12,6 +12,7 @@ from hbsm4.build.make import ONLY_FOR_DIRECTORIES
 from hbsm4.catalog import handwritten
 from hbsm4.catalog.handwritten import Directory
 from hbsm4.catalog.names import find, no_match
+from hbsm4.cli import _sets
 from hbsm4.cli.arguments import timeout_seconds, typed, whole_number
 from hbsm4.errors import UsageError
 from hbsm4.measure.programs import DEFAULT_TIMEOUT_SECONDS, Rig
@@ -44,7 +45,8 @@ def add_schemes(parser: argparse.ArgumentParser) -> None:
         "schemes",
         nargs="*",
         metavar="SCHEME",
-        help="a name, ours or a standard's, or a pattern such as 'lms-*'",
+        help="a name, ours or a standard's; a pattern such as 'lms-*'; or a sweep such as "
+        "'lms-sha256-h{8..12}-w{2,4}'",
     )
     group.add_argument(
         "--set",
@@ -100,6 +102,7 @@ def add_build(group: argparse._ActionsContainer) -> None:
     group.add_argument(
         "--no-fpu", action="store_true", help="leave the FPU off, and compile with soft float"
     )
+    _sets.add_tier_height(group)
     group.add_argument(
         "--cflags",
         action="append",
@@ -213,7 +216,7 @@ def chosen_schemes(
         )
     ours = catalog.directories()
     given, theirs = handwritten_directories(args.scheme_dirs)
-    named = select(args.schemes, ours, theirs)
+    named = select(_sets.expanded(args.schemes), ours, theirs)
     if args.exclude and not named:
         raise UsageError("--exclude leaves out the named schemes, and none is named")
     schemes = select([name for chosen in args.sets for name in catalog.SETS[chosen]], ours, ())
@@ -227,7 +230,11 @@ def chosen_schemes(
     if not schemes:
         raise UsageError("no scheme is left; exclude fewer")
     require_directory_for_common(args, schemes)
-    return _distinct(schemes)
+    return [as_built(scheme, args) for scheme in _distinct(schemes)]
+
+
+def as_built(scheme: build.Entry, args: argparse.Namespace) -> build.Entry:
+    return scheme if isinstance(scheme, Directory) else _sets.with_tiers(scheme, args)
 
 
 def require_directory_for_common(args: argparse.Namespace, schemes: Sequence[build.Entry]) -> None:
@@ -292,6 +299,7 @@ def with_chosen_flags(args: argparse.Namespace, config: build.Config) -> build.C
     if cflags := " ".join(filter(None, args.cflags)):
         flags.check(cflags, config.compiler, core)
     no_fpu = args.no_fpu and make.has_fpu(core)
+    config = replace(config, tier_height=args.tier_height)
     return replace(config, no_fpu=no_fpu, cflags=cflags, seed=args.seed, label=args.label)
 
 

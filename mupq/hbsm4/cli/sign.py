@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from hbsm4.cli._terminal import Terminal
-from hbsm4.cli.arguments import add_force
+from hbsm4.cli.arguments import add_force, add_threads
 from hbsm4.errors import UsageError
 from hbsm4.files import real
 from hbsm4.keys import files, options, signing
@@ -33,6 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE")
     parser.add_argument("-o", "--out", type=Path, metavar="SIG", help="default: FILE.sig")
     add_force(parser)
+    add_threads(parser)
     options.add_flags(parser)
 
 
@@ -82,18 +83,21 @@ def run(args: argparse.Namespace) -> int:
 
         file, key = stack.enter_context(opened(args.key, terminal))
         chosen = options.Options(args.context, args.prehash)
-        is_new = signing.sign(file, key, message, chosen, out, terminal, force=args.force)
+        made = signing.sign(
+            file, key, message, chosen, out, terminal, force=args.force, jobs=args.jobs
+        )
 
     about = key.scheme.marked_name
     if hash_name := key.prehash or args.prehash:
         about += f", pre-hash {hash_name}"
-    if not is_new:
+    if made is None:
         print(f"kept {files.shown(out)}, which is already valid: {about}")
         return 0
-    if key.scheme.signatures:
-        left = key.left - 1
-        about += f", index {key.unused.start}, {left} signatures left"
-        if left <= min(FEW_LEFT, key.scheme.signatures // FEW_LEFT_SHARE):
+    if made.key_index is not None:
+        about += f", index {made.key_index}"
+    if (left := made.left) is not None:
+        about += f", {left} signatures left"
+        if left <= min(FEW_LEFT, (key.scheme.signatures or key.scheme.lifetime) // FEW_LEFT_SHARE):
             terminal.note(f"warning: {files.shown(args.key)} has only {left} signatures left")
     print(f"wrote {files.shown(out)}: {about}")
     return 0

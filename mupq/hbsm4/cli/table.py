@@ -4,7 +4,8 @@ import argparse
 from fnmatch import fnmatchcase
 
 from hbsm4 import results
-from hbsm4.catalog.names import no_match, our_name
+from hbsm4.catalog.names import find, no_match, our_name
+from hbsm4.catalog.selection import swept
 from hbsm4.cli.arguments import add_out
 from hbsm4.cli.sources import some_rows
 from hbsm4.errors import UsageError
@@ -30,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     rows = some_rows(results.locate(args.results))
     if args.schemes:
-        kept = {name for word in args.schemes for name in _matching(word, rows)}
+        kept = {name for word in swept(args.schemes) for name in _matching(word, rows)}
         rows = [row for row in rows if {row.scheme, f"{row.scheme}/{row.implementation}"} & kept]
 
     if args.format == "csv":
@@ -45,7 +46,8 @@ def run(args: argparse.Namespace) -> int:
 
 def _matching(word: str, rows: list[Row]) -> set[str]:
     names = {f"{row.scheme}/{row.implementation}" if "/" in word else row.scheme for row in rows}
-    found = {name for name in names if name == word or fnmatchcase(name.lower(), our_name(word))}
+    pattern = scheme.name if (scheme := find(word)) else our_name(word)
+    found = {name for name in names if name == word or fnmatchcase(name.lower(), pattern)}
     if not found:
         raise no_match(word, names)
     return found
@@ -57,5 +59,8 @@ def _note(row: Row) -> str:
 
 
 def _flat(rows: list[Row]) -> Table:
-    cells = [[*(getattr(row, column) for column in COLUMNS), _note(row)] for row in rows]
-    return Table("Results", [*COLUMNS, "note"], cells)
+    cells = [
+        [*(getattr(row, column) for column in (*COLUMNS, "security_bits")), _note(row)]
+        for row in rows
+    ]
+    return Table("Results", [*COLUMNS, "security_bits", "note"], cells)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from hbsm4.catalog import Scheme, families
+from hbsm4.catalog import Scheme, families, security
 from hbsm4.catalog.family import Work
 from hbsm4.estimate import rates, work
 from hbsm4.estimate.rates import Rates
@@ -47,10 +47,12 @@ class Budget:
     stateless: bool = False
     bits: int = 0
     core: str = "m4"
+    approved: bool = False
 
     def allows(self, scheme: Scheme) -> bool:
         return (
-            8 * scheme.n >= self.bits
+            security.bits(scheme) >= self.bits
+            and not (self.approved and scheme.draft)
             and not (self.stateless and scheme.stateful)
             and not (self.cnsa2 and not scheme.cnsa2)
         )
@@ -68,7 +70,7 @@ class Budget:
 
 
 def candidates() -> Iterator[Scheme]:
-    """The sets that NIST approves, of the families whose rates are measured."""
+    """The sets that NIST approves or has drafted, of the families whose rates are measured."""
     for family in families.every():
         if any(family.rate_plans()):
             yield from family.candidates()

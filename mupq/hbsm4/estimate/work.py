@@ -6,18 +6,18 @@ from itertools import accumulate
 
 from hbsm4.catalog import Scheme, families
 from hbsm4.catalog.family import Work
-from hbsm4.catalog.trees import chain_count
+from hbsm4.catalog.trees import chain_count, digest_digits
 
 
 def _checksum_steps(n: int, width: int, checksum: int) -> list[int]:
     last = (1 << width) - 1
-    digits = chain_count(n, width) - 8 * n // width
+    digits = chain_count(n, width) - digest_digits(n, width)
     return [last - (checksum >> place * width & last) for place in range(digits)]
 
 
 def chains_of_digest(digest: bytes, width: int) -> Work:
     """RFC 8554, algorithm 4b: a verifier runs each chain from its digit to its end."""
-    last, number = (1 << width) - 1, int.from_bytes(digest, "big")
+    last, number = (1 << width) - 1, int.from_bytes(digest, "big") << (-8 * len(digest) % width)
     steps = [last - (number >> shift & last) for shift in range(0, 8 * len(digest), width)]
     steps += _checksum_steps(len(digest), width, sum(steps))
     return Work(chain=len(steps), start=sum(map(bool, steps)), step=sum(steps))
@@ -26,6 +26,8 @@ def chains_of_digest(digest: bytes, width: int) -> Work:
 def _digests_by_checksum(n: int, width: int) -> list[int]:
     """How many digests have each checksum: the convolution of their uniform digits."""
     values, digests = 1 << width, [1]
+    if spare := -8 * n % width:  # the last digit ends in so many zeros
+        digests = [int((values - 1 - steps) % (1 << spare) == 0) for steps in range(values)]
     for _ in range(8 * n // width):
         below = [0] * values + list(accumulate(digests + [0] * (values - 1)))
         digests = [high - low for high, low in zip(below[values:], below, strict=False)]
@@ -41,7 +43,7 @@ def _mean_chains(n: int, width: int) -> Work:
         chains = _checksum_steps(n, width, checksum)
         starts += digests * sum(map(bool, chains))
         steps += digests * (checksum + sum(chains))
-    digest_starts = digits * last / (last + 1)
+    digest_starts = digits * last / (last + 1) + bool(8 * n % width)
     return Work(
         chain=chain_count(n, width), start=digest_starts + starts / total, step=steps / total
     )

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from hbsm4 import __version__, paths
+from hbsm4.catalog import security, trees
 from hbsm4.catalog.named import c_name
 from hbsm4.export import costs, drivers, embedded, includes, interface, kernels, names
 from hbsm4.export.request import Request
@@ -25,6 +26,9 @@ def _command(request: Request) -> str:
     flags += ["--core", request.core] * bool(request.core) + ["--fpu"] * request.fpu
     flags += ["--key", "KEY"] * len(request.keys)
     flags += ["--prefix", request.prefix] * bool(request.prefix)
+    tiers = {scheme.tier_height for scheme in request.schemes} - {0, trees.TIER_HEIGHT}
+    flags += [f"--tier-height {height}" for height in tiers]
+    flags += ["--research"] * any(scheme.mark for scheme in request.schemes)
     return " ".join(["hbsm4 export", *(scheme.name for scheme in request.schemes), *flags])
 
 
@@ -91,8 +95,8 @@ def _signing_guide(request: Request) -> str:
 def _guide_values(request: Request) -> dict[str, str]:
     first = request.schemes[0]
     rows = [
-        f"| `{c_name(s)}` | {s.standard_name or 'research'} | {s.public_key_bytes} | "
-        f"{s.signature_bytes} |"
+        f"| `{c_name(s)}` | {', '.join(filter(None, (s.standard_name, s.mark)))} | "
+        f"{security.in_words(s)} | {s.public_key_bytes} | {s.signature_bytes} |"
         for s in request.schemes
     ]
     values = {"set": c_name(first), "rows": "\n".join(rows)}

@@ -105,6 +105,11 @@ def require_indices(file: private.KeyFile, key: Key) -> None:
     file.require_writable()
 
 
+def counted(entry: ledger.Entry, record: private.Record) -> int:
+    """The signatures that a stateless key with a limit has made. Its file changes with each."""
+    return max(entry.signature_count(), record.generation)
+
+
 def granted(entry: ledger.Entry, file: private.KeyFile, key: Key, cached: int) -> ledger.Range:
     with files.blaming(file.path):
         return claims.granted(entry.ranges(), file, key.unused, cached)

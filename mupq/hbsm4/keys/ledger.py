@@ -177,6 +177,12 @@ class Entry:
         query = "SELECT 1 FROM signatures WHERE signature_sha256 = ?"
         return bool(self.scheme and self._run(query, hashlib.sha256(signature).digest()))
 
+    def signature_count(self) -> int:
+        """For a key that numbers its signatures in order, wherever it made the earlier ones."""
+        query = "SELECT max(rowid, ifnull(key_index + 1, 0)) FROM signatures"
+        query += " ORDER BY rowid DESC LIMIT 1"
+        return int(last[0][0]) if (last := self.scheme and self._run(query)) else 0
+
     def signatures(self) -> list[Signed]:
         """The oldest first."""
         rows = self._run("SELECT * FROM signatures ORDER BY rowid") if self.scheme else []

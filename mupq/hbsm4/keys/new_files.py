@@ -52,9 +52,8 @@ def generate(
 
     seed = os.urandom(scheme.seed_bytes)
     nodes = Nodes(scheme, seed)
-    if scheme.stateful:
-        nodes.compute(0, reporter.progress, jobs)
-    signer = Signer(scheme, cache=nodes.find if scheme.stateful else None)
+    nodes.compute(0, reporter.progress, jobs)
+    signer = Signer(scheme, cache=nodes.find)
     public_key, secret_key = signer.keygen(seed)
     name = f"{scheme.name}{private.WITH_PREHASH}{hash_name}" if hash_name else scheme.name
     key = Key(private.Record(name, public_key, bytes(secret_key[: signer.core_bytes])))
@@ -66,7 +65,7 @@ def generate(
             entry.put(_unborn(key.unused, path))
             entry.commit()
         _publish_all(path, key.record.encode() * private.COPIES, contents)
-        if scheme.stateful:
+        if nodes.are_worth_keeping:
             keep_cache(path, nodes, reporter, bytes(secret_key[signer.core_bytes :]))
     return key
 

@@ -1,4 +1,4 @@
-"""Tree nodes computed on every core, for the library to build its traversal state from.
+"""Tree nodes computed on every core, for the library to build its traversal state or its key from.
 
 Each tree is cut at one height, and the row of nodes there is kept. Nodes above the row are hashed
 from it on demand. The library computes those below it, which are cheap.
@@ -18,10 +18,11 @@ from hbsm4.toolchain.processors import available_processors as cores
 Rows = dict[tuple[int, int], bytes]
 """By level and tree, the leftmost nodes of the tree's row."""
 Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]
-"""Given the chain steps to come, a function to tell of those that are done."""
+"""Given the hash calls to come, a function to tell of those that are done."""
 
 MAX_ROW_HEIGHT = 13
 """A row has at most 2^13 nodes: 256 KB, and seconds of work for each in the tallest tree."""
+_QUICK_CALLS = 1 << 22
 
 
 @dataclass
@@ -39,27 +40,33 @@ class Nodes:
 
     def find(self, name: Node) -> bytes | None:
         """The library's node cache."""
-        n, above = self.scheme.n, name.height - self.cut(name.level)
-        row = self.rows.get((name.level, name.tree), b"")
-        if above < 0 or len(row) < n * ((name.position + 1) << above):
-            return None
-        return self._hash_up(name, row)
+        return self._hash_up(name, self.rows[name.level, name.tree]) if self.has(name) else None
+
+    def has(self, name: Node) -> bool:
+        row = self.rows.get((name.level, name.tree))
+        if not row or (above := name.height - self.cut(name.level)) < 0:
+            return False
+        return len(row) >= self.scheme.n * ((name.position + 1) << above)
+
+    @property
+    def are_worth_keeping(self) -> bool:
+        """In the node cache. A stateless key signs quickly without, unless its top tree is tall."""
+        scheme = self.scheme
+        is_tall = scheme.fors_trees and scheme.leaf_calls(0) << scheme.heights[0] > _QUICK_CALLS
+        return bool(scheme.stateful or is_tall)
 
     def _hash_up(self, name: Node, row: bytes) -> bytes:
         n = self.scheme.n
         if name.height == self.cut(name.level):
             return row[n * name.position : n * (name.position + 1)]
-        left, right = (
-            self._hash_up(name._replace(height=name.height - 1, position=position), row)
-            for position in (2 * name.position, 2 * name.position + 1)
-        )
+        left, right = (self._hash_up(child, row) for child in name.children())
         return self._signer.parent(self.seed, name, left, right)
 
     def _wanted(self, index: int) -> dict[tuple[int, int], int]:
         """The lengths of the rows that the state for an index is built from: all of each level's
-        tree, and as much of the next one as is used of this."""
+        tree, and as much of the next one as is used of this. A stateless key has one tree."""
         wanted = {}
-        heights = self.scheme.heights
+        heights = self.scheme.heights[: None if self.scheme.stateful else 1]
         for level, height in enumerate(heights):
             # Only trees of Winternitz keys have rows, and a low one is kept leaf by leaf.
             if self.scheme.widths and height > trees.TIER_HEIGHT + 1:
@@ -84,15 +91,14 @@ class Nodes:
             return
         pool = ThreadPoolExecutor(jobs or cores())  # the library runs outside Python's lock
         try:
-            with progress(sum(map(self._steps, missing))) as advance:
+            with progress(sum(map(self.calls, missing))) as advance:
                 nodes = pool.map(partial(self._signer.node, self.seed), missing)
                 for name, node in zip(missing, nodes, strict=True):
                     tree = name.level, name.tree
                     self.rows[tree] = self.rows.get(tree, b"") + node
-                    advance(self._steps(name))
+                    advance(self.calls(name))
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _steps(self, name: Node) -> int:
-        width = self.scheme.widths[name.level]
-        return trees.chain_count(self.scheme.n, width) << width << name.height
+    def calls(self, name: Node) -> int:
+        return self.scheme.leaf_calls(name.level) << name.height

@@ -109,10 +109,14 @@ class KeyFile:
             if os.fstat(self._descriptor).st_mode & (stat.S_IRWXG | stat.S_IRWXO):
                 raise Malformed("others may read or change this private key; run chmod 600 on it")
 
-    def require_writable(self) -> None:
+    @property
+    def is_writable(self) -> bool:
         """The mode is honoured even for root, whom the system would let through."""
+        return self._writable and bool(os.fstat(self._descriptor).st_mode & stat.S_IWUSR)
+
+    def require_writable(self) -> None:
         with files.blaming(self.path):
-            if not self._writable or not os.fstat(self._descriptor).st_mode & stat.S_IWUSR:
+            if not self.is_writable:
                 raise Malformed("it is read-only, and this key must record each index that it uses")
 
     def save(self, core: bytes, beyond: int = 0) -> None:

@@ -5,15 +5,17 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from hbsm4 import native, outputs
 from hbsm4.errors import UsageError
-from hbsm4.keys import cache, files, ledger, private
+from hbsm4.keys import cache, files, ledger, paths, private
 from hbsm4.keys.key import (
     Key,
     Reporter,
     advance,
     cache_of,
+    counted,
     granted,
     keep_cache,
     ledger_entry,
@@ -28,12 +30,22 @@ MAX_STEPS_BEHIND = 64
 """A cached state further behind than this is built anew from the rows, which is then quicker."""
 
 
+class Signed(NamedTuple):
+    key_index: int | None
+    left: int | None
+    """None if the key has no limit."""
+
+
 class _Job:
     """One message to sign, and the file that is to hold the signature."""
 
-    def __init__(self, key: Key, message: Data, options: Options, out: Path, force: bool) -> None:
+    def __init__(
+        self, key: Key, message: Data, options: Options, out: Path, force: bool, jobs: int | None
+    ) -> None:
         self._key, self._message, self._options = key, message, options
-        self._out, self._force = out, force
+        self._out, self._force, self.jobs = out, force, jobs
+        self.number = 0
+        """How many signatures came before, if the key's are counted."""
         self.message_sha256 = b""
         """Of the bytes that were signed."""
 
@@ -86,18 +98,39 @@ def sign(
     reporter: Reporter,
     *,
     force: bool = False,
-) -> bool:
-    """Writes the signature to `out`. Returns False if the one there is already valid."""
-    job = _Job(key, message, options.for_signing(key.scheme, key.prehash), out, force)
-    return (_sign_stateful if key.scheme.stateful else _sign_stateless)(file, key, job, reporter)
+    jobs: int | None = None,
+) -> Signed | None:
+    """Writes the signature to `out`. Returns None if the one there is already valid."""
+    scheme = key.scheme
+    job = _Job(key, message, options.for_signing(scheme, key.prehash), out, force, jobs)
+    if scheme.stateful:
+        is_new = _sign_stateful(file, key, job, reporter)
+        return Signed(key.unused.start, key.left - 1) if is_new else None
+    if limit := scheme.signature_limit:
+        is_new = _sign_counted(file, key, job, reporter)
+        return Signed(None, limit - job.number - 1) if is_new else None
+    return Signed(None, None) if _sign_stateless(file, key, job, reporter) else None
 
 
-def _sign_stateless(_: private.KeyFile, key: Key, job: _Job, reporter: Reporter) -> bool:
+def _stateless_signature(file: private.KeyFile, key: Key, job: _Job, reporter: Reporter) -> bytes:
+    if not key.scheme.fors_trees:
+        return job.sign(Signer(key.scheme, random=os.urandom), key.secret_key())
+    nodes = key.nodes()
+    if nodes.are_worth_keeping:
+        nodes.rows = cache_of(file, key).rows
+        if not nodes.rows:
+            nodes.compute(0, reporter.progress, job.jobs)
+            keep_cache(file.path, nodes, reporter)
+    with paths.on_every_core(nodes, reporter.progress, job.jobs) as find:
+        return job.sign(Signer(key.scheme, random=os.urandom, cache=find), key.secret_key())
+
+
+def _sign_stateless(file: private.KeyFile, key: Key, job: _Job, reporter: Reporter) -> bool:
     """Nothing rests on the ledger here, so the key also signs where there can be none."""
     if job.is_done():
         return False
     with job.draft() as draft:
-        signature = job.sign(Signer(key.scheme, random=os.urandom), key.secret_key())
+        signature = _stateless_signature(file, key, job, reporter)
         try:
             with ledger_entry(key, reporter, create=True) as entry:
                 entry.enter(key.scheme.name)
@@ -105,6 +138,29 @@ def _sign_stateless(_: private.KeyFile, key: Key, job: _Job, reporter: Reporter)
                 entry.commit()
         except UsageError as error:
             reporter.note(f"the signature was not recorded: {error}")
+        draft.fill(signature)
+        draft.publish()
+    return True
+
+
+def _sign_counted(file: private.KeyFile, key: Key, job: _Job, reporter: Reporter) -> bool:
+    """For a stateless key with a limit. The ledger counts the signature before it is released, and
+    so does the file unless it is read-only, so that the count moves with the key."""
+    if job.is_done():
+        return False
+    with ledger_entry(key, reporter, create=True) as entry, job.draft() as draft:
+        job.number = counted(entry, file.record)
+        if job.number >= key.scheme.lifetime:
+            raise UsageError(
+                f"{files.shown(file.path)}: the key has made the {key.scheme.lifetime:,} "
+                "signatures that its set allows; make a new one"
+            )
+        signature = _stateless_signature(file, key, job, reporter)
+        entry.enter(key.scheme.name)
+        entry.record(job.number, job.message_sha256, signature)
+        if file.is_writable:
+            file.save(key.record.core, beyond=job.number)
+        entry.commit()
         draft.fill(signature)
         draft.publish()
     return True
@@ -122,7 +178,7 @@ def _sign_stateful(file: private.KeyFile, key: Key, job: _Job, reporter: Reporte
         if job.is_done():
             return False
         with job.draft() as draft:
-            nodes, secret_key = _ready(key, cached, reporter)
+            nodes, secret_key = _ready(key, cached, reporter, job.jobs)
             advance(entry, file, key, replace(own, next=index + 1))
             signer = Signer(key.scheme, random=os.urandom, store=IN_KEY, cache=nodes.find)
             signature = job.sign(signer, secret_key)
@@ -134,7 +190,9 @@ def _sign_stateful(file: private.KeyFile, key: Key, job: _Job, reporter: Reporte
     return True
 
 
-def _ready(key: Key, cached: cache.Cache, reporter: Reporter) -> tuple[Nodes, bytearray]:
+def _ready(
+    key: Key, cached: cache.Cache, reporter: Reporter, jobs: int | None
+) -> tuple[Nodes, bytearray]:
     """The nodes and the library's secret key for the next index."""
     index = key.unused.start
     nodes = key.nodes()
@@ -144,5 +202,5 @@ def _ready(key: Key, cached: cache.Cache, reporter: Reporter) -> tuple[Nodes, by
     is_whole = len(key.record.core) + len(cached.state) == key.scheme.secret_key_bytes
     if is_near and is_whole:
         return nodes, key.secret_key(cached.state)
-    nodes.compute(index, reporter.progress)
+    nodes.compute(index, reporter.progress, jobs)
     return nodes, key.secret_key()

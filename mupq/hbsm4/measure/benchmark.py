@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from hbsm4.build import DoesNotFit, Entry
+from hbsm4.catalog import Scheme
 from hbsm4.measure import room
 from hbsm4.measure.figures import read_figures
 from hbsm4.measure.images import build_images, take_sizes
@@ -16,6 +17,7 @@ from hbsm4.results.raw import PHASES
 from hbsm4.results.row import OPERATIONS
 
 DEFAULT_MESSAGES = 32
+_SIGNS_ON_HOST = "its trees are too tall for the target; 'hbsm4 keygen' and 'sign' use the host"
 
 
 def benchmark(
@@ -27,6 +29,12 @@ def benchmark(
     stream: bool = False,
 ) -> Measurement:
     """Raises Error if a build or a run fails, or a signature does not verify."""
+    if isinstance(scheme, Scheme) and scheme.signs_on_host_only and {*operations} != {"verify"}:
+        alone = Measurement()
+        if "verify" in operations:
+            alone = benchmark(rig, scheme, ["verify"], messages, phases, stream)
+        signing = (operation for operation in operations if operation != "verify")
+        return replace(alone, skipped=dict.fromkeys(signing, _SIGNS_ON_HOST) | alone.skipped)
     request = Request(scheme, operations, messages, phases, stream)
     images = build_images(request, rig)
     runs = run_images(request, rig, images)

@@ -9,6 +9,7 @@ from hbsm4 import build, native
 from hbsm4.catalog import Scheme
 from hbsm4.catalog.handwritten import Directory
 from hbsm4.errors import Error
+from hbsm4.link import Device
 from hbsm4.measure import effort, room, streamed, verifier
 from hbsm4.measure.programs import Rig
 from hbsm4.measure.verifier import Case
@@ -78,8 +79,10 @@ def _handwritten(rig: Rig, directory: Directory) -> int:
 
 
 def _library(rig: Rig, scheme: Scheme, stream: bool) -> Passed:
-    quick = effort.building(scheme) <= rig.target.quick_hash_calls
+    quick = scheme.building_calls() <= rig.target.quick_hash_calls
     why = "its trees are too large to build quickly"
+    if scheme.signs_on_host_only and stream:
+        return _streamed_verification(rig, scheme)
     if quick and not stream:
         with contextlib.suppress(build.DoesNotFit):
             return Passed(_whole(rig, scheme))
@@ -127,14 +130,33 @@ def _streamed(rig: Rig, scheme: Scheme, hosts_key: bool) -> Passed:
             held["the public key is the host's"] = device.keygen(seed) == key
         signature = device.sign(key, message)
         held["the signature is the host's"] = signature == signer.sign(secret_key, message)
-        held["a valid signature is accepted"] = device.verify(key, message, signature)
-        held["a changed signature is refused"] = not device.verify(
-            key, message, _flipped(signature, -1)
-        )
-        held["a longer message is refused"] = not device.verify(key, message + b"\0", signature)
+        held |= _streamed_verdicts(device, key, message, signature)
+    limitation = "streamed, with a key from the host" if hosts_key else "streamed"
+    return Passed(_count_held(held), limitation)
+
+
+def _streamed_verdicts(
+    device: Device, key: bytes, message: bytes, signature: bytes
+) -> dict[str, bool]:
+    return {
+        "a valid signature is accepted": device.verify(key, message, signature),
+        "a changed signature is refused": not device.verify(key, message, _flipped(signature, -1)),
+        "a longer message is refused": not device.verify(key, message + b"\0", signature),
+    }
+
+
+def _count_held(held: dict[str, bool]) -> int:
     if failed := [check for check in held if not held[check]]:
         raise Error(f"streamed, it is not so that {failed[0]}")
-    return Passed(len(held), "streamed, with a key from the host" if hosts_key else "streamed")
+    return len(held)
+
+
+def _streamed_verification(rig: Rig, scheme: Scheme) -> Passed:
+    ((key, message, signature),) = verifier.host_cases(scheme, 1, _STREAMED_MESSAGE_BYTES)
+    image = build.image(scheme, "stream", rig.config)
+    with streamed.connected(rig, scheme, image, _MOST_SIGNATURES, len(message)) as (device, _):
+        held = _streamed_verdicts(device, key, message, signature)
+    return Passed(_count_held(held), "streamed, verification alone: it signs on the host")
 
 
 def _verification(rig: Rig, scheme: Scheme) -> int:

@@ -76,8 +76,9 @@ def connected(
     limit = limit._replace(cycles=limit.cycles + _CYCLES_PER_BYTE_AT_MOST * streamed)
     with rig.target.connect(image, watch, limit) as connection:
         device = Device(connection.port, connection.deadline)
-        if device.scheme != scheme:
+        if device.scheme.name != scheme.name:
             raise Error(f"the device runs {device.scheme.name}")
+        device.scheme = scheme  # a name does not tell the height of the tiers
         yield device, connection.calls
 
 

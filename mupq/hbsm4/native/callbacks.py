@@ -24,6 +24,12 @@ class Node(NamedTuple):
     level: int
     height: int
     position: int
+    leaf: int = 0
+    """For a node of FORS, the one-time key above it."""
+
+    def children(self) -> tuple["Node", "Node"]:
+        left = self._replace(height=self.height - 1, position=2 * self.position)
+        return left, left._replace(position=left.position + 1)
 
 
 class Store(Protocol):
@@ -106,19 +112,24 @@ class Bridge:
         load_callback = types.LoadCallback(self._guard(load))
         return types.Store(load_callback, types.CommitCallback(self._guard(store.commit)), batch)
 
-    def cache(self, find: Callable[[Node], bytes | None], n: int) -> types.NodeCache:
+    def cache(
+        self, find: Callable[[Node], bytes | None], n: int, keeps_nodes: bool
+    ) -> types.NodeCache:
         """A cache cannot stop the library, which computes whatever it is not given. That may take
-        hours, so the cache goes on answering after a failure or Ctrl-C."""
+        hours, so the cache goes on answering after a failure or Ctrl-C. If the key keeps no nodes,
+        any answer will then do: the call raises, and a sink takes nothing more."""
 
         def callback(_struct: int, name: Any, out: int) -> bool:
             try:
-                node = find(Node(name[0].tree, name[0].level, name[0].height, name[0].index))
+                if self._failure is not None and not keeps_nodes:
+                    return True
+                node = find(Node(*(getattr(name[0], member) for member, _ in name[0]._fields_)))
                 if node is not None:
                     _put(out, node, n)
                 return node is not None
             except BaseException as failure:
                 self._failure = self._failure or failure
-                return False
+                return not keeps_nodes
 
         return types.NodeCache(types.FindCallback(callback))
 

@@ -85,7 +85,7 @@ class Signer:
             library.address(f"hbs_{scheme.binding.signing}"),
             None if random is None else c.pointer(bridge.random(random)),
             self._store(store, batch),
-            None if cache is None else c.pointer(bridge.cache(cache, scheme.n)),
+            None if cache is None else c.pointer(bridge.cache(cache, scheme.n, scheme.stateful)),
             not check,
         )
 
@@ -167,6 +167,8 @@ class Signer:
         return int(self._lib.hbs_key_core_bytes(c.byref(self.struct)))
 
     def seed(self, secret_key: bytearray) -> bytes:
+        if self.scheme.fors_trees:
+            return bytes(self._key(secret_key))[: self.scheme.seed_bytes]
         seed = c.create_string_buffer(self.scheme.seed_bytes)
         self._call("hbs_key_seed", self._key(secret_key), seed)
         return seed.raw

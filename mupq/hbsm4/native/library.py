@@ -8,13 +8,13 @@ from hbsm4 import paths
 from hbsm4.catalog import Scheme
 from hbsm4.catalog.header import symbols
 from hbsm4.errors import Error, UsageError
-from hbsm4.native import types
+from hbsm4.native import extensions, types
 from hbsm4.native.types import Status
 from hbsm4.toolchain import hostcc, make
 
 COMMON = paths.TREE / "common"
 INCLUDES = (f"-I{COMMON / 'include'}", f"-I{COMMON}")
-FLAGS = ("-std=c99", "-O2", "-fno-semantic-interposition")
+FLAGS = ("-std=c99", "-O2", "-fno-semantic-interposition", "-DHBS_LANES=1")
 FLAVOURS = ("host", "portable")
 FIRMWARE_ONLY = ("hal", "store", "pqm4", "link")
 
@@ -66,6 +66,7 @@ def load() -> c.CDLL:
     for name, (result, *arguments) in _PROTOTYPES.items():
         function = getattr(library, name)
         function.restype, function.argtypes = result, arguments
+    extensions.restrict(library)
     return library
 
 

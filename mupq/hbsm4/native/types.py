@@ -60,6 +60,7 @@ class Set(c.Structure):
         ("height", c.c_uint8 * MAX_LISTED_LEVELS),
         ("w", c.c_uint8 * MAX_LISTED_LEVELS),
         ("named", c.c_void_p),
+        ("tier_height", c.c_uint8),
     )
 
 
@@ -85,6 +86,7 @@ class NodeName(c.Structure):
         ("level", c.c_uint32),
         ("height", c.c_uint32),
         ("index", c.c_uint32),
+        ("leaf", c.c_uint32),
     )
 
 

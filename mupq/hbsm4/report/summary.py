@@ -36,9 +36,14 @@ _ORIGINS = {LIBRARY: "the library", DIRECTORY: "a hand-written directory"}
 _SIGNER_CODE_NOTE = (
     "The library's keygen and sign each link the other and the verifier, so do not add the columns."
 )
+SECURITY_NOTE = (
+    "Security is computed from the parameters, against a classical attacker who has seen all of a "
+    "key's signatures. A quantum attacker faces about half as many bits."
+)
 FIXED_SEED_NOTE = "This part has no random generator: its keys came from a fixed seed."
 _MARKS = {
     "research": "(research) No standard defines this set.",
+    "draft": "(draft) The set is from NIST's draft SP 800-230, which may change.",
     "baseline": "(baseline) A classical scheme, for comparison.",
     "KEM": "(KEM) The sign columns show encapsulation, the verify columns decapsulation, and the "
     "signature column the ciphertext.",
@@ -89,6 +94,10 @@ KINDS: dict[str, tuple[str, list[Column]]] = {
     "memory": (
         "Stack and sizes in bytes",
         [*_each("stack", "stack_bytes"), *_each("heap", "heap_bytes"), *_SIZES],
+    ),
+    "security": (
+        "Security by the generic bounds",
+        [Column("classical bits", "security_bits"), Column("at signatures", "rated_signatures")],
     ),
     "code": (
         "Code and static data in bytes",
@@ -158,7 +167,7 @@ def mark_of(name: str) -> str:
     scheme = names.find(name)
     if scheme is None:
         return ""
-    return "research" if scheme.research else "baseline" if scheme.baseline else ""
+    return scheme.mark or "baseline" * scheme.baseline
 
 
 def _cell(operations: Operations, column: Column) -> Cell:
@@ -232,7 +241,7 @@ def _table(kind: str, lines: Sequence[Operations]) -> Table | None:
     if not columns:
         return None
     marks = [_mark(line) for line in lines]
-    facts, legend = _differing(lines)
+    facts, legend = ({}, []) if kind == "security" else _differing(lines)
     body = [
         [
             name_of(next(iter(line.values()))) + f" ({mark})" * bool(mark),
@@ -241,10 +250,10 @@ def _table(kind: str, lines: Sequence[Operations]) -> Table | None:
         ]
         for line, mark, *said in zip(lines, marks, *facts.values(), strict=True)
     ]
-    notes = [provenance(rows)]
+    notes = [SECURITY_NOTE if kind == "security" else provenance(rows)]
     if kind in ("speed", "time"):
         notes += slow_memory(rows)
-    if any(row.has_fixed_seed for row in rows):
+    if kind != "security" and any(row.has_fixed_seed for row in rows):
         notes.append(FIXED_SEED_NOTE)
     if kind in ("speed", "time"):
         notes += averaging(rows)

@@ -14,15 +14,16 @@ from hbsm4.report.tables import Cell, Table
 from hbsm4.results.row import NO_KERNELS, STREAMED, WITH_LINE, Row
 
 _TITLES = {name: title for family in families.every() for name, title in family.titles.items()}
-_OTHER, _RESEARCH, _BASELINE = "other", "research sets", "classical baseline"
-_SERIES = (*_TITLES.values(), _BASELINE, _RESEARCH, _OTHER)
+_OTHER, _BASELINE = "other", "classical baseline"
+_MARKED = {"draft": "draft sets", "research": "research sets"}
+_SERIES = (*_TITLES.values(), _BASELINE, *_MARKED.values(), _OTHER)
 _PLAIN = "plain C"
 _FEWEST_POINTS, _MOST_CONFIGURATIONS = 4, 8
 
 _NOTES = (
     "The Pareto front joins the sets that no other beats in both time and signature size. It "
-    "leaves out the classical baseline and the research sets. It does not weigh how many "
-    "signatures a key gives, nor the strength of the hash: 'hbsm4 choose' does.",
+    "leaves out the classical baseline, and the draft and research sets. It does not weigh "
+    "how many signatures a key gives, nor the strength of the hash: 'hbsm4 choose' does.",
     "A verification's time is the expected one, over all messages, wherever the results have it. "
     "Otherwise it is the mean over the messages that were run.",
 )
@@ -85,14 +86,14 @@ def _lacking(rows: Sequence[Row]) -> str:
 
 def _flags(row: Row) -> list[str]:
     """Those with which bench measures in the row's configuration."""
-    platform, opt = row.platform.removesuffix(WITH_LINE), row.opt.removesuffix("+lto")
+    platform, (opt, *more) = row.platform.removesuffix(WITH_LINE), row.opt.split("+")
     hardware = boards.hardware_of(platform) if is_simulated(platform) else None
     clocked = hardware and platform == row.platform and row.mhz not in (None, hardware.mhz)
     needed = {
         f"-p {platform}": platform != "sim",
         f"--mhz {row.mhz or 0:g}": clocked,
         f"-o {opt}": opt != "speed",
-        "--lto": opt != row.opt,
+        **{f"--{word}".replace("--tier", "--tier-height "): True for word in more},
         "--portable": summary.is_portable(row),
         "--stream": row.mode == STREAMED or platform != row.platform,
         f"--message-bytes {row.message_bytes}": row.message_bytes != DEFAULT_MESSAGE_BYTES,
@@ -109,9 +110,7 @@ def _series(row: Row) -> str:
     scheme = find(row.scheme) if row.is_ours else None
     if scheme is None:
         return _OTHER
-    if scheme.baseline or scheme.research:
-        return _BASELINE if scheme.baseline else _RESEARCH
-    return _TITLES[scheme.family]
+    return _BASELINE if scheme.baseline else _MARKED.get(scheme.mark, _TITLES[scheme.family])
 
 
 def _points(
@@ -132,7 +131,7 @@ def _time_against_size(rows: Sequence[Row]) -> Scatter:
         "signature, bytes",
         f"mean verification, millions of {'cycles' if rows[0].mhz else 'instructions'}",
         points,
-        pareto_front([point for point in points if point.series not in (_BASELINE, _RESEARCH)]),
+        pareto_front([point for point in points if point.series in (*_TITLES.values(), _OTHER)]),
     )
 
 
@@ -147,10 +146,17 @@ def _stack_against_flash(rows: Sequence[Row]) -> Scatter:
 
 def _front(front: Sequence[Point], rows: Sequence[Row]) -> Table:
     by_name = {_name(row): row for row in rows}
-    columns = ("signature_bytes", "cycles", "cycles_in_milliseconds", "stack_bytes", "code_bytes")
+    columns = (
+        "signature_bytes",
+        "cycles",
+        "cycles_in_milliseconds",
+        "stack_bytes",
+        "code_bytes",
+        "security_bits",
+    )
     return Table(
         "The Pareto front",
-        ["scheme", "signature", "verify", "ms", "stack", "flash"],
+        ["scheme", "signature", "verify", "ms", "stack", "flash", "security bits"],
         [[point.name, *(getattr(by_name[point.name], c) for c in columns)] for point in front],
         [" ".join([summary.provenance(rows), *averaging(rows), _lacking(rows)]).strip()],
     )
@@ -173,6 +179,7 @@ def _everything(rows: Sequence[Row]) -> Table:
         "signature": "signature_bytes",
         "public key": "public_key_bytes",
         "secret key": "secret_key_bytes",
+        "security bits": "security_bits",
     }
     varying = [name for name in settings if len({getattr(row, name) for row in rows}) > 1]
     common = {name: getattr(rows[0], name) for name in settings if name not in varying}

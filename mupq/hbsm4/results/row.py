@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from hbsm4.catalog import names
+from hbsm4.catalog import names, security
 from hbsm4.catalog.selection import natural_order
 from hbsm4.platform_names import canonical
 
@@ -176,6 +176,17 @@ class Row:
             getattr(self, size) == getattr(scheme, size)
             for size in ("public_key_bytes", "secret_key_bytes", "signature_bytes")
         )
+
+    @property
+    def security_bits(self) -> int | None:
+        """Of one of the library's sets, at its number of signatures."""
+        scheme = names.find(self.scheme) if self.is_ours else None
+        return security.bits(scheme) if scheme else None
+
+    @property
+    def rated_signatures(self) -> str | None:
+        scheme = names.find(self.scheme) if self.is_ours else None
+        return security.rated_signatures(scheme) if scheme else None
 
     @property
     def has_fixed_seed(self) -> bool:

@@ -28,6 +28,7 @@ P256 = Scheme(
     standard_name="ECDSA-P256",
     nist_approved=True,
     baseline=True,
+    strength=128,
 )
 
 

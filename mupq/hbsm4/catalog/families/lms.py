@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import ClassVar
 
-from hbsm4.catalog.family import Family, RatePlan, require
+from hbsm4.catalog import trees
+from hbsm4.catalog.family import Family, RatePlan, require, require_in
 from hbsm4.catalog.hashes import HASHES, Hash, hash_named
 from hbsm4.catalog.scheme import MAX_LISTED_LEVELS, MAX_SIGNATURES, Binding, Scheme
 from hbsm4.catalog.trees import PRIVATE_USE, WORD_BYTES, chain_count, secret_key_bytes
@@ -36,6 +37,7 @@ def scheme(hash_: Hash, levels: Sequence[tuple[int, int]]) -> Scheme:
     standard, type_code, ots_type_code = STANDARD_HASHES.get(
         hash_.name, (None, private_code + 1, private_code + 1)
     )
+    standard = standard if set(heights) <= set(HEIGHTS) else None
     shape = "-".join(f"h{height}-w{width}" for height, width in levels)
     # RFC 8554, sections 5.3, 5.4 and 6: a tree's key has two type codes, and its signature has them
     # and the leaf's number. HSS puts a count of levels before each.
@@ -71,7 +73,16 @@ def scheme(hash_: Hash, levels: Sequence[tuple[int, int]]) -> Scheme:
         widths=widths,
         type_code=type_code,
         ots_type_code=ots_type_code,
+        tier_height=trees.TIER_HEIGHT,
+        strength=min(8 * n, hash_.strength),
     )
+
+
+def tree_type(first_code: int, height: int) -> int:
+    """The type code of a tree, from that of its hash's H5: lms_tree_type of common/lms/lms.h."""
+    if height in HEIGHTS:
+        return first_code + HEIGHTS.index(height)
+    return (first_code | PRIVATE_USE) + (height << 8)
 
 
 def _name(function: str, short: bool, levels: Iterable[tuple[str, str]]) -> str:
@@ -96,7 +107,7 @@ class Lms(Family):
         levels = [(int(h), int(w)) for h, w in re.findall(r"-h(\d+)-w(\d+)", match[3])]
         require(hash_.n <= 32, name, "LMS has no 512-bit form; use sha256 or shake256")
         for height, width in levels:
-            require(height in HEIGHTS, name, "the height is 5, 10, 15, 20 or 25")
+            require_in(height, trees.TREE_HEIGHTS, name, "the height")
             require(width in WIDTHS, name, "W is 1, 2, 4 or 8 (w=16 is written w4)")
         require(len(levels) <= MAX_LISTED_LEVELS, name, "HSS has at most 8 levels")
         found = scheme(hash_, levels)
@@ -116,7 +127,7 @@ class Lms(Family):
 
     def key_start(self, scheme: Scheme) -> bytes:
         """The count of levels, and the top tree's two type codes."""
-        lms_type = scheme.type_code + HEIGHTS.index(scheme.heights[0])
+        lms_type = tree_type(scheme.type_code, scheme.heights[0])
         ots_type = scheme.ots_type_code + WIDTHS.index(scheme.widths[0])
         return b"".join(n.to_bytes(WORD_BYTES) for n in (len(scheme.heights), lms_type, ots_type))
 

@@ -25,6 +25,8 @@ SPHINCS256 = Scheme(
     ),
     heights=(5,) * 12,
     widths=(4,) * 12,
+    strength=256,
+    lifetime=2**50,
 )
 
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 from itertools import product
 from typing import ClassVar
 
-from hbsm4.catalog.family import Family, RatePlan, Work, require
+from hbsm4.catalog import trees
+from hbsm4.catalog.family import Family, RatePlan, Work, require, require_in, require_width
 from hbsm4.catalog.hashes import CHACHA12_NUMBER, HASHES, Hash, hash_named
 from hbsm4.catalog.scheme import Binding, Scheme
 from hbsm4.catalog.trees import (
@@ -32,23 +33,28 @@ MT_SHAPES = ((20, 2), (20, 4), (40, 2), (40, 4), (40, 8), (60, 3), (60, 6), (60,
 """Total height and layers, in the order of their OIDs."""
 VARIANTS = ("robust", "simple", "simplepre")
 WIDTH = 4
-TREE_HEIGHTS = range(2, 21)
-LAYERS = range(2, 13)
-MAX_HEIGHT = 60
+LAYERS = range(2, 33)
+MAX_HEIGHT = 63
+"""So that a key's range of indices fits 64 bits."""
 BDS_RETAINED_HEIGHT = 6
 _ROBUST_CALLS_PER_STEP = 3  # a key, a mask and the step itself: RFC 8391, algorithm 2
 
 _NUMBER = r"([0-9]{1,3})"
 _NAME = re.compile(
-    rf"(xmss|xmssmt)-([a-z0-9_]+)-h{_NUMBER}(?:-d{_NUMBER})?(?:-(simple|simplepre))?"
+    rf"(xmss|xmssmt)-([a-z0-9_]+)-h{_NUMBER}(?:-d{_NUMBER})?(?:-w{_NUMBER})?"
+    r"(?:-(simple|simplepre))?"
 )
 
 
-def _identity(hash_: Hash, height: int, layers: int, variant: str) -> tuple[str | None, int]:
+def _identity(
+    hash_: Hash, height: int, layers: int, variant: str, width: int
+) -> tuple[str | None, int]:
     """The standard's name, if there is one, and the OID."""
     shapes = SHAPES if layers == 1 else MT_SHAPES
-    if variant != "robust" or hash_.name not in STANDARD_HASHES or (height, layers) not in shapes:
-        code = VARIANTS.index(variant) << 24 | hash_.number << 16 | layers << 8 | height
+    is_plain = (variant, width) == ("robust", WIDTH)
+    if not is_plain or hash_.name not in STANDARD_HASHES or (height, layers) not in shapes:
+        form = (width - WIDTH) % len(trees.WIDTHS) << 2 | VARIANTS.index(variant)
+        code = form << 24 | hash_.number << 16 | layers << 8 | height
         return None, PRIVATE_USE | code
     oid = 1 + list(STANDARD_HASHES).index(hash_.name) * len(shapes) + shapes.index((height, layers))
     prefix, shape = ("XMSS", f"{height}") if layers == 1 else ("XMSSMT", f"{height}/{layers}")
@@ -77,14 +83,17 @@ def _binding(hash_: Hash, variant: str) -> Binding:
     )
 
 
-def scheme(hash_: Hash, height: int, layers: int = 1, variant: str = "robust") -> Scheme:
+def scheme(
+    hash_: Hash, height: int, layers: int = 1, variant: str = "robust", width: int = WIDTH
+) -> Scheme:
     """height is the total."""
     n = hash_.n
     family = "xmss" if layers == 1 else "xmssmt"
     heights = (height // layers,) * layers
-    standard_name, oid = _identity(hash_, height, layers, variant)
-    suffix = (f"-d{layers}" if layers > 1 else "") + (f"-{variant}" if variant != "robust" else "")
-    tree_signature = n * (chain_count(n, WIDTH) + heights[0])
+    standard_name, oid = _identity(hash_, height, layers, variant, width)
+    suffix = f"-d{layers}" * (layers > 1) + f"-w{width}" * (width != WIDTH)
+    suffix += f"-{variant}" * (variant != "robust")
+    tree_signature = n * (chain_count(n, width) + heights[0])
     public_key, seed = WORD_BYTES + 2 * n, 3 * n  # OID, root and SEED; SK_SEED, SK_PRF and SEED
     is_approved = standard_name is not None and STANDARD_HASHES[hash_.name][1]
     return Scheme(
@@ -105,7 +114,9 @@ def scheme(hash_: Hash, height: int, layers: int = 1, variant: str = "robust") -
         stateful=True,
         variant=variant,
         heights=heights,
-        widths=(WIDTH,) * layers,
+        widths=(width,) * layers,
+        tier_height=trees.TIER_HEIGHT,
+        strength=min(8 * n, hash_.strength),
         type_code=oid,
         calls_per_step=_ROBUST_CALLS_PER_STEP if variant == "robust" else 1,
     )
@@ -125,7 +136,9 @@ def on_chacha12(height: int = 20) -> Scheme:
 
     Tests use lower trees, down to those that BDS retains whole.
     """
-    hash_ = Hash("chacha12", "blake256", n=32, state_bytes=104, number=CHACHA12_NUMBER)
+    hash_ = Hash(
+        "chacha12", "blake256", n=32, state_bytes=104, number=CHACHA12_NUMBER, strength=256
+    )
     plain = scheme(hash_, height, layers=2)
     fractal = hash_.n * fractal_nodes(plain.heights)
     bds = sum(_bds_bytes(hash_.n, h, level > 0) for level, h in enumerate(plain.heights))
@@ -137,7 +150,8 @@ def on_chacha12(height: int = 20) -> Scheme:
         prefix_bytes=8,
         prepared_bytes=0,
     )
-    return replace(plain, binding=binding, secret_key_bytes=plain.secret_key_bytes - fractal + bds)
+    secret_key_bytes = plain.secret_key_bytes - fractal + bds
+    return replace(plain, binding=binding, secret_key_bytes=secret_key_bytes, tier_height=0)
 
 
 class Xmss(Family):
@@ -153,18 +167,20 @@ class Xmss(Family):
         if not (match := _NAME.fullmatch(name)):
             return None
         hash_ = hash_named(match[2], name)
-        height, layers, variant = int(match[3]), int(match[4] or 1), match[5] or "robust"
+        height, layers, width = int(match[3]), int(match[4] or 1), int(match[5] or WIDTH)
+        variant = match[6] or "robust"
         if match[1] == "xmss":
             require(match[4] is None, name, "xmss has one tree; use xmssmt for more layers")
         else:
-            require(layers in LAYERS, name, "xmssmt needs from 2 to 12 layers, such as -d2")
+            require(layers in LAYERS, name, "xmssmt needs from 2 to 32 layers, such as -d2")
             require(height % layers == 0, name, "the layers must divide the total height")
-            require(height <= MAX_HEIGHT, name, "the total height is at most 60")
-        require(height // layers in TREE_HEIGHTS, name, "each tree's height is from 2 to 20")
+            require(height <= MAX_HEIGHT, name, f"the total height is at most {MAX_HEIGHT}")
+        require_in(height // layers, trees.TREE_HEIGHTS, name, "each tree's height")
+        require_width(width, name)
         require(variant == "robust" or hash_.n == 32, name, f"{variant} needs a 256-bit hash")
         has_form = variant != "simplepre" or hash_.simplepre_function is not None
         require(has_form, name, f"{hash_.name} has no simplepre form; use -simple")
-        return scheme(hash_, height, layers, variant)
+        return scheme(hash_, height, layers, variant, width)
 
     def kernels(self) -> Iterable[str | None]:
         yield on_chacha12().binding.kernel
@@ -180,7 +196,9 @@ class Xmss(Family):
 
     def lowest_path_at(self, scheme: Scheme) -> int:
         """After the index, the randomiser and the lowest tree's one-time signature."""
-        return _index_bytes(scheme.heights) + scheme.n * (1 + chain_count(scheme.n, WIDTH))
+        return _index_bytes(scheme.heights) + scheme.n * (
+            1 + chain_count(scheme.n, scheme.widths[0])
+        )
 
     def rate_plans(self) -> Iterable[RatePlan]:
         for name, (_, is_approved) in STANDARD_HASHES.items():

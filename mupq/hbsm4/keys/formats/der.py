@@ -187,7 +187,7 @@ def _encode(*members: Any) -> bytes:
 
 def oid_of(scheme: Scheme, prehash: str | None = None) -> str | None:
     """None for a set that no standard gives one."""
-    if scheme.research:
+    if scheme.mark:
         return None
     slh_dsa = {kind: oid for oid, kind in SLH_DSA.items()}
     families = {"lms": HSS, "hss": HSS, "xmss": XMSS, "xmssmt": XMSSMT, "ecdsa": EC}

@@ -38,13 +38,15 @@ class _Codes:
     """The standard's type codes, and those of one more set if it is named."""
 
     def __init__(self, named: Scheme | None) -> None:
-        names = [*lms.STANDARD_HASHES, *([named.hash] if is_lms(named) and named else [])]
+        heights: dict[str, tuple[int, ...]] = dict.fromkeys(lms.STANDARD_HASHES, lms.HEIGHTS)
+        if named and is_lms(named):
+            heights[named.hash] = (*lms.HEIGHTS, *named.heights)
         self._heights: dict[int, tuple[str, int]] = {}
         self._widths: dict[int, tuple[str, int]] = {}
-        for name in names:
+        for name in heights:
             base = lms.scheme(HASHES[name], [(lms.HEIGHTS[0], lms.WIDTHS[0])])
-            for code, height in enumerate(lms.HEIGHTS, base.type_code):
-                self._heights[code] = name, height
+            for height in heights[name]:
+                self._heights[lms.tree_type(base.type_code, height)] = name, height
             for code, width in enumerate(lms.WIDTHS, base.ots_type_code):
                 self._widths[code] = name, width
 

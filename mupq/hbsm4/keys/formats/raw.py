@@ -19,7 +19,7 @@ RANK = 1000  # it answers for every key that is left
 def read_key(contents: Contents) -> PublicKey:
     raw, named = contents.data, contents.named
     if scheme := contents.stated:
-        if scheme.research and named is None:
+        if scheme.mark and named is None:
             cure = f"to allow it, add --scheme {scheme.name}"
             raise Unnamed(f"no standard defines its set; {cure}", raw)
         if len(raw) != scheme.public_key_bytes:
