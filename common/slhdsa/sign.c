@@ -251,7 +251,8 @@ static hbs_sizes sizes(const hbs_signer *signer)
     const hbs_set *set = signer->set;
     size_t n = set->n;
     size_t fors = (size_t)set->fors_trees * (1 + set->fors_height);
-    size_t hypertree = (size_t)set->levels * (hbs_chain_count(set->n, set->w[0]) + set->height[0]);
+    size_t chains = hbs_chain_count(set->n, set->w[0]) - slh_chains_spared(set);
+    size_t hypertree = set->levels * (chains + set->height[0]);
     return (hbs_sizes){.public_key = 2 * n,
                        .secret_key = 4 * n,
                        .signature = n * (1 + fors + hypertree),

@@ -56,6 +56,13 @@ static inline uint32_t slh_whole_bytes(uint32_t bits)
     return (bits + 7) / 8;
 }
 
+/* With digits of one bit and n = 16 or 32, there is one chain fewer than section 5 gives, as in
+ * slhdsa-c. Only the digest of all zeros would set the top digit of the checksum. */
+static inline uint32_t slh_chains_spared(const hbs_set *set)
+{
+    return set->w[0] == 1 && (set->n & (set->n - 1)) == 0;
+}
+
 /* m, of section 9. */
 static inline uint32_t slh_digest_bytes(const hbs_set *set)
 {

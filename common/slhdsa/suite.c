@@ -40,6 +40,12 @@ static void leaf(hbs_tree *tree, hbs_chain_starts *starts, uint8_t *out)
     slh_enter_tree(tree);
 }
 
+static void open(hbs_tree *tree)
+{
+    tree->chains -= slh_chains_spared(tree->set);
+    slh_enter_tree(tree);
+}
+
 typedef void hash_starter(const hbs_tree *tree, void *state, uint32_t word6, uint32_t word7);
 
 /* Algorithm 5. F and PRF are the same function of their address and input. */
@@ -77,7 +83,7 @@ static void shake_chain(const hbs_tree *tree, uint8_t *value, uint32_t i, uint32
     run_chain(tree, tree->set->hash, shake_start, value, i, first, steps);
 }
 
-const hbs_suite hbs_slhdsa_shake_suite = {.open = slh_enter_tree,
+const hbs_suite hbs_slhdsa_shake_suite = {.open = open,
                                           .chain = shake_chain,
                                           .leaf = leaf,
                                           .node = node,
@@ -149,7 +155,7 @@ static void sha2_chain(const hbs_tree *tree, uint8_t *value, uint32_t i, uint32_
     run_chain(tree, &hbs_sha256, sha2_start_f, value, i, first, steps);
 }
 
-const hbs_suite hbs_slhdsa_sha2_suite = {.open = slh_enter_tree,
+const hbs_suite hbs_slhdsa_sha2_suite = {.open = open,
                                          .chain = sha2_chain,
                                          .leaf = leaf,
                                          .node = node,

@@ -222,6 +222,9 @@ void run_checks(void)
     test_forgeries();
     test_opening();
     if (HBS_STATEFUL) {
+        if (crypto_sign_signatures_left(ram.sk) < 2) {
+            test_key_generation();
+        }
         test_index();
         test_exhaustion();
     }

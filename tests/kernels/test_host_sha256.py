@@ -1,4 +1,5 @@
-"""The host's SHA-256 and LMS chains: with this processor's instructions, without, and on Armv8."""
+"""The host's SHA-256 and LMS chains: with this processor's instructions, without, and on Armv8.
+Armv8's lanes are here too, and this processor's in tests/library/test_any_set.py."""
 
 import ctypes as c
 import hashlib
@@ -12,12 +13,36 @@ import unicorn
 from elftools.elf.elffile import ELFFile
 from unicorn import arm64_const
 
+from hbsm4 import catalog, native
+from hbsm4.catalog.trees import chain_count
+from hbsm4.native import extensions
+from hbsm4.native.callbacks import Node
 from hbsm4.native.library import COMMON, INCLUDES
 from hbsm4.toolchain import hostcc
 
 pytestmark = pytest.mark.once
 
-SOURCES = [*COMMON.glob("hash/host/*.c"), COMMON / "hash/sha256.c", COMMON / "hash/bytes.c"]
+SOURCES = [*COMMON.glob("hash/host/[!l]*.c"), COMMON / "hash/sha256.c", COMMON / "hash/bytes.c"]
+LANES = ["host/lanes_128", "host/lanes_sha", "sha512", "shake", "sponge"]
+LANES += ["portable/sha512_blocks", "portable/keccak1600", "portable/keccak1600_bytes"]
+ON_ARMV8 = """
+#include "hash/host/lanes.h"
+unsigned long getauxval(unsigned long type) { return 0; }
+void *memset(void *out, int byte, size_t n) { while (n--) ((char *)out)[n] = byte; return out; }
+void *memcpy(void *out, const void *in, size_t n) {
+    while (n--) ((char *)out)[n] = ((const char *)in)[n];
+    return out;
+}
+typedef struct { uint32_t streams, suite, hash, n, w, chains, height; uint8_t secret[32], seed[32],
+    out[128]; } four;
+void subtrees(four *j) {
+    const hbs_hash *hashes[] = {&hbs_sha256, &hbs_sha512, &hbs_shake256};
+    hbs_place place = {.seed = j->seed};
+    hbs_lanes_tree tree = {j->suite, hashes[j->hash], &place, j->secret,
+        j->n, j->w, j->chains, j->height};
+    (j->streams ? &hbs_lanes_sha : &hbs_lanes_128)->subtrees(&tree, 1, 0, j->out);
+}
+"""
 CALLS = """
 #include "hash/fused.h"
 extern const hbs_fused hbs_fused_lms_sha256, hbs_fused_lms_sha256_192;
@@ -51,10 +76,10 @@ def on_this_computer(folder, *flags):
 
 def on_armv8(folder):
     """Compiled for Linux and emulated, with the result of detection put in place."""
-    (folder / "calls.c").write_text(CALLS + "unsigned long getauxval(unsigned long t) {return 0;}")
+    (folder / "calls.c").write_text(CALLS + ON_ARMV8)
     command = [sys.executable, "-m", "ziglang", "cc", "-target", "aarch64-linux-musl", "-O2", "-g"]
     objects = []
-    for source in [*SOURCES, folder / "calls.c"]:
+    for source in [*SOURCES, *(COMMON / f"hash/{stem}.c" for stem in LANES), folder / "calls.c"]:
         objects.append(folder / f"{source.stem}.o")
         flags = ["-fno-stack-protector", "-fno-builtin", *INCLUDES]
         subprocess.run([*command, *flags, "-c", source, "-o", objects[-1]], check=True)
@@ -62,7 +87,7 @@ def on_armv8(folder):
     subprocess.run([*linker, *objects, "-o", folder / "sha.elf"], check=True)
 
     cpu = unicorn.Uc(unicorn.UC_ARCH_ARM64, unicorn.UC_MODE_ARM)
-    data_at, stack_at, end_at = 0x1000, 0x10000, 0x20000
+    data_at, stack_at, end_at = 0x1000, 0x100000, 0x110000
     cpu.mem_map(0, 16 << 20)
     with (folder / "sha.elf").open("rb") as file:
         image = ELFFile(file)
@@ -71,7 +96,7 @@ def on_armv8(folder):
         symbols = {
             s.name: s["st_value"] for s in image.get_section_by_name(".symtab").iter_symbols()
         }
-    cpu.mem_write(symbols["hbs_sha256_cpu_present"], b"\1")
+    cpu.mem_write(symbols["hbs_cpu_features"], bytes([extensions.BITS["sha"]]))
 
     def call(name, data):
         cpu.mem_write(data_at, data)
@@ -105,14 +130,27 @@ def check(call):
 def test_with_and_without_this_processors_instructions(tmp_path):
     library, call = on_this_computer(tmp_path)
     check(call)
-    if hasattr(library, "hbs_sha256_cpu_present"):
-        c.c_bool.in_dll(library, "hbs_sha256_cpu_present").value = False
-        check(call)
+    extensions.use(library, [])
+    check(call)
 
 
 def test_on_a_processor_of_another_kind(tmp_path):
-    check(on_this_computer(tmp_path, "-DHBS_NO_CPU_SHA256")[1])
+    check(on_this_computer(tmp_path, "-DHBS_UNKNOWN_CPU")[1])
 
 
 def test_on_armv8(tmp_path):
-    check(on_armv8(tmp_path))
+    check(call := on_armv8(tmp_path))
+    for name, suite, hash_number in [
+        ("lms-sha256-h3-w1", 0, 0),
+        ("xmss-sha256-h3-w1", 1, 0),
+        ("slh-dsa-sha2-n24-h3-d1-a1-k1-w2", 3, 1),
+        ("slh-dsa-shake-n16-h3-d1-a1-k1-w2", 3, 2),
+    ]:
+        scheme = catalog.parse(name)
+        n, width, seed = scheme.n, scheme.widths[0], random.Random(0).randbytes(scheme.seed_bytes)
+        nodes = b"".join(native.Signer(scheme).node(seed, Node(0, 0, 1, i)) for i in range(4))
+        public = seed[n:] if suite == 0 else seed[2 * n :]
+        for streams in range(2):
+            numbers = streams, suite, hash_number, n, width, chain_count(n, width), 3
+            job = struct.pack("=7I32s32s128x", *numbers, seed[:n], public)
+            assert call("subtrees", job)[-128:][: 4 * n] == nodes, (name, streams)

@@ -22,13 +22,13 @@ def xor(a, b):
 
 def digits(digest, w):
     """The digest and its checksum in base 2^w."""
-    count = 8 * len(digest) // w
+    count = ceil(8 * len(digest) / w)
     checksum_count = ceil((floor(log2(count * (2**w - 1))) + 1) / w)
 
     def split(number, length):
         return [number >> (w * i) & (2**w - 1) for i in reversed(range(length))]
 
-    message = split(int.from_bytes(digest), count)
+    message = split(int.from_bytes(digest) << count * w - 8 * len(digest), count)
     return message + split(sum(2**w - 1 - digit for digit in message), checksum_count)
 
 
@@ -64,7 +64,9 @@ class Tree:
 class LmsTree(Tree):
     def __init__(self, scheme, level, seed, identifier):
         self.seed, self.id = seed, identifier
-        self.type = u32(scheme.type_code + scheme.heights[level] // 5 - 1)
+        height = scheme.heights[level]
+        private = (scheme.type_code | 0xE000_0000) + 256 * height
+        self.type = u32(private if height % 5 else scheme.type_code + height // 5 - 1)
         self.ots_type = u32(scheme.ots_type_code + int(log2(scheme.widths[level])))
         super().__init__(scheme, level)
         self.public_key = self.type + self.ots_type + self.id + self.root

@@ -13,7 +13,7 @@ from hbsm4.native import library
 from hbsm4.toolchain import hostcc
 
 FLAGS = ["-std=c99", "-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
-FLAGS += ["-Wall", "-Wextra", "-Werror", *library.INCLUDES]
+FLAGS += ["-Wall", "-Wextra", "-Werror", "-DHBS_LANES=1", *library.INCLUDES]
 
 
 def sources_in(*folders, flavour="host"):

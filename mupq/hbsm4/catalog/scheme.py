@@ -66,6 +66,8 @@ class Scheme:
     ots_type_code: int = 0
     fors_height: int = 0
     fors_trees: int = 0
+    chains_spared: int = 0
+    """Of the checksum of each one-time key: slh_chains_spared of common/slhdsa/slhdsa.h."""
     digest_bytes: int = 0
     """SLH-DSA's m."""
     tier_height: int = 0

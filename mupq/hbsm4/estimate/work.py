@@ -57,7 +57,10 @@ def _worst_chains(n: int, width: int) -> Work:
 
 
 def _all_levels(scheme: Scheme, chains: Callable[[int, int], Work]) -> Work:
-    return Work(*map(sum, zip(*(chains(scheme.n, w) for w in scheme.widths), strict=True)))
+    """A chain that is spared would take one step for every digest but one."""
+    every = Work(*map(sum, zip(*(chains(scheme.n, w) for w in scheme.widths), strict=True)))
+    spared = scheme.chains_spared * len(scheme.widths)
+    return Work(chain=every.chain - spared, start=every.start - spared, step=every.step - spared)
 
 
 def mean_chains(scheme: Scheme) -> Work:

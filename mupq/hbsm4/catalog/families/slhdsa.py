@@ -71,6 +71,7 @@ def _scheme(kind: str, shape: Shape) -> Scheme:
     numbers = "-".join(f"{letter}{number}" for letter, number in shape._asdict().items())
     label = next((label for label, named in _NAMED_SHAPES.items() if named == shape), numbers)
     is_named = label in _NAMED_SHAPES and kind in FIRST_ARC
+    spared = int(w == 1 and n.bit_count() == 1)
     is_final = is_named and label in SHAPES
     return Scheme(
         name=f"slh-dsa-{kind}-{label}",
@@ -79,7 +80,7 @@ def _scheme(kind: str, shape: Shape) -> Scheme:
         n=n,
         public_key_bytes=2 * n,
         secret_key_bytes=4 * n,
-        signature_bytes=n * (1 + k * (1 + a) + h + d * chain_count(n, w)),
+        signature_bytes=n * (1 + k * (1 + a) + h + d * (chain_count(n, w) - spared)),
         seed_bytes=3 * n,
         binding=Binding(
             folder="slhdsa",
@@ -103,6 +104,7 @@ def _scheme(kind: str, shape: Shape) -> Scheme:
         else PRIVATE_USE | hash_.number << 16,
         fors_height=a,
         fors_trees=k,
+        chains_spared=spared,
         digest_bytes=shape.m,
         strength=min(8 * n, hash_.strength),
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hbsm4.report.publications import armed, cores, lms_vs_xmss, peers, pqm4, standards
+from hbsm4.report.publications import armed, cores, draft, lms_vs_xmss, peers, pqm4, standards
 from hbsm4.report.section import Section
 from hbsm4.results.row import Row
 
@@ -11,6 +11,7 @@ PUBLICATIONS = (
     cores.section,
     lms_vs_xmss.section,
     standards.section,
+    draft.section,
     armed.section,
     pqm4.section,
 )
