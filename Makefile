@@ -14,7 +14,8 @@ OPT_LOOPED=1         for high clocks       OPT_RAM=1           kernels run from 
 PORTABLE=1           C only, no assembly   MESSAGE_BYTES=59    length of a measured message
 MUPQ_ITERATIONS=1    messages to measure   Q=                  show the commands
 LTO=1                link-time optimisation
-NO_FPU=1             leave the FPU off
+NO_FPU=1             leave the FPU off     NO_FUSED=1          no fused kernel
+HASH_DIRS=../mine    the folders of your own hashes
 IMPLEMENTATION_PATH=crypto_kem/<scheme>/<implementation>    only this directory
 COMMON_DIR=../pqm4   link hand-written directories with the hashes of these folders
 CFLAGS_EXTRA=-g      further compiler flags

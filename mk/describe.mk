@@ -12,6 +12,7 @@ include mk/compiler.mk
 endif
 
 SOURCES = $(foreach folder,$(FOLDERS),$(call sources_in,common/$(folder)))
+SOURCES_HERE = $(call sources_at,.)
 
 describe:
 	@:$(foreach name,$(NAMES),$(info $(name)=$(strip $($(name)))))

@@ -11,7 +11,7 @@
 #   <kind>_hal PROGRAM                  the sources of the HAL
 #   <kind>_script PROGRAM               the linker script
 #   <kind>_footprint NAME,OPERATION     the groups for one operation alone
-#   <kind>_entry OPERATION              the function from which its size is taken
+#   <kind>_entry OPERATION,NAME         the symbol from which its size is taken
 #   <kind>_archive NAME                 the groups for the scheme's own code, without the hashes
 
 # A prefix for the objects, where they are not below the current folder.
@@ -19,6 +19,8 @@ SHARED :=
 MUPQ_ITERATIONS ?= 1
 MESSAGE_BYTES ?= 59
 SEED := 0
+HASH_DIRS :=
+NO_FUSED :=
 SEED_FLAGS := $(if $(filter-out 0,$(SEED)),-DRANDOM_SEED=$(SEED))
 OBJ := $(SHARED)obj
 MAINS := mupq/crypto_sign
@@ -28,8 +30,9 @@ include $(ROOT)mk/environment.mk
 # $1: the product. $2: groups and a link, in the words of compile.py.
 build = @$(PYTHON) -I -S $(ROOT)mk/compile.py $1 $(OBJ)/objects \
     :environment $(ALLOWED_ENVIRONMENT) $(if $(Q),,:verbose) $2
-# $1: a compiler with its flags. $2: files of ours. $3: flags that overrule the user's.
-group = $(if $2,:compile $1 $(CFLAGS_EXTRA) $3 :sources $(addprefix $(ROOT),$2))
+# $1: a compiler with its flags. $2: files of ours, or of HASH_DIRS. $3: flags that overrule the user's.
+group = $(if $2,:compile $1 $(CFLAGS_EXTRA) $3 :sources \
+    $(addprefix $(ROOT),$(filter-out $(HASH_DIRS:%=%/%),$2)) $(filter $(HASH_DIRS:%=%/%),$2))
 firmware = $(call group,$(CROSS_CC) $(FIRMWARE_FLAGS) $1,$2,$3)
 # $1: options. The archives among a rule's prerequisites are linked too.
 link = :link $(CROSS_CC) $(CORE_FLAGS) $(CFLAGS_EXTRA) $(LDFLAGS) \
@@ -67,7 +70,7 @@ PROGRAM_FLAGS_leaks := -DHBS_CHECK_LEAKS
 # What convention.h needs of the test's main. These come after any of the user's.
 LAST_FLAGS_test := -O2 -fomit-frame-pointer
 ROUND_FLAGS := -DMUPQ_ITERATIONS=$(MUPQ_ITERATIONS) -DMESSAGE_BYTES=$(MESSAGE_BYTES)
-OPERATIONS := keygen sign verify encaps decaps
+OPERATIONS := keygen sign verify encaps decaps digest
 
 # $1: a script for sed. The old file stays until the new one is whole: another make may need it.
 SCRIPTS := $(OBJ)/$(PLATFORM)
@@ -93,7 +96,7 @@ $($3_PROGRAMS:%=elf/$1_%.elf): elf/$1_%.elf: $($3_SCRIPTS) FORCE | $(COMPILER_SE
 
 $(OPERATIONS:%=elf/$1_footprint-%.elf): elf/$1_footprint-%.elf: FORCE | $(COMPILER_SETUP)
 	$$(call build,$$@,$$(call $3_footprint,$1,$$*) $$(call link,-T $(ROOT)ldscripts/footprint.ld \
-	    -Xlinker --entry=$$(call $3_entry,$$*) $$($3_LIBRARIES)))
+	    -Xlinker --entry=$$(call $3_entry,$$*,$1) $$($3_LIBRARIES)))
 
 obj/lib$1.a: elf/$1_archive.elf ;
 elf/$1_archive.elf: FORCE | $(COMPILER_SETUP)

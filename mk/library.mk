@@ -2,7 +2,7 @@
 
 # PROGRAM_PATH names a folder of further mains.
 FURTHER_PROGRAMS := $(if $(PROGRAM_PATH),$(call stems,$(call plain_names,$(wildcard $(PROGRAM_PATH)/*.c))))
-library_PROGRAMS := $(PQM4_PROGRAMS) verify verify_context project stream timing leaks \
+library_PROGRAMS := $(PQM4_PROGRAMS) verify verify_context project stream timing leaks digest \
     $(FURTHER_PROGRAMS)
 library_LIBRARIES :=
 PARTS_project := rounds
@@ -19,15 +19,20 @@ extras_of = $(if $(filter $(FURTHER_PROGRAMS),$1),link store,$(if $(filter strea
 
 # The settings of a generated api.h, as NAME=VALUE: each word is paired with the next.
 paired = $(join $(1:%=%=),$(wordlist 2,$(words $1),$1))
-defined_in = $(filter HBS_FOLDER=% HBS_KERNEL=% HBS_MAX_% HBS_ONLY_%,$(call paired,$(api_of)))
+defined_in = $(filter HBS_FOLDER=% HBS_HASH% HBS_KERNEL=% HBS_MAX_% HBS_ONLY_%,$(call paired,$(api_of)))
 
 # $1: a scheme's name. Room for a kernel's precomputation is needed only if the kernel is built.
 setting = $(patsubst $2=%,%,$(filter $2=%,$($1_API)))
-fused = $(filter $(call setting,$1,HBS_KERNEL),$(call stems,$(HASH_SOURCES)))
+fused = $(filter $(if $(filter 1,$(NO_FUSED)),,$(call setting,$1,HBS_KERNEL)),\
+    $(call stems,$(HASH_SOURCES) $($1_HASH)))
 prepared = $(if $(call fused,$1),$(firstword $(call setting,$1,HBS_MAX_PREPARED_BYTES)),0)
 limits = $(filter-out HBS_MAX_PREPARED_BYTES=%,$(filter HBS_MAX_%,$($1_API))) \
     HBS_ONLY_SET=crypto_sign_set \
     HBS_MAX_PREPARED_BYTES=$(prepared) $(if $(filter size,$(OPT)),$(filter HBS_ONLY_%,$($1_API)))
+
+# $1: the name of a hash that is a folder, in HASH_DIRS or else among ours.
+hash_sources = $(or $(foreach folder,$(firstword $(filter $1 %/$1,$(HASH_DIRS))),$(call sources_at,$(folder))),\
+    $(call sources_in,common/hashes/$1),$(call refuse,there is no hash $1; name its folder in HASH_DIRS))
 
 # $1: a scheme's name. $2: its folder. The driver of the hash unit, if that takes its messages.
 SHA256_IS_THE_HASH := .hash = &hbs_sha256,
@@ -40,6 +45,7 @@ define library_settings
 $(if $(GIVEN_FOLDERS),$(call refuse,$2 is of the library and keeps its own hashes; \
     with COMMON_DIR build only hand-written directories))
 $1_API := $$(call defined_in,$2)
+$1_HASH := $$(foreach name,$$(call setting,$1,HBS_HASH_FOLDER),$$(call hash_sources,$$(name)))
 $1_UNIT := $$(strip $$(call unit_for,$1,$2))
 $1_LIMITS := $$(addprefix -D,$$(call limits,$1) $$(if $$($1_UNIT),HBS_HASH_UNIT=1))
 $1_SOURCES := $$(filter-out $(OTHER_SETS_SOURCES),$$(call sources_in,common/core) \
@@ -57,14 +63,17 @@ of_library = $(call with_kernels,$(LIBRARY_FLAGS) $(LTO_FLAGS) $($1_LIMITS) $3,$
 library_archive = $(call firmware,$($1_FLAGS) $(LTO_FLAGS),$(patsubst %,$(MAINS)/%.c,$(call adapters_of,$2))) \
     $(call of_library,$1,$(filter-out $(if $(filter verify,$2),$(SIGNER_SOURCES)),$($1_SOURCES)),\
         $(if $(filter leaks,$2),$(PROGRAM_FLAGS_leaks)))
-library_code = $(library_archive) $(HASHES) $(call firmware,$(HASH_FLAGS),$($1_UNIT)) \
+# The program `digest` has the scheme's hash alone.
+library_code = $(if $(filter digest,$2),,$(library_archive)) $(HASHES) \
+    $(call with_kernels,$(HASH_FLAGS),$($1_HASH)) \
+    $(if $(filter digest,$2),,$(call firmware,$(HASH_FLAGS),$($1_UNIT))) \
     $(call of_library,$1,$(foreach folder,$(call extras_of,$2),$(call sources_in,common/$(folder))))
 
 library_footprint = $(library_code) $(call firmware,$(HARNESS_FLAGS),$(MEMORY_SOURCE))
 ENTRY_keygen := crypto_sign_keypair
 ENTRY_sign := crypto_sign_signature
 ENTRY_verify := crypto_sign_verify
-library_entry = $(ENTRY_$1)
+library_entry = $(or $(ENTRY_$1),$(call setting,$2,HBS_HASH))
 
 # The hashing image samples the program counter, and so has a clock and a layout of its own.
 library_hal = $(if $(filter hashing,$1),$(filter-out %/time.c,$(HAL_SOURCES)) $(MAINS)/sampler.c,$(hal_of))

@@ -45,8 +45,9 @@ static inline bool hbs_shape_fits(const hbs_set *set)
 {
     if (HBS_ONLY_W == 0) {
         uint32_t w = set->w[0]; /* only HSS has others, and they need no room */
+        bool has_chains = set->n > 0 && w > 0 && w <= 8;
         return set->n <= HBS_MAX_N && (!hbs_is_odd_width(w) || w <= HBS_MAX_ODD_W) &&
-               (w == 0 || hbs_chain_count(set->n, w) <= HBS_MAX_CHAINS);
+               (!has_chains || hbs_chain_count(set->n, w) <= HBS_MAX_CHAINS);
     }
     return set->n == HBS_MAX_N && set->levels == 1 && set->height[0] == HBS_MAX_HEIGHT &&
            set->w[0] == HBS_ONLY_W;

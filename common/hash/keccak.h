@@ -13,7 +13,7 @@ enum {
     HBS_KECCAK800_RATE_512 = 64 /* for XMSS simplepre, whose prefix then fills a block */
 };
 
-/* Research hashes: docs/reference/variants.md defines them. */
+/* The research hashes of hashes/keccak800r22 and keccak800r12. */
 HBS_DECLARE_HASH(hbs_keccak800r22);
 HBS_DECLARE_HASH(hbs_keccak800r12);
 HBS_DECLARE_HASH(hbs_keccak800r22_rate512);
@@ -27,6 +27,12 @@ void hbs_keccak1600_extract(const void *state, uint8_t *out, size_t offset, size
 /* Keccak-p[800, 22] and Keccak-p[800, 12], on 25 words in the standard's order. */
 void hbs_kernel_keccak800r22_permute(void *state);
 void hbs_kernel_keccak800r12_permute(void *state);
+
+/* Defines one of those hashes, which pad as SHAKE does. */
+#define HBS_DEFINE_KECCAK800_HASH(name, permute, rate)                                           \
+    static const hbs_sponge name##_sponge = {                                                    \
+        permute, hbs_words_xor, hbs_words_extract, HBS_KECCAK800_BYTES, rate, HBS_SUFFIX_SHAKE}; \
+    HBS_DEFINE_SPONGE_HASH(name, name##_sponge, HBS_KECCAK800_BYTES)
 
 /* Initialises an hbs_sponge: SHA3-256 is HBS_KECCAK1600_SPONGE(136, HBS_SUFFIX_SHA3). */
 #define HBS_KECCAK1600_SPONGE(rate, suffix) \

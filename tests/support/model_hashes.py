@@ -66,6 +66,37 @@ def sponge(permute, width, rate, inputs, length):
     return [column.tobytes()[:length] for column in out.T]
 
 
+def ascon(inputs, length):
+    """SP 800-232, sections 3 and 5.1."""
+
+    def ror(lane, by):
+        return lane >> np.uint64(by) | lane << np.uint64(64 - by)
+
+    def permute(x):
+        for number in range(12):
+            x0, x1, x2, x3, x4 = x
+            x2 = x2 ^ np.uint64((15 - number) << 4 | number)
+            y = [  # the S-box's polynomials
+                x4 & x1 ^ x3 ^ x2 & x1 ^ x2 ^ x1 & x0 ^ x1 ^ x0,
+                x4 ^ x3 & x2 ^ x3 & x1 ^ x3 ^ x2 & x1 ^ x2 ^ x1 ^ x0,
+                ~(x4 & x3 ^ x4 ^ x2 ^ x1),
+                x4 & x0 ^ x4 ^ x3 & x0 ^ x3 ^ x2 ^ x1 ^ x0,
+                x4 & x1 ^ x4 ^ x3 ^ x1 & x0 ^ x1,
+            ]
+            amounts = zip(y, (19, 61, 1, 10, 7), (28, 39, 6, 17, 41), strict=True)
+            x = [lane ^ ror(lane, a) ^ ror(lane, b) for lane, a, b in amounts]
+        return x
+
+    padding = b"\1" + bytes(-(len(inputs[0]) + 1) % 8)
+    blocks = np.frombuffer(b"".join(m + padding for m in inputs), "<u8").reshape(len(inputs), -1).T
+    state = permute([np.full(len(inputs), v, "<u8") for v in (0x0000080100CC0002, 0, 0, 0, 0)])
+    out = []
+    for block in [*blocks, *[np.uint64(0)] * ((length - 1) // 8)]:
+        state = permute([state[0] ^ block, *state[1:]])
+        out.append(state[0])
+    return [column.tobytes()[:length] for column in np.array(out[len(blocks) - 1 :]).T]
+
+
 def from_hashlib(name, inputs, length):
     states = (hashlib.new(name, data) for data in inputs)
     return [h.digest(length) if "shake" in name else h.digest()[:length] for h in states]
@@ -73,6 +104,8 @@ def from_hashlib(name, inputs, length):
 
 def hash_for(name, variant=""):
     """A function of (inputs, length) for the hash in a scheme's name."""
+    if name == "ascon":
+        return ascon
     if name == "gimli":
         return partial(sponge, gimli, 48, 16)
     if name.startswith("keccak800r"):

@@ -9,6 +9,7 @@
 #define CRYPTO_BYTES 64
 
 #define HBS_FOLDER ecdsa
+#define HBS_HASH hbs_sha256
 #define HBS_SIGNING hbs_ecdsa_signing
 #define HBS_STATEFUL 0
 #define HBS_SEED_BYTES 40

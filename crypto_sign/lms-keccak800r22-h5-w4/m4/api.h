@@ -10,6 +10,8 @@
 
 #define HBS_FOLDER lms
 #define HBS_KERNEL fused_lms_keccak800r22
+#define HBS_HASH hbs_keccak800r22
+#define HBS_HASH_FOLDER keccak800r22
 #define HBS_SIGNING hbs_lms_signing
 #define HBS_STATEFUL 1
 #define HBS_SEED_BYTES 48

@@ -10,6 +10,7 @@
 
 #define HBS_FOLDER lms
 #define HBS_KERNEL fused_lms_sha256
+#define HBS_HASH hbs_sha256
 #define HBS_SIGNING hbs_lms_signing
 #define HBS_STATEFUL 1
 #define HBS_SEED_BYTES 48

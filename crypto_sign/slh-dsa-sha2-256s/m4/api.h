@@ -10,6 +10,7 @@
 
 #define HBS_FOLDER slhdsa
 #define HBS_KERNEL fused_slhdsa_sha2_256
+#define HBS_HASH hbs_sha512
 #define HBS_SIGNING hbs_slhdsa_signing
 #define HBS_STATEFUL 0
 #define HBS_SEED_BYTES 96

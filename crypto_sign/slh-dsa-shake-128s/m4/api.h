@@ -10,6 +10,7 @@
 
 #define HBS_FOLDER slhdsa
 #define HBS_KERNEL fused_slhdsa_shake_128
+#define HBS_HASH hbs_shake256
 #define HBS_SIGNING hbs_slhdsa_signing
 #define HBS_STATEFUL 0
 #define HBS_SEED_BYTES 48

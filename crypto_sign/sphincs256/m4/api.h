@@ -9,6 +9,7 @@
 #define CRYPTO_BYTES 41000
 
 #define HBS_FOLDER sphincs256
+#define HBS_HASH hbs_blake512
 #define HBS_SIGNING hbs_sphincs256_signing
 #define HBS_STATEFUL 0
 #define HBS_SEED_BYTES 1088

@@ -10,6 +10,8 @@
 
 #define HBS_FOLDER xmss
 #define HBS_KERNEL fused_xmss_gimli
+#define HBS_HASH hbs_gimli
+#define HBS_HASH_FOLDER gimli
 #define HBS_SIGNING hbs_xmss_signing
 #define HBS_STATEFUL 1
 #define HBS_SEED_BYTES 96

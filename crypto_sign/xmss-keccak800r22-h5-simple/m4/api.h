@@ -10,6 +10,8 @@
 
 #define HBS_FOLDER xmss
 #define HBS_KERNEL fused_xmss_simple_keccak800r22
+#define HBS_HASH hbs_keccak800r22
+#define HBS_HASH_FOLDER keccak800r22
 #define HBS_SIGNING hbs_xmss_simple_signing
 #define HBS_STATEFUL 1
 #define HBS_SEED_BYTES 96

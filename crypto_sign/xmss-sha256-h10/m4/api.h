@@ -10,6 +10,7 @@
 
 #define HBS_FOLDER xmss
 #define HBS_KERNEL fused_xmss_sha256
+#define HBS_HASH hbs_sha256
 #define HBS_SIGNING hbs_xmss_signing
 #define HBS_STATEFUL 1
 #define HBS_SEED_BYTES 96

@@ -7,6 +7,7 @@ from hbsm4.build import make, objects
 from hbsm4.build.config import DEFAULT_MESSAGE_BYTES, OPTIMISATIONS, Config, Entry, implementation
 from hbsm4.build.failures import DoesNotFit, NoEffect
 from hbsm4.build.objects import kernels
+from hbsm4.catalog import Scheme
 from hbsm4.catalog.handwritten import Directory
 from hbsm4.toolchain import elf, hostcc
 
@@ -19,6 +20,7 @@ __all__ = [
     "NoEffect",
     "archive",
     "footprint",
+    "hash_image",
     "host_vectors",
     "image",
     "implementation",
@@ -31,6 +33,14 @@ def image(scheme: Entry, program: str, config: Config) -> Path:
     """An up-to-date ELF of one of the mains in mupq/crypto_sign, or in config.programs."""
     built = make.product(scheme, config, f"elf/{make.name_of(scheme)}_{program}.elf")
     objects.require_kernels(built, scheme, config)
+    return built
+
+
+def hash_image(scheme: Scheme, config: Config) -> Path:
+    """The program `digest`, which has the scheme's hash alone."""
+    built = make.product(scheme, config, f"elf/{make.name_of(scheme)}_digest.elf")
+    if scheme.binding.hash_folder:
+        objects.require_used(built, scheme.binding.hash_folder)
     return built
 
 

@@ -38,6 +38,8 @@ class Config:
     """Folders of shared hashes that take the place of ours, as common.folders gives them."""
     no_fpu: bool = False
     """The core has an FPU, and it stays off."""
+    no_fused: bool = False
+    """The library's suites do the work of its fused kernels, on the same permutation."""
     cflags: str = ""
     """Further flags for the compiler, as a shell would quote them."""
     seed: int = 0
@@ -49,7 +51,7 @@ class Config:
     @property
     def opt_label(self) -> str:
         tiers = f"+tier{self.tier_height}" * (self.tier_height != TIER_HEIGHT)
-        return self.opt + "+lto" * self.lto + tiers
+        return self.opt + "+lto" * self.lto + tiers + "+unfused" * self.no_fused
 
     @property
     def summary(self) -> str:
@@ -72,6 +74,7 @@ class Config:
             f"PLATFORM={self.board}",
             f"PORTABLE={int(self.portable)}",
             f"NO_FPU={int(self.no_fpu)}",
+            f"NO_FUSED={int(self.no_fused)}",
             f"LTO={int(self.lto)}",
             f"MESSAGE_BYTES={self.message_bytes}",
             f"SEED={self.seed}",

@@ -88,10 +88,24 @@ def explain(output: str, objects: Mapping[Path, Path], scheme: Entry, config: Co
         )
         if cause:
             return Refused(cause)
+    elif (folder := scheme.binding.hash_folder) and (twice := _defined_twice(objects)):
+        return UsageError(
+            f"{twice} in {folder}; a kernel replaces only the file of its own name in portable/"
+        )
     for memory, phrases in _OVERFLOWS.items():
         if any(phrase in output for phrase in phrases):
             return DoesNotFit(f"it does not fit this part's {memory}")
     return Error(f"building it failed:\n{_first_error(output)}")
+
+
+def _defined_twice(objects: Mapping[Path, Path]) -> str | None:
+    givers: dict[str, Path] = {}
+    for source, path in objects.items():
+        for symbol in sorted(elf.defined_in(path)) if path.exists() else ():
+            if (first := givers.setdefault(symbol, source)) != source:
+                names = ("/".join(each.parts[-2:]) for each in (first, source))
+                return f"{' and '.join(names)} both define {symbol}"
+    return None
 
 
 def _first_error(output: str) -> str:

@@ -12,6 +12,7 @@ from hbsm4 import catalog, paths
 from hbsm4.build import failures
 from hbsm4.build.config import Config, Entry
 from hbsm4.catalog.handwritten import Directory
+from hbsm4.catalog.hashes import OUR_FOLDERS
 from hbsm4.catalog.trees import TIER_HEIGHT
 from hbsm4.errors import Error, UsageError
 from hbsm4.toolchain import for_make, make
@@ -19,6 +20,7 @@ from hbsm4.toolchain import for_make, make
 # Make cannot take a path with a space in it, so it sees the sources through links.
 TREE_LINK = "hbsm4-tree"
 COMMON_LINK = "hbsm4-common"
+HASHES_LINK = "hbsm4-hashes"
 ONLY_FOR_DIRECTORIES = (
     "--common is for hand-written directories: the library's kernels have their hashes fused in"
 )
@@ -35,8 +37,10 @@ def product(scheme: Entry, config: Config, goal: str, *settings: str) -> Path:
         raise failures.NoEffect(ONLY_FOR_DIRECTORIES)
     if config.tier_height not in (TIER_HEIGHT, getattr(scheme, "tier_height", None)):
         raise failures.NoEffect("--tier-height would change nothing, as it has no tiers; drop it")
+    if config.no_fused and isinstance(scheme, Directory):
+        raise failures.NoEffect("--no-fused is for the library's schemes; leave it out")
     shared = paths.cache_dir("firmware") / _digest(paths.TREE, config.compiler)
-    source = scheme.path if isinstance(scheme, Directory) else None
+    source = scheme.path if isinstance(scheme, Directory) else scheme.binding.hash_folder
     here = shared / f"{name_of(scheme)[:100]}-{_digest(scheme.place, source, config)}"
     here.mkdir(parents=True, exist_ok=True)
     variables = [*config.make_variables, f"IMPLEMENTATION_PATH={scheme.place}", "SHARED=../"]
@@ -45,8 +49,9 @@ def product(scheme: Entry, config: Config, goal: str, *settings: str) -> Path:
         if config.programs:
             _link(here / "programs", config.programs)
             variables.append("PROGRAM_PATH=programs")
-        for link, folder in _common_links(config).items():
+        for link, folder in (_common_links(config) | hash_link(scheme)).items():
             _link(here / link, folder)
+        variables.append(f"HASH_DIRS={' '.join(hash_link(scheme))}")
         variables.append(f"GIVEN_FOLDERS={' '.join(_common_links(config))}")
         arguments = ["--file", f"{TREE_LINK}/Makefile", *variables, *settings, goal]
         try:
@@ -57,13 +62,20 @@ def product(scheme: Entry, config: Config, goal: str, *settings: str) -> Path:
     return here / goal
 
 
+def hash_link(scheme: Entry) -> dict[str, Path]:
+    """For a user's hash."""
+    folder = None if isinstance(scheme, Directory) else scheme.binding.hash_folder
+    is_users = folder and not folder.is_relative_to(OUR_FOLDERS)
+    return {f"{HASHES_LINK}/{folder.name}": folder} if folder and is_users else {}
+
+
 def _common_links(config: Config) -> dict[str, Path]:
     return {f"{COMMON_LINK}/{place}.d": folder for place, folder in enumerate(config.common)}
 
 
 def _make(folder: Path, arguments: list[str], goal: str, scheme: Entry, config: Config) -> None:
     def unlinked(text: str) -> str:
-        for link, path in _common_links(config).items():
+        for link, path in (_common_links(config) | hash_link(scheme)).items():
             text = text.replace(link, str(path))
         return text.replace(f"{TREE_LINK}/", f"{paths.TREE}/")
 

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from typing import ClassVar, NamedTuple
 
+from hbsm4.catalog.hashes import Hash
 from hbsm4.catalog.scheme import Scheme
 from hbsm4.catalog.trees import WIDTHS, chain_count
 from hbsm4.errors import UsageError
@@ -53,9 +54,12 @@ class Family(ABC):
         """For spellings beside a set's name and its standard_name. The word is in lower case."""
         return None
 
-    def kernels(self) -> Iterable[str | None]:
-        """The fused kernels that any of its sets would use."""
-        return (scheme.binding.kernel for scheme in self.sets())
+    def smallest_sets(self, hash_: Hash) -> Iterable[Scheme]:
+        """Quick ones on any hash, which between them use each fused kernel that it may have."""
+        return ()
+
+    def kernels(self, hash_: Hash) -> Iterable[str]:
+        return (s.binding.kernel for s in self.smallest_sets(hash_) if s.binding.kernel)
 
     # What follows is for the commands that read and write keys and signatures.
 

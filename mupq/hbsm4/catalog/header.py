@@ -62,6 +62,8 @@ def api_header(scheme: Scheme) -> str:
         "",
         f"#define HBS_FOLDER {binding.folder}",
         *([f"#define HBS_KERNEL {binding.kernel}"] if binding.kernel else []),
+        f"#define HBS_HASH hbs_{binding.hash}",
+        *([f"#define HBS_HASH_FOLDER {binding.hash_folder.name}"] if binding.hash_folder else []),
         f"#define HBS_SIGNING hbs_{binding.signing}",
         f"#define HBS_STATEFUL {int(scheme.stateful)}",
         f"#define HBS_SEED_BYTES {scheme.seed_bytes}",

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hbsm4 import paths
+from hbsm4.catalog import hashes
 from hbsm4.errors import UsageError
 
 COMMON = paths.TREE / "common"
@@ -27,6 +28,21 @@ class Source(NamedTuple):
     """What a processor must have to run it: any of armv7m, dsp and fpu."""
     prepared_bytes: int | None = None
     """That member of the hbs_fused that it defines, if it is a fused kernel."""
+
+
+def name_of(path: Path) -> Path:
+    """A file's path under common/. A user's hash counts as lying among ours."""
+    for name, folder in hashes.folders().items():
+        if path.is_relative_to(folder):
+            return Path(hashes.OUR_FOLDERS.name, name, path.relative_to(folder))
+    return path.relative_to(COMMON)
+
+
+def path_of(name: str) -> Path:
+    top, *rest = Path(name).parts
+    if top == hashes.OUR_FOLDERS.name and rest[0] in hashes.folders():
+        return hashes.folders()[rest[0]].joinpath(*rest[1:])
+    return COMMON / name
 
 
 def stale(cause: str) -> UsageError:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from hbsm4.catalog.header import set_initialiser, symbols
-from hbsm4.catalog.names import parse
+from hbsm4.catalog.names import find
 from hbsm4.catalog.scheme import Scheme
 from hbsm4.catalog.selection import directories
 
@@ -120,6 +120,8 @@ def files(schemes: Sequence[Scheme]) -> dict[Path, str]:
 
 
 def write_files(tree: Path) -> None:
-    """For every set that has a directory in this checkout."""
-    for path, text in files([parse(name) for name in directories(tree)]).items():
+    """For every set that has a directory in this checkout, and its hash there too."""
+    schemes = (scheme for scheme in map(find, directories(tree)) if scheme)
+    ours = [s for s in schemes if (s.binding.hash_folder or tree).is_relative_to(tree)]
+    for path, text in files(ours).items():
         (tree / path).write_bytes(text.encode())

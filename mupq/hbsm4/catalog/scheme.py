@@ -1,6 +1,7 @@
 """What is known about one parameter set."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from hbsm4.catalog import manifest, trees
 
@@ -28,6 +29,7 @@ class Binding:
     prepared_bytes: int = 0
     """These three are the set's values for hbs/limits.h. The last is for a kernel that the
     manifest does not list yet."""
+    hash_folder: Path | None = None
     listed_levels: int = 1
     """For how many levels its hbs_set has a height and a width. The others are like the first."""
     only_width: int = 0

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from hbsm4 import __version__
+from hbsm4 import __version__, paths
 from hbsm4.cli.arguments import suggestion
 from hbsm4.errors import Error, UsageError
 
@@ -31,13 +31,14 @@ COMMANDS: dict[str, dict[str, str]] = {
         "table": "print the results as text, Markdown, LaTeX or CSV",
         "convert": "print the raw files as pqm4's CSV or Markdown",
         "paper": "write the publications' tables, ours beside theirs",
+        "study": "measure what a TOML file names, and write a paper's tables and plots",
         "report": "write one HTML file with tables that sort, and plots",
         "compare": "show what changed between two results files",
         "choose": "list the sets that fit a budget of time, size and memory",
     },
     "Schemes": {
         "list": "list the schemes with their sizes",
-        "new": "write the directory for any valid name",
+        "new": "write the directory for any valid name, or a hash to start from",
         "export": "write a self-contained C library for some sets",
     },
     "Keys and signatures": {
@@ -126,7 +127,20 @@ def _dispatch(words: Sequence[str]) -> int:
     command = importlib.import_module(f"{__name__}.{name}")
     parser = _Parser(prog=f"hbsm4 {name}", description=command.__doc__, allow_abbrev=False)
     command.configure(parser)
-    status: int = command.run(parser.parse(rest))
+    parser.add_argument(
+        "--hash-dir",
+        action="append",
+        default=[],
+        type=paths.expanded,
+        dest="hash_dirs",
+        metavar="DIR",
+        help="the folder of a hash of your own, which names of schemes may then hold",
+    )
+    args = parser.parse(rest)
+    from hbsm4.catalog import hash_folders  # after --help, which needs no catalog
+
+    with hash_folders.added(args.hash_dirs):
+        status: int = command.run(args)
     return status
 
 

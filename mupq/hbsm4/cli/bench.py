@@ -12,13 +12,14 @@ from pathlib import Path
 from hbsm4 import build, results
 from hbsm4.cli import arguments, selection
 from hbsm4.errors import Error, UsageError
+from hbsm4.measure import hashes
 from hbsm4.measure.benchmark import DEFAULT_MESSAGES, benchmark
 from hbsm4.measure.jobs import run_jobs
 from hbsm4.measure.programs import Rig
 from hbsm4.measure.rows import Measurement
 from hbsm4.platform_names import MOVED, core_title
 from hbsm4.report import boards, summary
-from hbsm4.report.tables import as_text
+from hbsm4.report.tables import Cell, Table, as_text
 from hbsm4.results import raw
 from hbsm4.results.row import NO_KERNELS, OPERATIONS, Row
 
@@ -46,6 +47,7 @@ def _operations(text: str) -> tuple[str, ...]:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     selection.add_schemes(parser)
+    selection.add_hashes(parser, "measure a hash alone, and print its figures")
     arguments.add_mhz(selection.add_platform(parser))
     group = parser.add_argument_group("measurement")
     group.add_argument(
@@ -81,6 +83,22 @@ def run(args: argparse.Namespace) -> int:
     return measure_and_show(args, ["speed", "spread", *(["time"] if args.mhz else []), "memory"])
 
 
+def _show_hashes(args: argparse.Namespace) -> None:
+    named, rig = selection.chosen_hashes(args), selection.chosen_rig(args, args.mhz)
+    if rig.target.source == "simulated":
+        arguments.require_clock_for_ram(args.opt, args.mhz)
+    unit = "cycles" if rig.target.mhz else "instructions"
+    header = ("hash", "block bytes", f"{unit} a block", "a byte", f"{hashes.SHORT_BYTES} bytes")
+    rows: list[list[Cell]] = []
+    for hash_ in named:
+        block, byte, *others, kernels, _ = hashes.costs(rig, hash_)
+        rows.append(
+            [hash_.name, hash_.block_bytes, round(block), byte, *others, kernels or NO_KERNELS]
+        )
+    notes = [f"{_setting(rig)}.", "Stack includes the state, and stack and flash are in bytes."]
+    print(as_text(Table("A hash alone", [*header, "stack", "flash", "kernels"], rows, notes)))
+
+
 def _table_command(path: Path) -> str:
     """As it must be typed: the launchers' hbsm4 is not on the PATH."""
     beside_python = Path(sys.executable).with_name("hbsm4")
@@ -89,16 +107,20 @@ def _table_command(path: Path) -> str:
     return shlex.join([os.path.relpath(beside_python) if hidden else "hbsm4", "table", *elsewhere])
 
 
-def _provenance(rig: Rig, is_plain_c: bool = False) -> str:
-    target, config = rig.target, rig.config
+def _setting(rig: Rig) -> str:
+    target = rig.target
     clock = f" at {target.mhz:g} MHz" if target.mhz else ""
     if target.source == "simulated" and target.mhz:
         clock = f" {boards.simulated_clock(target.name, target.mhz)}"
     return (
-        f"{target.source} ({target.name}{clock}); {core_title(target.core)}; "
-        f"{config.summary}{', plain C' * is_plain_c}; "
-        f"messages of {config.message_bytes} bytes{'' if target.has_rng else '; fixed seed'}."
+        f"{target.source} ({target.name}{clock}); {core_title(target.core)}; {rig.config.summary}"
     )
+
+
+def _provenance(rig: Rig, is_plain_c: bool = False) -> str:
+    messages = f"messages of {rig.config.message_bytes} bytes"
+    messages += "; fixed seed" * (not rig.target.has_rng)
+    return f"{_setting(rig)}{', plain C' * is_plain_c}; {messages}."
 
 
 def _save(measurement: Measurement, path: Path, rig: Rig, phases: Sequence[str]) -> list[Row]:
@@ -114,6 +136,10 @@ def _save(measurement: Measurement, path: Path, rig: Rig, phases: Sequence[str])
 
 def measure_and_show(args: argparse.Namespace, kinds: Sequence[str]) -> int:
     """Saves each scheme's rows as they come, and prints the given kinds of table at the end."""
+    if args.hashes:
+        _show_hashes(args)
+        if selection.is_default(args):
+            return 0
     phases = [phase for phase in raw.PHASES if not getattr(args, f"no{phase}")]
     if not phases:
         raise UsageError("all four phases are left out; keep one")

@@ -9,12 +9,14 @@ import re
 import shutil
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from serial.tools import list_ports
 
 from hbsm4 import paths
 from hbsm4.errors import Error, UsageError
+from hbsm4.native import extensions, library
 from hbsm4.report.tables import show
 from hbsm4.targets import flashers, ports
 from hbsm4.targets.hardware import flashable
@@ -66,6 +68,9 @@ def _essentials() -> Iterator[Finding]:
 
 
 def _extras() -> Iterator[Finding]:
+    with suppress(Error):  # the essentials have said why
+        found = ", ".join(extensions.in_use(library.load())) or extensions.NONE
+        yield Finding(True, "host signer", found)
     yield _program("QEMU", ["qemu-system-arm"], "for -p mps2-an386, install qemu-system-arm")
     if folder := os.environ.get("OPENCM3_DIR"):
         built = sorted(paths.expanded(folder).glob("lib/libopencm3_stm32*.a"))

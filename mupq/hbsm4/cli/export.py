@@ -5,12 +5,14 @@ import argparse
 import sys
 
 from hbsm4 import catalog, export, paths
+from hbsm4.catalog import hashes
 from hbsm4.cli import _embedded_keys, _sets
 from hbsm4.cli.arguments import add_force, add_research
 from hbsm4.errors import UsageError
 from hbsm4.export import kernels
 from hbsm4.export.names import PREFIX
 from hbsm4.files import shown
+from hbsm4.native import library
 
 
 def _prefix(word: str) -> str:
@@ -68,6 +70,9 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError(f"{flag} needs a Cortex-M4; leave it out for --core {args.core}")
     schemes = catalog.select(_sets.expanded(args.schemes), catalog.directories())
     _sets.require_standard(schemes, args)
+    for scheme in schemes:
+        if scheme.binding.hash_folder and (hash_ := hashes.hash_named(scheme.hash)).is_users:
+            library.with_hash(hash_)  # which checks its known answers
     keys, warnings = _embedded_keys.read(args.key, schemes)
     request = export.Request(
         tuple(_sets.with_tiers(scheme, args) for scheme in schemes),

@@ -9,9 +9,11 @@ from pathlib import Path
 from hbsm4 import build, catalog, platform_names, targets
 from hbsm4.build import common, flags
 from hbsm4.build.make import ONLY_FOR_DIRECTORIES
-from hbsm4.catalog import handwritten
+from hbsm4.catalog import handwritten, hashes
 from hbsm4.catalog.handwritten import Directory
+from hbsm4.catalog.hashes import Hash
 from hbsm4.catalog.names import find, no_match
+from hbsm4.catalog.selection import swept
 from hbsm4.cli import _sets
 from hbsm4.cli.arguments import timeout_seconds, typed, whole_number
 from hbsm4.errors import UsageError
@@ -61,6 +63,16 @@ def add_schemes(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--exclude", action="store_true", help="leave out the named schemes")
 
 
+def add_hashes(parser: argparse.ArgumentParser, what: str) -> None:
+    parser.add_argument(
+        "--hash", action="append", default=[], dest="hashes", metavar="NAME", help=what
+    )
+
+
+def chosen_hashes(args: argparse.Namespace) -> list[Hash]:
+    return [hashes.hash_named(name.lower()) for name in swept(args.hashes)]
+
+
 def add_board(group: argparse._ArgumentGroup) -> None:
     group.add_argument("-u", "--uart", metavar="PORT", help="a board's serial port")
     group.add_argument(
@@ -101,6 +113,9 @@ def add_build(group: argparse._ActionsContainer) -> None:
     )
     group.add_argument(
         "--no-fpu", action="store_true", help="leave the FPU off, and compile with soft float"
+    )
+    group.add_argument(
+        "--no-fused", action="store_true", help="keep the tuned permutation, but no fused kernel"
     )
     _sets.add_tier_height(group)
     group.add_argument(
@@ -299,7 +314,7 @@ def with_chosen_flags(args: argparse.Namespace, config: build.Config) -> build.C
     if cflags := " ".join(filter(None, args.cflags)):
         flags.check(cflags, config.compiler, core)
     no_fpu = args.no_fpu and make.has_fpu(core)
-    config = replace(config, tier_height=args.tier_height)
+    config = replace(config, tier_height=args.tier_height, no_fused=args.no_fused)
     return replace(config, no_fpu=no_fpu, cflags=cflags, seed=args.seed, label=args.label)
 
 

@@ -10,9 +10,10 @@ from typing import Any
 from elftools.elf.elffile import ELFFile
 
 from hbsm4 import paths
-from hbsm4.catalog.manifest import COMMON, Source
+from hbsm4.catalog import hashes
+from hbsm4.catalog.manifest import COMMON, Source, name_of
 from hbsm4.errors import UsageError
-from hbsm4.toolchain import find_compiler, make
+from hbsm4.toolchain import find_compiler, hostcc, make
 from hbsm4.toolchain.processors import available_processors
 
 # Between them, these take both sides of each #if that decides what a source of an export defines,
@@ -48,7 +49,8 @@ def describe(sources: Sequence[Path]) -> dict[Path, Source]:
 
     def described(source: Path) -> Source:
         # Assembly is the same in every configuration, and declares what it needs beyond the least.
-        tried = commands[:1] if source.suffix == ".S" else commands
+        is_m4s = source.parent.name in ("armv7em", "fpu", "looped") and COMMON not in source.parents
+        tried = commands if source.suffix != ".S" else commands[1:] if is_m4s else commands[:1]
         each = [_compiled(source, command, environment) for command in tried]
         return each[0]._replace(
             defines=sorted({name for one in each for name in one.defines}),
@@ -63,14 +65,15 @@ def describe(sources: Sequence[Path]) -> dict[Path, Source]:
 def _compiled(source: Path, command: list[str], environment: dict[str, str]) -> Source:
     with tempfile.TemporaryDirectory() as folder:
         product, rule = Path(folder, "source.o"), Path(folder, "source.d")
-        words = ["-MMD", f"-MF{rule}", "-c", str(source.relative_to(paths.TREE)), f"-o{product}"]
+        words = ["-MMD", f"-MF{rule}", "-c", str(source), f"-o{product}"]
         run = subprocess.run(
             [*command, *words], cwd=paths.TREE, env=environment, capture_output=True, text=True
         )
         if run.returncode != 0:
             raise UsageError(f"{source} does not compile; correct it:\n{run.stderr.strip()}")
-        read = {paths.TREE / word for word in rule.read_text().split()} - {source}
-        includes = [str(path.relative_to(COMMON)) for path in read if COMMON in path.parents]
+        read = {(paths.TREE / word).resolve() for word in hostcc.prerequisites(rule.read_text())}
+        roots = {COMMON, *hashes.folders().values()}
+        includes = [str(name_of(path)) for path in read - {source} if roots & {*path.parents}]
         with product.open("rb") as file:
             return _read(ELFFile(file), source)._replace(includes=includes)
 

@@ -3,10 +3,11 @@
 No C is parsed here: the manifest lists the headers, and their exact #include lines are replaced.
 """
 
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from hbsm4.catalog import manifest
+from hbsm4.catalog import hashes, manifest
 from hbsm4.export.request import Request
 
 _PUBLIC = manifest.COMMON / "include"
@@ -18,7 +19,7 @@ IN_OWN_SOURCE = f"#define HBS_OWN_SOURCE\n{_ONE_HEADER}"
 
 def flat(path: Path) -> str:
     """One folder holds every source, and the prefix keeps them apart from a project's own."""
-    return "hbs_" + "_".join(path.relative_to(manifest.COMMON).parts).removeprefix("include_hbs_")
+    return "hbs_" + "_".join(manifest.name_of(path).parts).removeprefix("include_hbs_")
 
 
 def as_header(path: Path) -> str:
@@ -27,12 +28,14 @@ def as_header(path: Path) -> str:
 
 
 def _line(header: Path) -> str:
-    folder = _PUBLIC if header.is_relative_to(_PUBLIC) else manifest.COMMON
-    return f'#include "{header.relative_to(folder)}"'
+    name = (
+        header.relative_to(_PUBLIC) if header.is_relative_to(_PUBLIC) else manifest.name_of(header)
+    )
+    return f'#include "{name}"'
 
 
 def of(sources: Iterable[manifest.Source]) -> set[Path]:
-    headers = {manifest.COMMON / name for source in sources for name in source.includes}
+    headers = {manifest.path_of(name) for source in sources for name in source.includes}
     if gone := sorted(path for path in headers if not path.exists()):
         raise manifest.stale(f"the manifest lists {gone[0]}, which does not exist")
     return headers
@@ -65,6 +68,9 @@ def redirected(name: Path, text: str, headers: set[Path], in_one: Mapping[Path, 
     lines = {
         _line(h): _ONE_HEADER if h in in_one else f'#include "{as_header(h)}"' for h in headers
     }
+    for folder in (folder for folder in hashes.folders().values() if name.is_relative_to(folder)):
+        own = (header for header in headers if header.is_relative_to(folder))
+        lines |= {f'#include "{os.path.relpath(h, name.parent)}"': lines[_line(h)] for h in own}
     for old, new in lines.items():
         text = text.replace(old, new)
     while (twice := f"{_ONE_HEADER}\n{_ONE_HEADER}") in text:

@@ -5,10 +5,12 @@ each choice, and a guard in each file lets the preprocessor pick.
 """
 
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from hbsm4.catalog import Scheme, manifest
 from hbsm4.catalog.header import symbols
+from hbsm4.errors import UsageError
 from hbsm4.export import linkage
 from hbsm4.export.request import Request
 from hbsm4.toolchain import make
@@ -35,10 +37,19 @@ class Choice:
 
 def _candidates(folders: list[str], request: Request) -> dict[str, list[Path]]:
     """For each choice, the sources that make would build for one core of that architecture."""
-    opt, fpu = request.opt, f"NO_FPU={int(not request.fpu)}"
+    hash_folders = {s.binding.hash_folder for s in request.schemes if s.binding.hash_folder}
+
+    def sources(core: str, setting: str) -> list[Path]:
+        own = (
+            make.sources_at(f, f"CORE={core}", f"OPT={request.opt}", setting) for f in hash_folders
+        )
+        return sorted(chain(make.sources_for(folders, core, request.opt, setting), *own))
+
     # The Cortex-M0+'s compact build has no assembly, and is smaller than the portable one.
-    plain = make.sources_for(folders, "m0plus", opt, f"PORTABLE={int(opt != 'size')}")
-    tuned = {name: make.sources_for(folders, core, opt, fpu) for core, name in OF_CORE.items()}
+    plain = sources("m0plus", f"PORTABLE={int(request.opt != 'size')}")
+    tuned = {
+        name: sources(core, f"NO_FPU={int(not request.fpu)}") for core, name in OF_CORE.items()
+    }
     return {PORTABLE: plain} | tuned
 
 
@@ -59,6 +70,8 @@ def choices(request: Request) -> list[Choice]:
     room = request.limits["HBS_MAX_PREPARED_BYTES"]
     for path, source in (pair for choice in made for pair in choice.sources.items()):
         if (source.prepared_bytes or 0) > room:
+            if manifest.COMMON not in path.parents:
+                raise UsageError(f"{path} needs more room; set prepared_bytes in its hash.toml")
             raise manifest.stale(f"{path} prepares more bytes than the manifest says")
     return made
 

@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from hbsm4 import __version__, paths
-from hbsm4.catalog import security, trees
+from hbsm4.catalog import hashes, security, trees
 from hbsm4.catalog.named import c_name
 from hbsm4.export import costs, drivers, embedded, includes, interface, kernels, names
 from hbsm4.export.request import Request
 from hbsm4.export.templates import filled
 from hbsm4.outputs import Folder
+from hbsm4.text import decode
 
 RECORD = ".hbsm4-export"
 """The digests of what an export wrote, so that the next replaces those files and no other."""
@@ -28,6 +29,7 @@ def _command(request: Request) -> str:
     flags += ["--prefix", request.prefix] * bool(request.prefix)
     tiers = {scheme.tier_height for scheme in request.schemes} - {0, trees.TIER_HEIGHT}
     flags += [f"--tier-height {height}" for height in tiers]
+    flags += [f"--hash-dir {hash_.name}" for hash_ in hashes.users()]
     flags += ["--research"] * any(scheme.mark for scheme in request.schemes)
     return " ".join(["hbsm4 export", *(scheme.name for scheme in request.schemes), *flags])
 
@@ -71,7 +73,7 @@ def _code(request: Request) -> dict[str, str]:
         "src/hbs_kernels.h": _kernels_header(request, choices),
     }
     for path in sorted((headers | sources.keys()) - merged.keys()):
-        text = includes.redirected(path, path.read_text(), headers, merged)
+        text = includes.redirected(path, decode(path.read_bytes()), headers, merged)
         if path in headers:
             code[f"src/{includes.as_header(path)}"] = text
         if path in sources:

@@ -28,7 +28,9 @@ class Key:
 
     def __init__(self, record: private.Record) -> None:
         name, _, hash_name = record.scheme.partition(private.WITH_PREHASH)
-        unknown = Malformed(f"its scheme {record.scheme!r} is unknown; upgrade hbsm4")
+        unknown = Malformed(
+            f"its scheme {record.scheme!r} is unknown; upgrade hbsm4, or add --hash-dir"
+        )
         try:
             self.scheme = catalog.parse(name)
         except UsageError:

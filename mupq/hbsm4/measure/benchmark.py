@@ -6,7 +6,7 @@ from functools import partial
 
 from hbsm4.build import DoesNotFit, Entry
 from hbsm4.catalog import Scheme
-from hbsm4.measure import room
+from hbsm4.measure import hashes, room
 from hbsm4.measure.figures import read_figures
 from hbsm4.measure.images import build_images, take_sizes
 from hbsm4.measure.programs import Rig
@@ -36,6 +36,7 @@ def benchmark(
         signing = (operation for operation in operations if operation != "verify")
         return replace(alone, skipped=dict.fromkeys(signing, _SIGNS_ON_HOST) | alone.skipped)
     request = Request(scheme, operations, messages, phases, stream)
+    hashes.require_right_for(rig, scheme)
     images = build_images(request, rig)
     runs = run_images(request, rig, images)
     if runs.too_large and (spare := room.spare(rig, scheme)):

@@ -11,7 +11,7 @@ from hbsm4.results.raw import LABELS
 from hbsm4.simulator.hashing import Counts
 from hbsm4.targets import Target
 
-_LABELS = (*LABELS.values(), "subtree")
+_LABELS = (*LABELS.values(), "subtree", "digest")
 """Under which the firmware prints its measurements."""
 _METER_OVERHEAD_AT_MOST = 1000
 """Cycles between the firmware's readings of its counter that are not the measured call's."""

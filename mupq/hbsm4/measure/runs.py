@@ -91,6 +91,8 @@ def _of_library(scheme: Scheme, request: Request, rig: Rig, images: Images) -> R
             runs.probes = verifier.run(rig, scheme, image, expected.probes(scheme, length))
         except DoesNotFit as reason:
             runs.skipped["verify"] = str(reason)
+    elif scheme.binding.hash_folder and not runs.skipped:  # a wrong kernel agrees with itself
+        verifier.costs_of_valid(rig, scheme, verifier.host_cases(scheme, 1, 0))
     runs.too_large = [*runs.skipped]
     return runs
 

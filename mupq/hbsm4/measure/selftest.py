@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from hbsm4 import build, native
 from hbsm4.catalog import Scheme
 from hbsm4.catalog.handwritten import Directory
-from hbsm4.errors import Error
+from hbsm4.catalog.hashes import Hash
+from hbsm4.errors import Error, UsageError
 from hbsm4.link import Device
-from hbsm4.measure import effort, room, streamed, verifier
+from hbsm4.measure import effort, hashes, room, streamed, verifier
 from hbsm4.measure.programs import Rig
 from hbsm4.measure.verifier import Case
 from hbsm4.platform_names import MOVED
@@ -55,9 +56,28 @@ def selftest(rig: Rig, scheme: build.Entry, stream: bool = False) -> Passed:
     def attempt(rig: Rig) -> Passed:
         if isinstance(scheme, Directory):
             return Passed(_handwritten(rig, scheme), "not streamed: pqm4's API cannot" * stream)
+        hashes.require_right_for(rig, scheme)
         return _library(rig, scheme, stream)
 
     return unless_too_large(rig, scheme, attempt)
+
+
+def selftest_hash(rig: Rig, hash_: Hash) -> Passed:
+    """Its known answers on this rig, and each of its kernels in the build that links it."""
+    checks = hashes.require_right(rig, hash_)
+    for own, schemes in hashes.builds_of(hash_, rig.config):
+        checks += hashes.require_right(own, hash_)
+        for scheme in schemes:
+            try:
+                checks += selftest(own, scheme).checks
+            except UsageError:
+                raise
+            except Error as error:
+                raise Error(
+                    f"{scheme.binding.kernel} is not the C's twin in {scheme.name} on "
+                    f"{own.target.name}: {error}"
+                ) from None
+    return Passed(checks, "" if hash_.folder else "it is no folder; its schemes' tests cover it")
 
 
 def unless_too_large(rig: Rig, scheme: build.Entry, attempt: Callable[[Rig], Passed]) -> Passed:

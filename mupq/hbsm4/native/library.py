@@ -1,14 +1,16 @@
 """Builds the C library for the host, once for each state of its sources, and loads it."""
 
 import ctypes as c
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 from hbsm4 import paths
-from hbsm4.catalog import Scheme
+from hbsm4.catalog import Scheme, hashes
+from hbsm4.catalog.hashes import Hash
 from hbsm4.catalog.header import symbols
 from hbsm4.errors import Error, UsageError
-from hbsm4.native import extensions, types
+from hbsm4.native import digests, extensions, types
 from hbsm4.native.types import Status
 from hbsm4.toolchain import hostcc, make
 
@@ -40,21 +42,22 @@ _PROTOTYPES = {
 
 def sources(flavours: tuple[str, ...] = FLAVOURS) -> list[Path]:
     """Every C file of the library, taking each kernel from the first flavour that has it."""
-    folders = (path.parent.name for path in COMMON.glob("*/*.c"))
-    return make.sources(sorted(set(folders).difference(FIRMWARE_ONLY)), flavours)
+    folders = {path.parent.name for path in COMMON.glob("*/*.c")}.difference(FIRMWARE_ONLY)
+    folders |= {str(folder.relative_to(COMMON)) for folder in hashes.OUR_FOLDERS.iterdir()}
+    return make.sources(sorted(folders), flavours)
 
 
-def _build() -> Path:
-    files = [*sources(), Path(__file__).with_name("counting.c")]
-    return hostcc.cached_library(paths.cache_dir("native"), [*FLAGS, *INCLUDES], files)
-
-
-@cache
-def load() -> c.CDLL:
+def _built(files: Sequence[Path], libraries: Sequence[str] = ()) -> c.CDLL:
     """Every failure is a UsageError, so that none can pass for a verdict on a signature."""
     try:
-        library = c.CDLL(str(_build()))
+        folder = paths.cache_dir("native")
+        return c.CDLL(str(hostcc.cached_library(folder, [*FLAGS, *INCLUDES], files, libraries)))
     except OSError as error:
+        if libraries:
+            raise UsageError(
+                f"the hash's C is not whole: {str(error).partition(': ')[2]}; portable/ needs each "
+                "of its kernels"
+            ) from None
         raise UsageError(
             f"cannot use the cached C library: {error}; delete it, or set HBSM4_CACHE to a folder "
             "where programs may be written and run"
@@ -62,7 +65,13 @@ def load() -> c.CDLL:
     except UsageError:
         raise
     except Error as error:
-        raise UsageError(f"set HOST_CC to a working C compiler; {str(error).strip()}") from None
+        cure = "correct the hash's C" if libraries else "set HOST_CC to a working C compiler"
+        raise UsageError(f"{cure}; {str(error).strip()}") from None
+
+
+@cache
+def load() -> c.CDLL:
+    library = _built([*sources(), Path(__file__).with_name("counting.c")])
     for name, (result, *arguments) in _PROTOTYPES.items():
         function = getattr(library, name)
         function.restype, function.argtypes = result, arguments
@@ -70,17 +79,30 @@ def load() -> c.CDLL:
     return library
 
 
-def address(symbol: str) -> int:
-    return c.addressof(c.c_char.in_dll(load(), symbol))
+@cache
+def with_hash(hash_: Hash) -> c.CDLL:
+    """The library. For a user's hash it is one more, which is held to its known answers."""
+    if hash_.folder is None or not hash_.is_users:
+        return load()
+    library = _built(
+        make.sources_at(hash_.folder, f"FLAVOURS={' '.join(FLAVOURS)}"), [load()._name]
+    )
+    digests.require_answers(library, hash_)
+    return library
+
+
+def address(symbol: str, library: c.CDLL | None = None) -> int:
+    return c.addressof(c.c_char.in_dll(library or load(), symbol))
 
 
 @cache
 def c_set(scheme: Scheme) -> types.Set:
     """The scheme's hbs_set, with the host's fused kernel if there is one."""
-    pointers = {member: address(symbol) for member, symbol in symbols(scheme).items()}
+    library = with_hash(hashes.hash_named(scheme.hash)) if scheme.binding.hash_folder else load()
+    pointers = {member: address(symbol, library) for member, symbol in symbols(scheme).items()}
     kernel = f"hbs_{scheme.binding.kernel}"
-    if hasattr(load(), kernel):
-        pointers["fused"] = address(kernel)
+    if hasattr(library, kernel):
+        pointers["fused"] = address(kernel, library)
     made = types.Set(**pointers, **scheme.set_members)
     made.named = c.addressof(made)
     return made

@@ -143,3 +143,16 @@ class Sizes(c.Structure):
     _fields_ = tuple(
         (name, c.c_size_t) for name in ("public_key", "secret_key", "signature", "seed")
     )
+
+
+HashInit = c.CFUNCTYPE(None, c.c_void_p)
+HashTransfer = c.CFUNCTYPE(None, c.c_void_p, c.c_void_p, c.c_size_t)
+
+
+class Hash(c.Structure):
+    _fields_ = (
+        ("init", HashInit),
+        ("absorb", HashTransfer),
+        ("finish", HashTransfer),
+        ("state_bytes", c.c_size_t),
+    )

@@ -18,6 +18,7 @@ _OTHER, _BASELINE = "other", "classical baseline"
 _MARKED = {"draft": "draft sets", "research": "research sets"}
 _SERIES = (*_TITLES.values(), _BASELINE, *_MARKED.values(), _OTHER)
 _PLAIN = "plain C"
+_FLAGS = {"lto": "--lto", "unfused": "--no-fused"}
 _FEWEST_POINTS, _MOST_CONFIGURATIONS = 4, 8
 
 _NOTES = (
@@ -93,7 +94,7 @@ def _flags(row: Row) -> list[str]:
         f"-p {platform}": platform != "sim",
         f"--mhz {row.mhz or 0:g}": clocked,
         f"-o {opt}": opt != "speed",
-        **{f"--{word}".replace("--tier", "--tier-height "): True for word in more},
+        **{_FLAGS.get(word, word.replace("tier", "--tier-height ")): True for word in more},
         "--portable": summary.is_portable(row),
         "--stream": row.mode == STREAMED or platform != row.platform,
         f"--message-bytes {row.message_bytes}": row.message_bytes != DEFAULT_MESSAGE_BYTES,

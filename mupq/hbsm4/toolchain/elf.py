@@ -77,6 +77,13 @@ def defined_in(path: Path) -> frozenset[str]:
     return _defined(path.read_bytes())
 
 
+def undefined_in(path: Path) -> set[str]:
+    table = _table(path.read_bytes())
+    return (
+        {s.name for s in table.iter_symbols() if s["st_shndx"] == "SHN_UNDEF"} if table else set()
+    )
+
+
 def _table(content: bytes) -> SymbolTableSection | None:
     table = ELFFile(io.BytesIO(content)).get_section_by_name(".symtab")
     return table if isinstance(table, SymbolTableSection) else None

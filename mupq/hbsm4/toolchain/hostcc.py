@@ -104,9 +104,12 @@ def add_library(cache: Path, arguments: Sequence[str], source: str = "") -> Path
         return fresh.replace(cache / f"{digest(fresh.read_bytes())}.so")
 
 
-def cached_library(cache: Path, flags: Sequence[str], sources: Sequence[Path]) -> Path:
-    """A library of these sources, compiled again once any file that it read has changed."""
-    arguments = [*flags, *map(str, sources)]
+def cached_library(
+    cache: Path, flags: Sequence[str], sources: Sequence[Path], libraries: Sequence[str] = ()
+) -> Path:
+    """A library of these sources, compiled again once any file that it read has changed. It may
+    use other libraries of the cache."""
+    arguments = [*flags, *map(str, sources), *libraries]
     record = cache / f"{command_digest(arguments)}.built"
     if library := _current(record):
         return library
@@ -134,7 +137,11 @@ def _current(record: Path) -> Path | None:
 def _inputs(flags: Sequence[str], sources: Sequence[Path]) -> list[str]:
     """The sources and all that they include, from the rules that the compiler writes for make."""
     rules = (_run(["-fPIC", *flags, "-M", str(source)]) for source in sources)  # zig takes only one
-    words = _MAKE_WORD.findall(" ".join(rules))
+    return prerequisites(" ".join(rules))
+
+
+def prerequisites(rules: str) -> list[str]:
+    words = _MAKE_WORD.findall(rules)
     names = {re.sub(r"\\([ #])|\$(\$)", r"\1\2", word) for word in words}
     return sorted(name for name in names if name != "\\" and not name.endswith(":"))
 

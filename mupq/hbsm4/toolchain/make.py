@@ -38,10 +38,11 @@ def _printed(output: bytes) -> dict[str, str]:
     return {name: value for name, _, value in pairs}
 
 
-def values(names: Iterable[str], *settings: str) -> dict[str, str]:
+def values(names: Iterable[str], *settings: str, folder: Path = paths.TREE) -> dict[str, str]:
     """What mk/describe.mk makes of these variables, given settings such as PLATFORM=name."""
-    arguments = ["--file", "mk/describe.mk", f"NAMES={' '.join(names)}", *settings]
-    finished = run(paths.TREE, arguments, {"PATH": os.environ.get("PATH", os.defpath)})
+    arguments = ["--file", str(paths.TREE / "mk/describe.mk"), "--include-dir", str(paths.TREE)]
+    arguments += [f"NAMES={' '.join(names)}", *settings]
+    finished = run(folder, arguments, {"PATH": os.environ.get("PATH", os.defpath)})
     if finished.returncode != 0:
         complaint = " ".join(os.fsdecode(finished.stderr).split())
         raise UsageError(f"make cannot read the settings in {paths.TREE}: {complaint}")
@@ -80,6 +81,13 @@ def sources(folders: Iterable[str], flavours: Sequence[str]) -> list[Path]:
 def sources_for(folders: Iterable[str], core: str, opt: str, *settings: str) -> list[Path]:
     """The same, for a core's own flavours, with settings such as NO_FPU=1."""
     return _sources(folders, f"CORE={core}", f"OPT={opt}", *settings)
+
+
+def sources_at(folder: Path, *settings: str) -> list[Path]:
+    """Those of a folder anywhere, for FLAVOURS or else for a CORE and an OPT."""
+    chosen = values(["FLAVOURS", "UNUSABLE_KERNELS"], *settings)
+    found = values(["SOURCES_HERE"], *(f"{k}={v}" for k, v in chosen.items() if k), folder=folder)
+    return sorted(folder / name for name in found["SOURCES_HERE"].split())
 
 
 def _sources(folders: Iterable[str], *settings: str) -> list[Path]:

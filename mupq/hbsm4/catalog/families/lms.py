@@ -61,7 +61,8 @@ def scheme(hash_: Hash, levels: Sequence[tuple[int, int]]) -> Scheme:
             hash=hash_.function,
             kernel=f"fused_lms_{hash_.name}",
             hash_bytes=hash_.state_bytes,
-            prepared_bytes=hash_.state_bytes,
+            prepared_bytes=hash_.prepared_bytes or hash_.state_bytes,
+            hash_folder=hash_.folder,
             listed_levels=len(levels),
             only_width=widths[0] if is_single else 0,
         ),
@@ -122,8 +123,9 @@ class Lms(Family):
             return _name(pairs[0][1], pairs[0][2] == "24", [(p[3], p[4]) for p in pairs])
         return None
 
-    def kernels(self) -> Iterable[str | None]:
-        return (scheme(hash_, [(5, 4)]).binding.kernel for hash_ in HASHES.values())
+    def smallest_sets(self, hash_: Hash) -> Iterable[Scheme]:
+        """With W = 8, the chains take every step's number."""
+        return (scheme(hash_, [(2, width)]) for width in (1, 8))
 
     def key_start(self, scheme: Scheme) -> bytes:
         """The count of levels, and the top tree's two type codes."""

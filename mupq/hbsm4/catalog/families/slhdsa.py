@@ -48,8 +48,6 @@ _NAMED_SHAPES = SHAPES | DRAFT_SHAPES
 _LIFETIMES = dict.fromkeys(SHAPES, 2**64) | dict.fromkeys(DRAFT_SHAPES, 2**24)
 FIRST_ARC = {"sha2": 20, "shake": 26}
 """RFC 9909: the OIDs are 2.16.840.1.101.3.4.3.x, in the order of SHAPES."""
-_BLOCK_BYTES = {"sha256": 64, "sha512": 128, "shake256": 136}
-"""Of the hashes that it uses for messages and other long inputs."""
 
 _NODE_BYTES = (16, 24, 32)
 _FORS_TREES = range(1, 256)
@@ -61,7 +59,8 @@ _NAME = re.compile(rf"slh-dsa-([a-z0-9_]+)-(?:({'|'.join(_NAMED_SHAPES)})|{_NUMB
 
 def _hash(kind: str, n: int) -> Hash:
     """Any other hash takes the place of SHAKE256."""
-    return HASHES[{"shake": "shake256", "sha2": "sha256" if n == 16 else "sha512"}.get(kind, kind)]
+    standard = {"shake": "shake256", "sha2": "sha256" if n == 16 else "sha512"}
+    return hash_named(standard.get(kind, kind))
 
 
 def _scheme(kind: str, shape: Shape) -> Scheme:
@@ -91,7 +90,8 @@ def _scheme(kind: str, shape: Shape) -> Scheme:
             kernel=f"fused_slhdsa_{kind}_{8 * n}",
             hash_bytes=hash_.state_bytes,
             prefix_bytes=max(8, sum(prefix.state_bytes for prefix in prefixes)),
-            prepared_bytes=2 * hash_.state_bytes,
+            prepared_bytes=hash_.prepared_bytes or 2 * hash_.state_bytes,
+            hash_folder=hash_.folder,
         ),
         standard_name=f"SLH-DSA-{kind.upper()}-{label}" if is_named else None,
         draft=is_named and not is_final,
@@ -132,7 +132,7 @@ def _require_valid(shape: Shape, name: str) -> None:
 
 def _blocks(scheme: Scheme, values: float) -> float:
     """A block of a long hash counts as a node."""
-    return values * scheme.n / _BLOCK_BYTES[scheme.binding.hash]
+    return values * scheme.n / _hash(scheme.hash, scheme.n).block_bytes
 
 
 class SlhDsa(Family):
@@ -153,7 +153,13 @@ class SlhDsa(Family):
             require(not ours, name, f"did you mean '{name.replace(kind, ours or '', 1)}'?")
         shape = _NAMED_SHAPES[label] if label else Shape(*map(int, numbers))
         _require_valid(shape, name)
+        most = _hash(kind, shape.n).digest_bytes or shape.m
+        require(shape.m <= most, name, f"its digest m has {shape.m} bytes, and {kind} gives {most}")
         return _scheme(kind, shape)
+
+    def smallest_sets(self, hash_: Hash) -> Iterable[Scheme]:
+        kinds = [hash_.name] if hash_.folder else FIRST_ARC
+        return (_scheme(kind, Shape(n, 4, 2, 3, 3, 4)) for kind in kinds for n in _NODE_BYTES)
 
     def standard_prehash(self, scheme: Scheme) -> str:
         """The one that RFC 9909 gives the set an OID for."""
@@ -181,7 +187,7 @@ class SlhDsa(Family):
         return Work(step=tree.step, node=_blocks(scheme, tree.chain) + tree.node)
 
     def separable(self, scheme: Scheme, work: Work, hash_calls: int) -> Work:
-        calls = hash_calls - work.byte // _BLOCK_BYTES[scheme.binding.hash]
+        calls = hash_calls - work.byte // _hash(scheme.hash, scheme.n).block_bytes
         nodes = 0 if scheme.hash == "shake" else work.node
         return Work(step=calls - nodes, node=nodes, byte=work.byte)
 

@@ -79,7 +79,8 @@ def _binding(hash_: Hash, variant: str) -> Binding:
         kernel=f"fused_{suite}_{hash_.name if function == hash_.function else function}",
         hash_bytes=hash_.state_bytes,
         prefix_bytes=hash_.state_bytes,
-        prepared_bytes=2 * hash_.state_bytes,
+        prepared_bytes=hash_.prepared_bytes or 2 * hash_.state_bytes,
+        hash_folder=hash_.folder,
     )
 
 
@@ -136,9 +137,7 @@ def on_chacha12(height: int = 20) -> Scheme:
 
     Tests use lower trees, down to those that BDS retains whole.
     """
-    hash_ = Hash(
-        "chacha12", "blake256", n=32, state_bytes=104, number=CHACHA12_NUMBER, strength=256
-    )
+    hash_ = Hash("chacha12", "blake256", 32, 104, CHACHA12_NUMBER, 256, "ChaCha12", 64)
     plain = scheme(hash_, height, layers=2)
     fractal = hash_.n * fractal_nodes(plain.heights)
     bds = sum(_bds_bytes(hash_.n, h, level > 0) for level, h in enumerate(plain.heights))
@@ -182,11 +181,9 @@ class Xmss(Family):
         require(has_form, name, f"{hash_.name} has no simplepre form; use -simple")
         return scheme(hash_, height, layers, variant, width)
 
-    def kernels(self) -> Iterable[str | None]:
-        yield on_chacha12().binding.kernel
-        for hash_ in HASHES.values():
-            variants = VARIANTS if hash_.simplepre_function else VARIANTS[:2]
-            yield from (_binding(hash_, variant).kernel for variant in variants)
+    def smallest_sets(self, hash_: Hash) -> Iterable[Scheme]:
+        variants = VARIANTS if hash_.simplepre_function else VARIANTS[:2]
+        return (scheme(hash_, 2, 2, variant) for variant in variants)
 
     def key_start(self, scheme: Scheme) -> bytes:
         return scheme.type_code.to_bytes(WORD_BYTES)

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from hbsm4.catalog import Scheme, trees
 from hbsm4.catalog.families import lms
-from hbsm4.catalog.hashes import HASHES
+from hbsm4.catalog.hashes import hash_named
 from hbsm4.catalog.scheme import MAX_LISTED_LEVELS
 from hbsm4.keys.contents import RAW, Contents, PublicKey, Signature
 from hbsm4.keys.problems import Malformed, Mismatch, Unrecognised, misfit, wrong_length
@@ -44,7 +44,7 @@ class _Codes:
         self._heights: dict[int, tuple[str, int]] = {}
         self._widths: dict[int, tuple[str, int]] = {}
         for name in heights:
-            base = lms.scheme(HASHES[name], [(lms.HEIGHTS[0], lms.WIDTHS[0])])
+            base = lms.scheme(hash_named(name), [(lms.HEIGHTS[0], lms.WIDTHS[0])])
             for height in heights[name]:
                 self._heights[lms.tree_type(base.type_code, height)] = name, height
             for code, width in enumerate(lms.WIDTHS, base.ots_type_code):
@@ -57,11 +57,11 @@ class _Codes:
             raise _UnknownCode(f"its LMS type code {lms_type:#010x} is unknown")
         if self._heights[lms_type][0] != name:
             raise _UnknownCode(f"its type codes {lms_type:#x} and {ots_type:#x} name two hashes")
-        return lms.scheme(HASHES[name], [(self._heights[lms_type][1], width)])
+        return lms.scheme(hash_named(name), [(self._heights[lms_type][1], width)])
 
     def ots_bytes(self, ots_type: int) -> int:
         name, width = self._width(ots_type)
-        n = HASHES[name].n
+        n = hash_named(name).n
         return WORD + n * (1 + trees.chain_count(n, width))
 
     def _width(self, ots_type: int) -> tuple[str, int]:
@@ -143,4 +143,4 @@ def _layout(signature: bytes, codes: _Codes) -> tuple[Scheme, int]:
     if len({tree.hash for tree in trees}) > 1:
         raise Malformed("its levels use different hashes, which SP 800-208 and hbsm4 do not allow")
     shape = [(tree.heights[0], tree.widths[0]) for tree in trees]
-    return lms.scheme(HASHES[trees[0].hash], shape), index
+    return lms.scheme(hash_named(trees[0].hash), shape), index

@@ -1,5 +1,5 @@
 /* Gimli-Hash of 2017, which pads as SHAKE does. The later NIST submission pads otherwise. */
-#include "hash/gimli.h"
+#include "gimli.h"
 
 const hbs_sponge hbs_gimli_sponge = {hbs_kernel_gimli_permute, hbs_words_xor,  hbs_words_extract,
                                      HBS_GIMLI_BYTES,          HBS_GIMLI_RATE, HBS_SUFFIX_SHAKE};

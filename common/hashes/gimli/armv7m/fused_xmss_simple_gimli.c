@@ -1,5 +1,5 @@
 /* The chains and nodes of the simple XMSS variants on Gimli-Hash. */
-#include "hash/armv7m/gimli_xmss.h"
+#include "gimli_xmss.h"
 
 static void hbs_kernel_xmss_simple_gimli_open_tree(const hbs_place *place)
 {

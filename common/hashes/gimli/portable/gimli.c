@@ -1,5 +1,5 @@
 /* The Gimli permutation in portable C: algorithm 1 of its paper. */
-#include "hash/gimli.h"
+#include "../gimli.h"
 
 #include "hash/bytes.h"
 

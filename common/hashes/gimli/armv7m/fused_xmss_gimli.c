@@ -1,5 +1,5 @@
 /* RFC 8391's chains and nodes on Gimli-Hash. */
-#include "hash/armv7m/gimli_xmss.h"
+#include "gimli_xmss.h"
 
 static void hbs_kernel_xmss_gimli_open_tree(const hbs_place *place)
 {

@@ -1,7 +1,7 @@
 /* Gimli's blocks are so short that the general sponge would add a quarter to their cost. Here the
  * state stays in registers from one block to the next. */
+#include "../gimli.h"
 #include "hash/bytes.h"
-#include "hash/gimli.h"
 
 /* From gimli.S: permutes, then absorbs count whole blocks at any alignment. */
 void hbs_kernel_gimli_blocks(void *state, const uint8_t *blocks, size_t count);

@@ -1,4 +1,4 @@
-#include "hash/gimli.h"
+#include "../gimli.h"
 
 void hbs_kernel_gimli_absorb(void *state, const uint8_t *in, size_t length)
 {

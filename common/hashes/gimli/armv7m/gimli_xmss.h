@@ -3,9 +3,9 @@
 #ifndef HBS_GIMLI_XMSS_H
 #define HBS_GIMLI_XMSS_H
 
+#include "../gimli.h"
 #include "hash/bytes.h"
 #include "hash/fused.h"
-#include "hash/gimli.h"
 
 enum {
     NODE_BYTES = 2 * HBS_GIMLI_RATE,

@@ -1,0 +1,6 @@
+/* Sponges on the library's Keccak-p[800, 22]. docs/reference/variants.md defines them. */
+#include "hash/keccak.h"
+
+HBS_DEFINE_KECCAK800_HASH(hbs_keccak800r22, hbs_kernel_keccak800r22_permute, HBS_KECCAK800_RATE);
+HBS_DEFINE_KECCAK800_HASH(hbs_keccak800r22_rate512, hbs_kernel_keccak800r22_permute,
+                          HBS_KECCAK800_RATE_512);
