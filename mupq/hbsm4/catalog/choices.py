@@ -14,7 +14,7 @@ from hbsm4.text import decode
 
 Value = TypeVar("Value", str, int, bool)
 
-_MAX_BYTES, _MAX_LINES = 1 << 16, 1000
+_MAX_BYTES, _MAX_LINES, _MAX_CHARACTERS = 1 << 20, 500, 30_000
 _KINDS = {str: 'text in "quotes"', int: "a whole number", bool: "true or false"}
 _PLACE = re.compile(r"(.*) \(at (?:line (\d+), column \d+|end of document)\)")
 
@@ -25,13 +25,16 @@ class Choices:
     def __init__(
         self, path: Path, lines: list[str], keys: tuple[str, ...], table: dict[str, Any]
     ) -> None:
-        self.path, self._lines, self._keys, self.table = path, lines, keys, table
+        self.path, self.lines, self._keys, self.table = path, lines, keys, table
 
     @classmethod
     def read(cls, path: Path) -> Self:
         lines = decode(read_limited(path, _MAX_BYTES)).removeprefix("\ufeff").splitlines()
-        if len(lines) > _MAX_LINES:
-            raise UsageError(f"{shown(path)} has over {_MAX_LINES:,} lines; name the TOML file")
+        if len(lines) > _MAX_LINES or sum(map(len, lines)) > _MAX_CHARACTERS:
+            raise UsageError(
+                f"{shown(path)} has over {_MAX_LINES} lines or {_MAX_CHARACTERS:,} characters; "
+                "name a shorter TOML file"
+            )
         try:
             return cls(path, lines, (), tomllib.loads("\n".join(lines)))
         except RecursionError:
@@ -47,14 +50,14 @@ class Choices:
     def _line(self, keys: tuple[str, ...], word: str) -> int:
         """The first line up to which the file has the key; or in a list, the one with the word."""
         start = 0
-        for end in range(1, len(self._lines) + 1):
+        for end in range(1, len(self.lines) + 1):
             with suppress(tomllib.TOMLDecodeError):
-                found: Any = tomllib.loads("\n".join(self._lines[:end]))
+                found: Any = tomllib.loads("\n".join(self.lines[:end]))
                 for key in keys:
                     found = found.get(key) if isinstance(found, dict) else None
                 if found is not None:
                     return next(
-                        (n + 1 for n in range(start, end) if word in self._lines[n]), start + 1
+                        (n + 1 for n in range(start, end) if word in self.lines[n]), start + 1
                     )
                 start = end
         return 1
@@ -113,7 +116,7 @@ class Choices:
         if not isinstance(found, dict) or not all(isinstance(t, dict) for t in found.values()):
             raise self.mistake(key, f"each of the {key} needs a heading such as [{key}.name]")
         return {
-            name: type(self)(self.path, self._lines, (*self._keys, key, name), table)
+            name: type(self)(self.path, self.lines, (*self._keys, key, name), table)
             for name, table in found.items()
         }
 

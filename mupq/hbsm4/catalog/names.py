@@ -1,6 +1,7 @@
 """From a name, ours or a standard's, to its parameter set."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from functools import cache
 from statistics import fmean
@@ -11,6 +12,8 @@ from hbsm4.errors import UsageError
 
 MAX_NAME_LENGTH = 400
 _LEAST_LIKENESS = 0.5  # of 1; a name less like the word is no help
+_AROUND_HASH = re.compile(r"((?:lms|hss|xmss|xmssmt|slh-dsa)-)([a-z0-9_]+)(-.+)")
+_IN_SLH_DSA = {"sha256": "sha2", "shake256": "shake"}
 
 
 @cache
@@ -75,3 +78,20 @@ def find(word: str) -> Scheme | None:
         return parse(word)
     except UsageError:
         return None
+
+
+def hash_in(name: str) -> str:
+    """The hash in one of our names, even if its folder is not at hand. Empty if there is none."""
+    parts = _AROUND_HASH.fullmatch(name)
+    word = parts[2] if parts else ""
+    return next((hash_ for hash_, short in _IN_SLH_DSA.items() if short == word), word)
+
+
+def with_hash(name: str, hash_: str) -> str:
+    """The name of the same set on another hash. It need not be a valid one."""
+    parts = _AROUND_HASH.fullmatch(name)
+    if parts is None:
+        return name
+    return (
+        parts[1] + (_IN_SLH_DSA.get(hash_, hash_) if parts[1] == "slh-dsa-" else hash_) + parts[3]
+    )

@@ -32,7 +32,7 @@ _PHASE_OF_TABLE = {
     "security": "speed",
     "code": "size",
 }
-_MAX_MESSAGES = 1 << 20
+MAX_MESSAGES = 1 << 20
 _MAX_MESSAGE_BYTES = 1 << 21
 
 
@@ -53,7 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "-i",
         "--iterations",
-        type=arguments.whole_number(1, _MAX_MESSAGES),
+        type=arguments.whole_number(1, MAX_MESSAGES),
         default=DEFAULT_MESSAGES,
         metavar="N",
         help="messages to sign and verify; default: %(default)s",

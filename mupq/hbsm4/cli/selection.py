@@ -296,7 +296,7 @@ def chosen_rig(
 def chosen_config(
     args: argparse.Namespace, board: str, message_bytes: int = build.DEFAULT_MESSAGE_BYTES
 ) -> build.Config:
-    compiler = find_compiler()
+    compiler = find_compiler(getattr(args, "compiler", None))  # which only a study has
     if args.lto and not compiler.name.startswith("gcc"):
         raise UsageError("--lto needs GCC; install gcc-arm-none-eabi, or leave it out")
     if args.lto and (args.stream or is_armed(args)):

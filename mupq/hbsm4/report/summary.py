@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from hbsm4.build import common, flags
-from hbsm4.catalog import names
+from hbsm4.catalog import hashes, names
 from hbsm4.platform_names import core_title, is_simulated
 from hbsm4.report import boards
 from hbsm4.report.tables import Cell, Table, show
@@ -26,8 +26,8 @@ _SOURCES = {
     "instructions": "Instructions counted by QEMU, not cycles",
     "projected": "Projected",
 }
-_PROJECTED_FIGURES = ("cycles_mean", "cycles_median", "cycles_max", "milliseconds", "hash_calls")
-_PROJECTED_NOTE = "~ Projected from measured leaves and nodes: the tree is too tall to build."
+PROJECTED_FIGURES = ("cycles_mean", "cycles_median", "cycles_max", "milliseconds", "hash_calls")
+PROJECTED_NOTE = "~ Projected from measured leaves and nodes: the tree is too tall to build."
 _EXPECTED_NOTE = "Expected is the mean over all possible messages. Use it to compare schemes."
 _NO_SPREAD_NOTE = "A single call or a projection has no standard deviation."
 _HEAP_NOTE = "Heap is the most bytes that one call had allocated and not yet freed."
@@ -41,7 +41,7 @@ SECURITY_NOTE = (
     "key's signatures. A quantum attacker faces about half as many bits."
 )
 FIXED_SEED_NOTE = "This part has no random generator: its keys came from a fixed seed."
-_MARKS = {
+MARKS = {
     "research": "(research) No standard defines this set.",
     "draft": "(draft) The set is from NIST's draft SP 800-230, which may change.",
     "baseline": "(baseline) A classical scheme, for comparison.",
@@ -162,11 +162,18 @@ def name_of(row: Row) -> str:
     return row.scheme if row.is_ours else f"{row.scheme}/{row.implementation}"
 
 
+def is_on_users_hash(name: str) -> bool:
+    """Whether it has the form of our names, with a hash that hbsm4 does not bring."""
+    hash_ = names.hash_in(name) if "/" not in name else ""
+    found = hashes.find(hash_)
+    return found.is_users if found else bool(hash_) and not names.find(name)
+
+
 def mark_of(name: str) -> str:
     """One of the marks, or nothing, which is also what a name from elsewhere gets."""
     scheme = names.find(name)
     if scheme is None:
-        return ""
+        return "research" * is_on_users_hash(name)
     return scheme.mark or "baseline" * scheme.baseline
 
 
@@ -179,7 +186,7 @@ def _cell(operations: Operations, column: Column) -> Cell:
 
 
 def _is_projected(row: Row, column: Column) -> bool:
-    return row.source == "projected" and column.figure in _PROJECTED_FIGURES
+    return row.source == "projected" and column.figure in PROJECTED_FIGURES
 
 
 def _mark(line: Operations) -> str:
@@ -266,8 +273,8 @@ def _table(kind: str, lines: Sequence[Operations]) -> Table | None:
     if kind == "code" and any(row.operation != "verify" and row.is_ours for row in rows):
         notes.append(_SIGNER_CODE_NOTE)
     if any(_is_projected(row, column) for row in rows for column in columns):
-        notes.append(_PROJECTED_NOTE)
-    notes += [note for mark, note in _MARKS.items() if mark in marks]
+        notes.append(PROJECTED_NOTE)
+    notes += [note for mark, note in MARKS.items() if mark in marks]
     header = ["scheme", *(column.title for column in columns), *facts]
     return Table(title, header, body, notes, legend=legend)
 

@@ -4,19 +4,15 @@ from collections.abc import Callable, Sequence
 
 from hbsm4 import catalog
 from hbsm4.build import DEFAULT_MESSAGE_BYTES
-from hbsm4.catalog import families
-from hbsm4.catalog.names import find
-from hbsm4.platform_names import is_simulated
-from hbsm4.report import boards, summary
+from hbsm4.platform_names import core_title, is_simulated
+from hbsm4.report import boards, looks, summary
 from hbsm4.report.charts import Chart, Point, Scatter, pareto_front
 from hbsm4.report.section import MILLION, Section, averaging, core_of, selecting
 from hbsm4.report.tables import Cell, Table
 from hbsm4.results.row import NO_KERNELS, STREAMED, WITH_LINE, Row
 
-_TITLES = {name: title for family in families.every() for name, title in family.titles.items()}
-_OTHER, _BASELINE = "other", "classical baseline"
-_MARKED = {"draft": "draft sets", "research": "research sets"}
-_SERIES = (*_TITLES.values(), _BASELINE, *_MARKED.values(), _OTHER)
+_KINDS = {"": "", "baseline": "", "research": "research sets", "draft": "draft sets"}
+_SERIES = (*looks.FAMILIES.values(), looks.OTHER)
 _PLAIN = "plain C"
 _FLAGS = {"lto": "--lto", "unfused": "--no-fused"}
 _FEWEST_POINTS, _MOST_CONFIGURATIONS = 4, 8
@@ -39,7 +35,7 @@ def section(rows: Sequence[Row]) -> Section:
         suffix = f"-{place + 1}" if place else ""
         charts[f"time-against-size{suffix}"] = chart = _time_against_size(group)
         charts[f"stack-against-flash{suffix}"] = _stack_against_flash(group)
-        tables[f"pareto-front{suffix}"] = _front(chart.front, group)
+        tables[f"pareto-front{suffix}"] = _front(chart.front, group, groups)
     notes = [*_NOTES]
     if len(groups) < len(configurations):
         notes.append(
@@ -107,11 +103,8 @@ def _name(row: Row) -> str:
     return f"{name} ({_PLAIN})" if row.is_ours and row.kernels == NO_KERNELS else name
 
 
-def _series(row: Row) -> str:
-    scheme = find(row.scheme) if row.is_ours else None
-    if scheme is None:
-        return _OTHER
-    return _BASELINE if scheme.baseline else _MARKED.get(scheme.mark, _TITLES[scheme.family])
+def _mark(row: Row) -> str:
+    return summary.mark_of(row.scheme) if row.is_ours else ""
 
 
 def _points(
@@ -121,18 +114,27 @@ def _points(
     for row in rows:
         x, y = place(row)
         if x and y:
-            points.append(Point(_name(row), _series(row), x, y))
-    return sorted(points, key=lambda point: _SERIES.index(point.series))
+            points.append(
+                Point(
+                    _name(row), looks.family_of(row), x, y, looks.hash_of(row), _KINDS[_mark(row)]
+                )
+            )
+    kinds = [*_KINDS.values()]
+    return sorted(points, key=lambda point: (kinds.index(point.kind), _SERIES.index(point.series)))
 
 
 def _time_against_size(rows: Sequence[Row]) -> Scatter:
-    points = _points(rows, lambda row: (row.signature_bytes, row.cycles / MILLION))
+    def place(row: Row) -> tuple[float, float]:
+        return row.signature_bytes, row.cycles / MILLION
+
+    front = pareto_front(_points([row for row in rows if not _mark(row)], place))
     return Scatter(
         f"Verification time against signature size\n{summary.provenance(rows)}",
         "signature, bytes",
         f"mean verification, millions of {'cycles' if rows[0].mhz else 'instructions'}",
-        points,
-        pareto_front([point for point in points if point.series in (*_TITLES.values(), _OTHER)]),
+        _points(rows, place),
+        front,
+        named=front,
     )
 
 
@@ -145,7 +147,19 @@ def _stack_against_flash(rows: Sequence[Row]) -> Scatter:
     )
 
 
-def _front(front: Sequence[Point], rows: Sequence[Row]) -> Table:
+def _heading(rows: Sequence[Row], groups: Sequence[Sequence[Row]]) -> str:
+    """With the core, and whatever else tells this configuration from the others."""
+    row = rows[0]
+    said = [core_title(core_of(row)), *(f"with {flag}" for flag in [" ".join(_flags(row))] if flag)]
+    for fact in ("compiler", "fpu", "common", "cflags", "seed", "label", "source"):
+        alike = (group[0] for group in groups if _flags(group[0]) == _flags(row))
+        if len({getattr(other, fact) for other in alike}) > 1 and getattr(row, fact):
+            said.append(f"{fact} {getattr(row, fact)}".removeprefix("compiler "))
+    said += ["and the serial line's time"] * row.platform.endswith(WITH_LINE)
+    return f"The Pareto front on the {', '.join(said)}"
+
+
+def _front(front: Sequence[Point], rows: Sequence[Row], groups: Sequence[Sequence[Row]]) -> Table:
     by_name = {_name(row): row for row in rows}
     columns = (
         "signature_bytes",
@@ -156,7 +170,7 @@ def _front(front: Sequence[Point], rows: Sequence[Row]) -> Table:
         "security_bits",
     )
     return Table(
-        "The Pareto front",
+        _heading(rows, groups),
         ["scheme", "signature", "verify", "ms", "stack", "flash", "security bits"],
         [[point.name, *(getattr(by_name[point.name], c) for c in columns)] for point in front],
         [" ".join([summary.provenance(rows), *averaging(rows), _lacking(rows)]).strip()],

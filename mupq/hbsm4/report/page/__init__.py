@@ -39,11 +39,9 @@ def _section(section: Section, drawings: Mapping[str, bytes]) -> Iterator[str]:
     if section.missing:
         yield f'<p class="missing">{_text(section.missing)}</p>'
     yield from (f"<p>{_text(note)}</p>" for note in section.notes)
-    yield '<div class="charts">'
     for name in section.drawable:
         svg = drawings[f"{name}.svg"].decode()
         yield f'<figure id="{name}">{_inline(svg)}</figure>'
-    yield "</div>"
     for name, table in section.tables.items():
         yield from _table(name, table)
     yield "</section>"

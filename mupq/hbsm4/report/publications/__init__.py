@@ -2,7 +2,16 @@
 
 from collections.abc import Sequence
 
-from hbsm4.report.publications import armed, cores, draft, lms_vs_xmss, peers, pqm4, standards
+from hbsm4.report.publications import (
+    armed,
+    cores,
+    draft,
+    further_hashes,
+    lms_vs_xmss,
+    peers,
+    pqm4,
+    standards,
+)
 from hbsm4.report.section import Section
 from hbsm4.results.row import Row
 
@@ -10,6 +19,7 @@ PUBLICATIONS = (
     peers.section,
     cores.section,
     lms_vs_xmss.section,
+    further_hashes.section,
     standards.section,
     draft.section,
     armed.section,

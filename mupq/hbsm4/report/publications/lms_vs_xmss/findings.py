@@ -100,6 +100,14 @@ def chart(ours: Measured, operation: str) -> Bars:
     return Bars(
         f"{_TITLES[operation]} by variant and hash, at height 10 ({ours.source})",
         "millions of cycles",
-        [Panel("", list(published.HASHES.values()), series(ours.figure), theirs)],
+        [
+            Panel(
+                "",
+                list(published.HASHES.values()),
+                series(ours.figure),
+                theirs,
+                [*published.HASHES],
+            )
+        ],
         behind_label="the paper (silicon)",
     )

@@ -1,0 +1,1 @@
+"""A study: the measurements, tables and plots that one TOML file names."""
