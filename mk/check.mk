@@ -46,7 +46,7 @@ lint-c: $(CHECK_SETUP)
 	@echo clang-tidy
 	@printf '%s\n' $(filter-out $(HOST_ONLY_C) $(PARTS_C),$(LINTED_C)) | $(TIDY) $(TIDY_TARGET)
 	@$(foreach file,$(PARTS_C),echo $(file) | $(TIDY) $(TIDY_TARGET) $(call clock_of,$(file)) &&) true
-	@printf '%s\n' $(HOST_ONLY_C) | $(TIDY) -Icommon/hal -Imupq/crypto_sign
+	@printf '%s\n' $(HOST_ONLY_C) | $(TIDY) -Icommon/hal -Imupq/crypto_sign -DHBS_LANES=1
 
 pytest: $(CHECK_SETUP)
 	$(TOOLS)/python -m pytest --numprocesses auto --dist worksteal $(PYTEST_FLAGS)

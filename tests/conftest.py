@@ -1,13 +1,14 @@
 """Keeps tests out of the user's state folder, and decides which may be skipped.
 
 A test marked `needs("PROGRAM")` is skipped where that program is not installed. CI runs the tests
-with every tool and --no-skips, and again with no optional tool and --few-skips. A test marked
-`once` is left out of the run with every tool, and so may not be skipped in the other.
+with every tool and --no-skips, and again with no optional tool and --few-skips. With
+--once-passed, a test marked `once` that has passed in the one run is left out of the other.
 """
 
 import os
 import shutil
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -30,6 +31,7 @@ def _state_folder(tmp_path_factory):
 
 
 def pytest_addoption(parser):
+    parser.addoption("--once-passed", type=Path, help="a file that lists such tests, and gets more")
     parser.addoption("--no-skips", action="store_true", help="a skipped test fails")
     parser.addoption(
         "--few-skips",
@@ -38,7 +40,10 @@ def pytest_addoption(parser):
     )
 
 
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
+    if (listed := config.getoption("--once-passed")) and listed.exists():
+        passed = set(listed.read_text().splitlines())
+        items[:] = [item for item in items if item.nodeid not in passed]
     for item in items:
         for marker in item.iter_markers("needs"):
             for program in marker.args:
@@ -48,8 +53,7 @@ def pytest_collection_modifyitems(items):
 
 def refuse_skip(node, report):
     excused = hasattr(report, "wasxfail") or node.get_closest_marker("may_skip")
-    runs_once = node.get_closest_marker("once") and node.config.getoption("--few-skips")
-    if report.skipped and (runs_once or node.config.getoption("--no-skips")) and not excused:
+    if report.skipped and node.config.getoption("--no-skips") and not excused:
         report.outcome = "failed"
         report.longrepr = f"no test may be skipped here. {report.longrepr[2]}"
     return report
@@ -66,10 +70,15 @@ def pytest_make_collect_report(collector):
 
 
 def pytest_sessionfinish(session):
-    is_worker = hasattr(session.config, "workerinput")
-    if is_worker or not session.config.getoption("--few-skips"):
+    if hasattr(session.config, "workerinput"):
         return
     terminal = session.config.pluginmanager.get_plugin("terminalreporter")
+    if listed := session.config.getoption("--once-passed"):
+        with listed.open("a") as file:
+            passed = terminal.stats.get("passed", [])
+            file.writelines(f"{report.nodeid}\n" for report in passed if "once" in report.keywords)
+    if not session.config.getoption("--few-skips"):
+        return
     reasons = [report.longrepr[2] for report in terminal.stats.get("skipped", [])]
     skipped = sum("../shared" not in reason for reason in reasons)
     if 10 * skipped > session.testscollected:

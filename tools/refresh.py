@@ -71,6 +71,7 @@ def measure_sample(folder: Path) -> None:
 PARTS: dict[str, Callable[[Path], None]] = {
     **{name: partial(bench, ["--set", name]) for name in catalog.PUBLISHED_SETS},
     "pareto": partial(bench, [*_OTHERS, "--operations", "verify", "-i", "8"]),
+    "ascon": partial(bench, ["lms-ascon-h5-w4", "xmss-ascon-h5{,-simple}", "slh-dsa-ascon-128f"]),
     "size": partial(bench, [*_SMALLEST, "-o", "size", "--operations", "verify"]),
     "cores": measure_cores,
     "rates": measure_rates,

@@ -12,14 +12,13 @@
 #endif
 
 #if HBS_LANES
-#include "hash/host/lanes.h"
+#define HBS_KEPT_LEAVES 16
 
-/* The leaves that were last computed together. A signer asks for them one small subtree at a time.
- */
+/* The leaves that were last computed together, since a signer asks for a few at a time. */
 typedef struct {
     uint32_t where[4]; /* the kind of leaf, counted from 1; the layer; and the tree's number */
     uint32_t first;
-    uint8_t nodes[HBS_MOST_LANES * HBS_MAX_N];
+    uint8_t nodes[HBS_KEPT_LEAVES * HBS_MAX_N];
 } hbs_kept_leaves;
 #endif
 

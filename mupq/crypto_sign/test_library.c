@@ -223,7 +223,7 @@ void run_checks(void)
     test_opening();
     if (HBS_STATEFUL) {
         if (crypto_sign_signatures_left(ram.sk) < 2) {
-            test_key_generation();
+            report_check(checked_keypair() == 0, "a second key pair is made");
         }
         test_index();
         test_exhaustion();

@@ -11,6 +11,8 @@ from hbsm4.native import Status, StatusError, library
 from support import p256
 from support.vectors import as_hss, cases
 
+pytestmark = pytest.mark.once
+
 SCHEME = catalog.parse("ecdsa-p256")
 
 

@@ -34,7 +34,7 @@ def built(tmp_path_factory):
         keys.append(f"--key={folder}/{number}.pub")
         signatures.append(made.signatures[0])
     flags = ["--verify-only", "-o", "size", "--prefix", "boot", f"--out={folder}/hbs"]
-    assert main(["export", *dict.fromkeys(SETS), *keys, *flags]) == 0
+    assert main(["export", *dict.fromkeys(SETS), *keys, *flags, "--research"]) == 0
     sources = [*folder.glob("hbs/src/*.[cS]"), folder / "hbs/drivers/boot_hbs_stm32f439.c"]
     flags = ["-std=c99", "-Wall", "-Wextra", "-Wundef", "-pedantic", "-Werror", "-Os", "-g"]
     flags += ["-DBOOT_HBS_HASH_UNIT=1", f"-I{folder}/hbs/include"]

@@ -9,6 +9,8 @@ from hbsm4 import catalog, export, native
 from hbsm4.cli import main
 from hbsm4.toolchain import hostcc
 
+pytestmark = pytest.mark.once
+
 MESSAGE = b"an application that takes several pieces"
 OK, INVALID, BAD_ARGUMENT, IO_FAILED = 0, 1, 2, 5
 LMS, HSS, FAST = "lms-sha256-h5-w4", "hss-sha256-h5-w4-h5-w2", "slh-dsa-sha2-128f"
@@ -23,7 +25,8 @@ def sample(name, number=0):
 
 def run_export(folder, names, keys, *flags):
     words = [word for key in keys for word in ("--key", str(folder / key))]
-    return main(["export", *names, "--verify-only", *words, *flags, "--out", str(folder / "hbs")])
+    words += ["--verify-only", "--research", *flags]
+    return main(["export", *names, *words, "--out", str(folder / "hbs")])
 
 
 def program(folder, names):

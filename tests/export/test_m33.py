@@ -72,7 +72,7 @@ def folder(tmp_path_factory):
         damaged = good[:-1] + bytes([good[-1] ^ 1])
         cases += [f"say({literal(each)}, {len(each)});" for each in (good, damaged)]
     keys = [f"--key={folder / name}" for name in SETS]
-    assert main(["export", *SETS, "--verify-only", *keys, f"--out={folder}/hbs"]) == 0
+    assert main(["export", *SETS, "--verify-only", "--research", *keys, f"--out={folder}/hbs"]) == 0
     program = PROGRAM.replace("MESSAGE", literal(MESSAGE)).replace("CASES", "\n".join(cases))
     (folder / "main.c").write_text(program)
     return folder

@@ -7,6 +7,8 @@ from hbsm4.catalog import manifest
 from hbsm4.catalog.manifest import COMMON
 from hbsm4.cli import main
 
+pytestmark = pytest.mark.once
+
 SET = "xmss-sha256-h10"
 REQUEST = export.Request((catalog.parse(SET),), verify_only=True)
 KERNEL = COMMON / "hash/armv7em/fused_xmss_sha256.S"
@@ -23,11 +25,11 @@ def entries(monkeypatch):
 
 def test_it_tells_what_a_kernel_needs():
     needs = {str(path.relative_to(COMMON)): s.needs for path, s in manifest.sources().items()}
-    assert needs["hash/armv7m/gimli.S"] == ["armv7m"]
+    assert needs["hashes/gimli/armv7m/gimli.S"] == ["armv7m"]
     assert needs["ecdsa/fpu/field.S"] == ["armv7m", "dsp", "fpu"]
-    assert {name.split("/")[1] for name in needs if "fpu" in needs[name]} == {"fpu"}
+    assert {name.split("/")[-2] for name in needs if "fpu" in needs[name]} == {"fpu"}
     assert not needs["hash/armv6m/sha256_words.S"]
-    assert not needs["hash/portable/gimli.c"]
+    assert not needs["hashes/gimli/portable/gimli.c"]
 
 
 def test_a_kernel_gets_room_for_its_largest_flavour_in_whole_words(entries):

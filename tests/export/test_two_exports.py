@@ -29,7 +29,7 @@ def export(folder, name, *flags):
     made = native.samples(catalog.parse(SETS[name]), [MESSAGE], name.encode())
     (folder / "key").write_bytes(made.public_key)
     words = ["-o", "size", "--key", str(folder / "key"), "--out", str(folder / name), *flags]
-    assert main(["export", SETS[name], *words]) == 0
+    assert main(["export", SETS[name], "--research", *words]) == 0
     prefix = f"{name}_" * ("--prefix" in flags)
     signature = ",".join(map(str, made.signatures[0]))
     (folder / f"{name}.c").write_text(CALLER.format(name=name, prefix=prefix, signature=signature))

@@ -15,6 +15,8 @@ from hbsm4.measure.programs import METER_STACK, Rig
 from hbsm4.targets import open_target
 from support.rigs import rig, row
 
+pytestmark = pytest.mark.once
+
 LMS = "lms-sha256-h5-w4"
 
 

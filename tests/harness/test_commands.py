@@ -12,12 +12,13 @@ import pytest
 
 from hbsm4 import catalog, cli, paths, results
 from hbsm4.catalog import handwritten
-from hbsm4.catalog.hashes import CHACHA12_NUMBER, HASHES, Hash
 from hbsm4.cli import bench, main, selection
 from hbsm4.errors import Error
 from hbsm4.files import replace_file
 from hbsm4.measure.transcript import Transcript
 from support.rigs import row
+
+pytestmark = pytest.mark.once
 
 
 @pytest.fixture(autouse=True)
@@ -51,7 +52,7 @@ def printed(capsys, *words):
         ("test --exclude", "none is named"),
         ("test --exclude *", "no scheme is left"),
         ("table", "'hbsm4 bench' writes results"),
-        ("new lms-sha256-h7-w4", "the height is 5, 10"),
+        ("new lms-sha256-h27-w4", "is from 1 to 25"),
         ("new", "required"),
         ("new LMS", "did you mean 'lms-sha256-"),
         ("table --results ~$results.csv", "~$results.csv does not exist"),
@@ -66,13 +67,6 @@ def test_a_bad_call_gets_one_line_with_the_cure(line, advice, capsys, tmp_path):
     assert (out, err.count("\n")) == ("", 1)
     assert advice in err
     assert list(tmp_path.iterdir()) == []
-
-
-@pytest.mark.parametrize("number", [HASHES["gimli"].number, CHACHA12_NUMBER])
-def test_a_new_hash_cannot_take_anothers_number(number, monkeypatch, capsys):
-    monkeypatch.setitem(HASHES, "mine", Hash("mine", "mine", 32, 56, number))
-    assert main(["list", "lms-mine-h5-w4"]) == 2
-    assert f"two hashes have the number {number}" in capsys.readouterr().err
 
 
 def test_a_missing_tool_is_named_with_what_to_install(tmp_path, monkeypatch, capsys):

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shutil
+import struct
 import subprocess
 import sys
 
@@ -10,6 +11,8 @@ import pytest
 
 from hbsm4 import paths, results
 from hbsm4.cli import main
+
+pytestmark = pytest.mark.once
 
 LMS = "lms-sha256-h5-w4"
 QUICK = ["--operations", "verify", "-i1", "-j1"]
@@ -82,8 +85,6 @@ def clone(tmp_path_factory):
     for name in ("common", "ldscripts", "mk", "mupq", f"crypto_sign/{LMS}"):
         shutil.copytree(paths.TREE / name, tmp_path / name)
     shutil.copy(paths.TREE / "Makefile", tmp_path)
-    with (tmp_path / "mupq/hbsm4/catalog/hashes.py").open("a") as catalog:
-        catalog.write('HASHES["mine"] = Hash("mine", "mine", 32, 40, 20)\n')
     return tmp_path
 
 
@@ -95,12 +96,12 @@ def bench_in(clone, scheme):
 
 PLAIN_HASH = """
 #include "hbs/hash.h"
-typedef struct {{ uint32_t words[8], place; }} state;
+typedef struct {{ uint32_t words[8], place, unused; }} state;
 {declaration}(state *s)
 {{
     for (int i = 0; i < 24; i++) s->words[i % 8] += (s->words[(i + 7) % 8] >> 7) * 0x9E3779B9u + i;
 }}
-static void init(void *s) {{ *(state *)s = (state){{{{1, 2, 3, 4, 5, 6, 7, 8}}, 0}}; }}
+static void init(void *s) {{ *(state *)s = (state){{{{1, 2, 3, 4, 5, 6, 7, 8}}, 0, 0}}; }}
 static void absorb(void *any, const uint8_t *in, size_t length)
 {{
     for (state *s = any; length-- > 0; s->place = (s->place + 1) % 32) {{
@@ -127,13 +128,19 @@ const hbs_hash hbs_mine = {{
     ],
 )
 def test_a_new_hash_is_shown_as_plain_c_with_whole_counts_or_none(
-    attribute, name, is_counted, clone
+    attribute, name, is_counted, tmp_path, capsys
 ):
     declaration = f"__attribute__(({attribute})) static inline void {name}"
-    (clone / "common/hash/mine.c").write_text(PLAIN_HASH.format(declaration=declaration, name=name))
-    run = bench_in(clone, "lms-mine-h5-w4")
-    assert "plain C" in run.stdout, run.stderr
-    (row,) = results.load(clone / "benchmarks")
+    (mine := tmp_path / "mine").mkdir()
+    (mine / "mine.c").write_text(PLAIN_HASH.format(declaration=declaration, name=name))
+    sizes = "state_bytes = 40", "block_bytes = 32", "digest_bytes = 32", "security_bits = 0"
+    (mine / "hash.toml").write_text("\n".join(sizes))
+    words = [*range(1, 9)]
+    for i in range(24):
+        words[i % 8] = (words[i % 8] + (words[(i + 7) % 8] >> 7) * 0x9E3779B9 + i) % 2**32
+    (mine / "answers.rsp").write_text(f"Msg =\nMD = {struct.pack('<8I', *words).hex()}")
+    (row,) = rows_of(tmp_path, "lms-mine-h5-w4", "--hash-dir", str(mine))
+    assert "plain C" in capsys.readouterr().out
     assert row.kernels == "none"
     assert (bool(row.hash_calls), row.hashing_percent is not None) == (is_counted, is_counted)
     assert row.hash_calls != 0

@@ -15,6 +15,8 @@ from hbsm4.results.row import FIXED_SEED, order
 from hbsm4.results.text import dumps
 from support.rigs import row
 
+pytestmark = pytest.mark.once
+
 RELEASED = Path(__file__).with_name("format1") / "results.csv"
 """Written by version 0.1.0, with the 23 required columns and rng."""
 BUILT = {"kernels": "armv7em/fused_lms_sha256 armv7em/sha256_blocks", "image_sha256": "1e" * 32}

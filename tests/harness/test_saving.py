@@ -18,6 +18,8 @@ from hbsm4.results.row import OPERATIONS
 from hbsm4.results.text import dumps
 from support.rigs import row
 
+pytestmark = pytest.mark.once
+
 ROWS = [row(message_bytes=size) for size in (100, 101)]
 NEW = [row(message_bytes=size) for size in range(6)]
 LINKS = {

@@ -3,6 +3,7 @@
 import random
 
 from hbsm4 import catalog
+from hbsm4.catalog import hashes
 from hbsm4.toolchain import find_compiler, make
 from support.kernels import COMMON, Fused, Kernel
 
@@ -28,7 +29,7 @@ def image(build, scheme=None, **options):
     family = scheme.binding.kernel.split("_")[1] if scheme else "none"
     sources = [
         source
-        for source in make.sources(["hash"], flavours)
+        for source in make.sources(["hash", *(f"hashes/{n}" for n in hashes.folders())], flavours)
         if "fused_" not in str(source) or f"fused_{family}" in str(source)
     ]
     return Kernel(*sources, cpu=cpu, flags=[flag], **options)
@@ -99,8 +100,9 @@ def node(kernel, scheme):
 def kernels(*flavours):
     """The name of each fused kernel that one of the flavours has, and a scheme that uses it."""
     names = [*catalog.directories(), "lms-sha256_192-h5-w4", "lms-shake256_192-h5-w4"]
+    names += ["lms-ascon-h5-w4", "xmss-ascon-h5", "xmss-ascon-h5-simple", "slh-dsa-ascon-128s"]
     schemes = {scheme.binding.kernel: scheme for scheme in map(catalog.parse, names)}
-    stems = {path.stem for name in flavours for path in COMMON.glob(f"hash/{name}/fused_*")}
+    stems = {path.stem for name in flavours for path in COMMON.glob(f"hash*/**/{name}/fused_*")}
     return {f"`{stem.removeprefix('fused_')}`": schemes[stem] for stem in sorted(stems)}
 
 

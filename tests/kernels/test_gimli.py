@@ -10,23 +10,29 @@ from support.kernels import Buffer, Hash, Kernel
 from support.vectors import primitives
 
 PERMUTE = "hbs_kernel_gimli_permute"
-FRONT_END = ("hash/gimli_hash.c", "hash/sponge.c", "hash/bytes.c")
+FRONT_END = ("hashes/gimli/gimli_hash.c", "hash/sponge.c", "hash/bytes.c")
 CPUS = {"fpu": "cortex-m4", "armv7m": "cortex-m3"}
-XMSS_CHAINS = "hash/armv7m/gimli_xmss_chains.S"
+XMSS_CHAINS = "hashes/gimli/armv7m/gimli_xmss_chains.S"
 
 # The sources, a scheme that uses them, its formula, and permutations for a step and for a node.
 FUSED = {
-    "fpu/lms": (["hash/fpu/fused_lms_gimli.S"], "lms-gimli-h5-w4", suites.lms, 4, None),
-    "armv7m/lms": (["hash/armv7m/fused_lms_gimli.S"], "lms-gimli-h5-w4", suites.lms, 4, None),
+    "fpu/lms": (["hashes/gimli/fpu/fused_lms_gimli.S"], "lms-gimli-h5-w4", suites.lms, 4, None),
+    "armv7m/lms": (
+        ["hashes/gimli/armv7m/fused_lms_gimli.S"],
+        "lms-gimli-h5-w4",
+        suites.lms,
+        4,
+        None,
+    ),
     "armv7m/xmss": (
-        ["hash/armv7m/fused_xmss_gimli.c", XMSS_CHAINS],
+        ["hashes/gimli/armv7m/fused_xmss_gimli.c", XMSS_CHAINS],
         "xmss-gimli-h5",
         suites.xmss,
         12,
         18,
     ),
     "armv7m/xmss_simple": (
-        ["hash/armv7m/fused_xmss_simple_gimli.c", XMSS_CHAINS],
+        ["hashes/gimli/armv7m/fused_xmss_simple_gimli.c", XMSS_CHAINS],
         "xmss-gimli-h5-simple",
         suites.xmss_simple,
         5,
@@ -41,8 +47,9 @@ def gimli_hash(message, length):
 
 @pytest.fixture(scope="module", params=["portable/gimli.c", "armv7m/gimli.S", "small/gimli.S"])
 def flavour(request):
-    absorb = f"hash/{'armv7m' if request.param.startswith('armv7m') else 'portable'}/gimli_absorb.c"
-    return Kernel(f"hash/{request.param}", absorb, *FRONT_END, cpu="cortex-m3")
+    folder = "armv7m" if request.param.startswith("armv7m") else "portable"
+    absorb = f"hashes/gimli/{folder}/gimli_absorb.c"
+    return Kernel(f"hashes/gimli/{request.param}", absorb, *FRONT_END, cpu="cortex-m3")
 
 
 def test_the_permutation_matches_the_vectors_on_one_path(flavour):
@@ -74,7 +81,7 @@ def test_every_cut_of_three_blocks_gives_the_same_digest(flavour):
 def test_fused_kernels(name):
     sources, scheme, formula, step_calls, node_calls = FUSED[name]
     kernel = Kernel(
-        *sources, "hash/armv7m/gimli.S", "hash/bytes.c", cpu=CPUS[name.partition("/")[0]]
+        *sources, "hashes/gimli/armv7m/gimli.S", "hash/bytes.c", cpu=CPUS[name.partition("/")[0]]
     )
     case = suites.FusedCase(kernel, scheme, formula, gimli_hash, step_calls, node_calls)
     case.check_chains()
@@ -85,7 +92,12 @@ def test_fused_kernels(name):
 @pytest.mark.parametrize("flavour", ["fpu", "armv7m"])
 def test_whole_lms_keys(flavour):
     sources, scheme, formula, *calls = FUSED[f"{flavour}/lms"]
-    sources = [*sources, *FRONT_END, "hash/armv7m/gimli.S", "hash/armv7m/gimli_absorb.c"]
+    sources = [
+        *sources,
+        *FRONT_END,
+        "hashes/gimli/armv7m/gimli.S",
+        "hashes/gimli/armv7m/gimli_absorb.c",
+    ]
     kernel = Kernel(*sources, suites.LISTED_STARTS, cpu=CPUS[flavour])
     case = suites.FusedCase(kernel, scheme, formula, gimli_hash, *calls)
     case.check_whole_keys("hbs_gimli", prefix_bytes=22, counts=[1, 2, 265], end=1)

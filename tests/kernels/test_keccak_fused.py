@@ -1,10 +1,9 @@
 """The fused Keccak kernels against their standards' formulas."""
 
-from functools import partial
-
 import pytest
 
 from hbsm4.catalog import parse
+from support import host_hashes
 from support.keccak import flavour_files, keccak_kernel, reference
 from support.suites import FusedCase, lms, slhdsa_shake, xmss, xmss_simple
 
@@ -42,13 +41,21 @@ CASES += [("armv6m", name) for name in SCHEMES if "shake" in name]
 def case(request):
     flavour, name = request.param
     formula, *hashes = SCHEMES[name]
-    digest = partial(reference, parse(name).binding.hash)
+    function = parse(name).binding.hash
+
+    def digest(message, length):
+        """Keccak-p[800] is quick in the portable C, which test_keccak_hash.py holds to vectors."""
+        if "shake" in function:
+            return reference(function, message, length)
+        return host_hashes.digest(function, length, message)
+
     return FusedCase(keccak_kernel(flavour, *SOURCES[flavour]), name, formula, digest, *hashes)
 
 
 def test_every_kernel_is_tested():
-    tested = (f"hash/{flavour}/{parse(name).binding.kernel}.c" for flavour, name in CASES)
-    assert sorted(tested) == sorted(SOURCES["armv7m"] + SOURCES["armv6m"])
+    tested = [[flavour, f"{parse(name).binding.kernel}.c"] for flavour, name in CASES]
+    sources = SOURCES["armv7m"] + SOURCES["armv6m"]
+    assert sorted(tested) == sorted(source.split("/")[-2:] for source in sources)
 
 
 def test_chains_of_every_length_to_17_and_the_longest(case):

@@ -259,7 +259,7 @@ def test_keygen_that_fails_anywhere_leaves_nothing(failing):
 
 def test_an_interrupted_keygen_leaves_nothing(refused, monkeypatch):
     before = sorted(Path().iterdir())
-    monkeypatch.setattr(Nodes, "_steps", lambda *_: signal.raise_signal(signal.SIGINT))
+    monkeypatch.setattr(Nodes, "calls", lambda *_: signal.raise_signal(signal.SIGINT))
     refused("keygen", "lms-sha256-h10-w1", "new", code=130)
     assert sorted(Path().iterdir()) == before
 

@@ -8,6 +8,8 @@ from hbsm4 import catalog, native
 from hbsm4.native import interrupts
 from support.keys import fresh_key, seed_for
 
+pytestmark = pytest.mark.once
+
 
 def press():
     signal.raise_signal(signal.SIGINT)

@@ -20,6 +20,8 @@ from hbsm4.keys.problems import Malformed, Private
 from support import p256, saved
 from support.saved import TEXT_FORMS, integer, key_info, oid, sequence, tlv
 
+pytestmark = pytest.mark.once
+
 HSS, NIST = "1.2.840.113549.1.9.16.3.17", "2.16.840.1.101.3.4"
 LMS, XMSS, MT = "lms-sha256-h5-w8", "xmss-sha256-h10", "xmssmt-sha256-h20-d2"
 TYPED = [LMS, "hss-sha256_192-h5-w4-h10-w2", XMSS, "xmss-sha256_192-h10", "ecdsa-p256"]

@@ -352,8 +352,8 @@ def test_progress_has_an_estimate(terminal, monkeypatch):
     monkeypatch.setattr("sys.stderr", screen)
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setattr("hbsm4.cli._terminal.FIRST_LINE_SECONDS", 0)
-    with Terminal().progress(400) as advance:
-        advance(100)
+    with Terminal().progress(4 << 22) as advance:
+        advance(1 << 22)
     assert "25%" in screen.getvalue() and ("-:--:--" if terminal else "to go") in screen.getvalue()
 
 

@@ -18,6 +18,8 @@ from support import saved
 from support.keys import fresh_key
 from support.vectors import cases
 
+pytestmark = pytest.mark.once
+
 LMS, SLH = "lms-sha256-h5-w8", "slh-dsa-sha2-128f"
 
 

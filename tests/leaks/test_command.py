@@ -7,6 +7,8 @@ import pytest
 from hbsm4.cli import main
 from support.toys import API, deep
 
+pytestmark = pytest.mark.once
+
 TOP = """\
 #include <assert.h>
 #include <string.h>

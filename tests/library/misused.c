@@ -30,14 +30,14 @@ static const uint8_t message[] = "a message";
 static bool find_any(hbs_node_cache *cache, const hbs_node_name *name, uint8_t *node);
 static struct {
     hbs_node_cache cache;
-    size_t n;
-} sparse = {{find_any}, 0};
+    const hbs_set *set;
+} sparse = {{find_any}, NULL};
 
 static bool find_any(hbs_node_cache *cache, const hbs_node_name *name, uint8_t *node)
 {
     (void)cache;
-    memset(node, (int)name->index, sparse.n);
-    return name->index != 0 || name->tree != 0;
+    memset(node, (int)name->index, sparse.set->n);
+    return sparse.set->fors_trees == 0 && (name->index != 0 || name->tree != 0);
 }
 
 static hbs_status fill(hbs_random *random, uint8_t *out, size_t length)
@@ -83,7 +83,7 @@ static void check_round_trip(const hbs_signer *signer)
     uint8_t *key = malloc(sizes.public_key), *secret_key = malloc(sizes.secret_key);
     uint8_t *signature = malloc(sizes.signature);
     hbs_source source = {message, sizeof message, NULL, NULL};
-    sparse.n = signer->set->n;
+    sparse.set = signer->set;
     CHECK(hbs_keygen(signer, key, secret_key) == HBS_OK);
     CHECK(hbs_sign(signer, secret_key, NULL, &source, signature) == HBS_OK);
     CHECK(verify(signer->set, key, sizes.public_key, signature, sizes.signature) == HBS_OK);

@@ -14,6 +14,8 @@ from hbsm4.errors import UsageError
 from hbsm4.native import library
 from support import vectors
 
+pytestmark = pytest.mark.once
+
 
 def published(name):
     if not vectors.FOLDER.is_dir():
@@ -103,12 +105,12 @@ def test_sets_h_and_its_sources_are_current():
         ("lms-sha265-h10-w4", "did you mean 'lms-sha256-h10-w4'"),
         ("lms-sha265", "did you mean 'lms-sha256"),
         ("lms-sha256-h10-w16", "w=16 is written w4"),
-        ("lms-sha256-h12-w4", "the height is 5, 10"),
+        ("lms-sha256-h26-w4", "is from 1 to 25"),
         ("hss-sha256-h10-w4", "did you mean 'lms-sha256-h10-w4'"),
         ("hss-sha256" + "-h5-w4" * 9, "at most 8 levels"),
         ("lms-sha512-h5-w4", "no 512-bit form"),
         ("xmssmt-sha256-h20-d3", "must divide"),
-        ("xmssmt-sha256-h20-d0", "from 2 to 12 layers"),
+        ("xmssmt-sha256-h20-d0", "from 2 to 32"),
         ("xmss-shake256-h10-simplepre", "no simplepre form"),
         ("slh-dsa-sha2-128", "did you mean 'slh-dsa-sha2-128"),
         ("x" * 10_000, "at most 400 characters"),

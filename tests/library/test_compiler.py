@@ -12,10 +12,17 @@ from hbsm4.paths import TREE
 from hbsm4.toolchain import hostcc
 from support.known_answers import DIGESTS
 
+pytestmark = pytest.mark.once
+
 FOLDERS = ("common", "mupq/crypto_sign", "mupq/hbsm4/export/templates")
 EXTENSIONS = ("__attribute", "__builtin", "_Pragma", "#pragma", "__GNUC__")
 BARRIERS = ('__asm__(""', '__asm__volatile(""')
-WITH_INSTRUCTIONS = ("common/hal/", "common/core/wipe.c", "mupq/crypto_sign/")
+WITH_INSTRUCTIONS = (
+    "common/hal/",
+    "common/core/wipe.c",
+    "common/hash/host/cpu.c",
+    "mupq/crypto_sign/",
+)
 
 # A compiler that knows only C99: any extension that is still reached is a syntax error.
 PLAIN = [*hostcc.compiler(), "-std=c99", "-pedantic-errors", "-ffreestanding"]

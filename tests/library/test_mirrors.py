@@ -19,7 +19,7 @@ from asmgen.sha2 import fused as sha256
 from hbsm4 import catalog
 from hbsm4.catalog import trees
 from hbsm4.catalog.families import xmss
-from hbsm4.catalog.hashes import HASHES
+from hbsm4.catalog.hashes import every
 from hbsm4.keys.options import MAX_CONTEXT_BYTES
 from hbsm4.link import device, frames
 from hbsm4.measure import programs
@@ -45,7 +45,7 @@ STRUCTS = {
     types.NodeCache: ("hbs/sign.h", "hbs_node_cache"),
     types.Signer: ("hbs/sign.h", "hbs_signer"),
     types.Sizes: ("hbs/sign.h", "hbs_sizes"),
-    host_hashes.Hash: ("hbs/hash.h", "hbs_hash"),
+    types.Hash: ("hbs/hash.h", "hbs_hash"),
     host_hashes.Fused: ("hash/fused.h", "hbs_fused"),
     sim.UnitState: ("machine.h", "sim_unit"),
     sim.Node: ("machine.h", "sim_node"),
@@ -131,7 +131,7 @@ ON_THE_HOST = {
     | {"HBS_MAX_CONTEXT_BYTES": MAX_CONTEXT_BYTES, "sizeof(hbs_status)": c.sizeof(c.c_int)},
     "core/key.h": {"HBS_KEY_HEADER_BYTES + 2 * HBS_CHECKSUM_BYTES": trees.KEY_OVERHEAD_BYTES},
     "core/stateful.c": constants_of(trees, "", "POSITION_BYTES"),
-    "core/fractal.c": constants_of(trees, "", "TIER_HEIGHT"),
+    "core/traversal.h": constants_of(trees, "HBS_USUAL_", "TIER_HEIGHT"),
     "xmss/xmss.h": {"XMSS_BDS_K": xmss.BDS_RETAINED_HEIGHT},
     "ecdsa/point.h": constants_of(comb, "P256_COMB_", "TEETH COLUMNS"),
     "link/frames.c": constants_of(frames, "SLIP_", "END _ESC _ESC_END _ESC_ESC")
@@ -215,17 +215,17 @@ def test_c_has_no_status_that_python_lacks(complaints):
 
 def test_the_catalog_has_the_size_of_each_hashs_state():
     spare = {"sha512": 8}  # it is given as much room as SHAKE: hbs/limits.h
-    for hash_ in HASHES.values():
+    for hash_ in every().values():
         for function in filter(None, (hash_.function, hash_.simplepre_function)):
-            in_c = host_hashes.Hash.in_dll(library.load(), f"hbs_{function}")
+            in_c = types.Hash.in_dll(library.load(), f"hbs_{function}")
             assert in_c.state_bytes + spare.get(function, 0) == hash_.state_bytes, function
 
 
 @pytest.mark.parametrize("arm", [False, True])
 def test_two_swapped_fields_are_noticed(arm, complaints):
     """They have one size, so the struct's size stays the same."""
-    tree, level, height, index = types.NodeName._fields_
-    swapped = type("Swapped", (c.Structure,), {"_fields_": (tree, height, level, index)})
+    tree, level, height, *others = types.NodeName._fields_
+    swapped = type("Swapped", (c.Structure,), {"_fields_": (tree, height, level, *others)})
     said = complaints("hbs/sign.h", layout(swapped, "hbs_node_name"), arm)
     assert "Python has 8 for offsetof(hbs_node_name, height)" in said
     assert "for sizeof" not in said

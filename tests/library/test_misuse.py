@@ -26,39 +26,43 @@ def others(*kept):
     return sorted(HASHES - {f"hbs_{name}" for name in kept})
 
 
+def but(own, least, most):
+    return [number for number in range(least, most + 1) if number != own]
+
+
 # The changes of one member that give another sound set. A private type code fixes no hash or shape.
-LMS = {"height[0]": [10, 15, 20, 25], "w[0]": [1, 4, 8], "family": ["hbs_hss"], "fused": ["NULL"]}
+LMS = {"height[0]": but(5, 1, 25), "w[0]": [1, 4, 8], "family": ["hbs_hss"], "fused": ["NULL"]}
 VARIANT = {"type": [PRIVATE, 2**32 - 1]}
 TAKEN = {
     "lms-sha256-h5-w2": LMS,
     "hss-sha256-h5-w4-h5-w4": {
-        **{f"height[{level}]": [10, 15, 20, 25] for level in (0, 1)},
+        **{f"height[{level}]": but(5, 1, 25) for level in (0, 1)},
         **{f"w[{level}]": [1, 2, 8] for level in (0, 1)},
         "fused": ["NULL"],
     },
     "lms-gimli-h5-w4": {
-        **{"height[0]": [10, 15, 20, 25], "w[0]": [1, 2, 8], "family": ["hbs_hss"]},
+        **{"height[0]": but(5, 1, 25), "w[0]": [1, 2, 8], "family": ["hbs_hss"]},
         **{"hash": others("gimli"), "n": [16, 24], "type": [PRIVATE], "ots_type": [PRIVATE]},
     },
     "xmss-sha256-h10": VARIANT | {"levels": [2]},  # these two share the OID 1
     "xmssmt-sha256-h20-d2": VARIANT | {"levels": [1]},
     "xmss-sha256-h5": VARIANT | {
         **{"hash": others("sha256"), "n": [16, 24], "levels": range(2, 13)},
-        "height[0]": [h for h in range(2, 21) if h != 5],
+        "height[0]": but(5, 1, 25), "w[0]": but(4, 1, 8),
     },
     "xmss-sha256-h5-simple": VARIANT | {
         **{"hash": others("sha256"), "levels": range(2, 13)},
-        "height[0]": [h for h in range(2, 21) if h != 5],
+        "height[0]": but(5, 1, 25), "w[0]": but(4, 1, 8),
         "signing": ["hbs_xmss_simplepre_signing"],
     },
     "xmssmt-chacha12-h20-d2": VARIANT | {
         **{"hash": others("blake256"), "levels": [1, 3, 4, 5, 6]},
-        "height[0]": [h for h in range(6, 21) if h != 10],
+        "height[0]": but(10, 6, 25),
         "verifier-only-suite": ["hbs_xmss_simple_suite"],
     },
-    "slh-dsa-sha2-128f": {},
-    "slh-dsa-sha2-192f": {},
-    "slh-dsa-shake-128f": {},
+    "slh-dsa-sha2-128f": VARIANT,
+    "slh-dsa-sha2-192f": VARIANT,
+    "slh-dsa-shake-128f": VARIANT,
     "ecdsa-p256": {},
     "sphincs256": {},
 }  # fmt: skip

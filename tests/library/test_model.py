@@ -10,6 +10,8 @@ from support.keys import fresh_key, seed_for
 from support.probe import MESSAGE, Given, Probe
 from support.vectors import cases
 
+pytestmark = pytest.mark.once
+
 
 @pytest.mark.parametrize("name", ["gimli-permutation", "keccak-p800-22", "keccak-p800-12"])
 def test_the_models_permutations(name):
@@ -46,7 +48,6 @@ def test_the_models_gimli_hash():
         "xmssmt-sha256-h8-d4-simplepre",
     ],
 )
-@pytest.mark.once
 def test_a_whole_key_equals_a_signer_without_traversal(name):
     signer, public_key, secret_key = fresh_key(name, check=False)
     plain = model.key(signer.scheme, seed_for(signer.scheme))
@@ -81,7 +82,6 @@ def test_the_arm_build_makes_the_models_key_and_signature(name, config):
     assert probe.sign(given=Given.NO_GENERATOR).public == plain.sign(0, MESSAGE)
 
 
-@pytest.mark.once
 def test_tiers_carry_over_into_the_next_tree():
     signer, _, secret_key = fresh_key("hss-sha256-h5-w1-h10-w1", check=False)
     plain = model.key(signer.scheme, seed_for(signer.scheme))
@@ -90,7 +90,6 @@ def test_tiers_carry_over_into_the_next_tree():
         assert signer.sign(secret_key, b"") == plain.sign(index, b""), index
 
 
-@pytest.mark.once
 def test_three_tiers_give_valid_paths():
     """Each signature is verified before its release. The last tier changes entry at 1024."""
     signer, _, secret_key = fresh_key("xmss-sha256-h12-simple")

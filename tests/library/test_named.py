@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from hbsm4 import catalog, native
+from hbsm4.catalog import hashes
 from hbsm4.catalog.named import c_name
 from hbsm4.native import Status, library, types
 from hbsm4.simulator import Machine
@@ -14,7 +15,17 @@ from support import cross
 from support.kernels import COMMON, FUSED_AT, LINKER_SCRIPT, SET_BYTES, WITHOUT_ZIGS_LIBRARY, Kernel
 
 SCHEMES = [catalog.parse(name) for name in catalog.directories()]
-SIGNERS = ("sign", "chacha12_sign", "stateful", "key", "level", "fractal", "bds", "secret_tree")
+SIGNERS = (
+    "sign",
+    "chacha12_sign",
+    "stateful",
+    "key",
+    "level",
+    "fractal",
+    "bds",
+    "secret_tree",
+    "node",
+)
 MESSAGE = b"message"
 
 
@@ -25,7 +36,7 @@ def verifier_sources(folders, flavours):
 @pytest.fixture(scope="module")
 def everything():
     """Every verifier with every kernel. It links with nothing left out, and with no signer."""
-    folders = ("core", "hash", "lms", "xmss", "slhdsa")
+    folders = ("core", "hash", "lms", "xmss", "slhdsa", *(f"hashes/{n}" for n in hashes.folders()))
     return Kernel(*verifier_sources(folders, ("armv7em", "armv7m", "portable")), flags=["-O1"])
 
 
@@ -38,7 +49,7 @@ def test_on_the_host_every_name_is_the_catalogs_set():
 
 
 def test_each_set_has_its_own_kernel_and_a_copy_of_it_takes_no_other(everything):
-    stems = {path.stem for path in COMMON.glob("hash/armv7*/fused_*")}
+    stems = {path.stem for path in COMMON.glob("hash*/**/armv7*/fused_*")}
     sets = {scheme.binding.kernel: c_name(scheme) for scheme in SCHEMES}
     kernels = {stem: everything.machine.address_of(f"hbs_{stem}") for stem in stems}
     copy, verifier = everything.put(bytes(SET_BYTES)), everything.put(bytes(512))
@@ -68,10 +79,10 @@ hbs_status verify(const uint8_t *key, const uint8_t *message, const uint8_t *sig
 def test_without_kernels_a_verifier_links_only_the_set_that_it_names(level, tmp_path):
     (tmp_path / "program.c").write_text(PROGRAM)
     (tmp_path / "image.ld").write_text(LINKER_SCRIPT)
-    hashes = ["bytes.c", "sha256.c", "portable/sha256_blocks.c", "portable/sha256_compact.c"]
+    needed = ["bytes.c", "sha256.c", "portable/sha256_blocks.c", "portable/sha256_compact.c"]
     command = [*cross.command(), level, "-g", "-std=c99", *library.INCLUDES, "program.c"]
     command += verifier_sources(("core", "lms"), ("portable",))
-    command += [COMMON / "hash" / name for name in hashes]
+    command += [COMMON / "hash" / name for name in needed]
     command += WITHOUT_ZIGS_LIBRARY if cross.chosen() == "clang" else ["-nostartfiles"]
     command += ["-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections", "-Wl,-e,verify"]
     subprocess.run([*command, "-T", "image.ld", "-o", "image.elf"], cwd=tmp_path, check=True)

@@ -12,6 +12,8 @@ from hbsm4.native import Status
 from support import model
 from support.keys import fresh_key, index_of, seed_for
 
+pytestmark = pytest.mark.once
+
 HSS = ["lms-sha256-h5-w4", "hss-sha256-h5-w2-h5-w2", "lms-sha256_192-h5-w1"]
 HSS += ["lms-shake256-h5-w2", "hss-shake256_192-h5-w2-h5-w2"]
 SHA256_OID = bytes.fromhex("0609608648016503040201")

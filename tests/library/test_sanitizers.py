@@ -28,6 +28,7 @@ TOY_SETS = {"xmssmt-chacha12-h14-d2": catalog.families.xmss.on_chacha12(14)}
         ("lms-gimli-h5-w1", 997, "host"),
         ("slh-dsa-sha2-128f", 997, "host"),
         ("slh-dsa-sha2-192f", 9973, "host"),
+        ("slh-dsa-ascon-n16-h4-d2-a3-k5-w3", 97, "host"),
         ("ecdsa-p256", 1, "host"),
         ("sphincs256", 9973, "host"),
         ("xmssmt-chacha12-h14-d2", 997, "host"),
@@ -40,7 +41,8 @@ def test_cut_input_failed_reads_and_reloaded_keys(name, stride, flavour, tmp_pat
         Path(__file__).with_name("sanitized.c"),
         *sources_in("core", scheme.binding.folder, flavour=flavour),
     ]
-    command = [*hostcc.compiler(), *FLAGS, "-include", header, *sources, *hash_objects()]
+    lanes = ["-UHBS_LANES"] * (flavour != "host")
+    command = [*hostcc.compiler(), *FLAGS, *lanes, "-include", header, *sources, *hash_objects()]
     subprocess.run([*command, "-o", tmp_path / "sanitized"], check=True)
     result = subprocess.run([tmp_path / "sanitized", str(stride)], capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr

@@ -11,6 +11,8 @@ from hbsm4 import catalog, native
 from hbsm4.native import Status, library
 from support.keys import fresh_key
 
+pytestmark = pytest.mark.once
+
 MESSAGE = b"a message of more than one word"
 ONE_OF_EACH = [
     "lms-sha256-h5-w2",

@@ -21,6 +21,8 @@ from hbsm4.simulator.port import SerialPort
 from support.keys import index_of, seed_for
 from support.rigs import rig
 
+pytestmark = pytest.mark.once
+
 LMS = catalog.parse("lms-sha256_192-h5-w4")
 MESSAGE = bytes(range(256)) * 3  # two frames, with every byte that SLIP escapes
 

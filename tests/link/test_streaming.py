@@ -20,6 +20,8 @@ from hbsm4.toolchain import elf
 from support.keys import seed_for
 from support.rigs import rig, row
 
+pytestmark = pytest.mark.once
+
 L100 = "sim-stm32l100c"
 LMS = catalog.parse("lms-sha256_192-h5-w4")
 CYCLES_PER_BYTE = 10 * 32e6 / 921_600

@@ -13,6 +13,8 @@ from hbsm4.toolchain import elf
 from support.rigs import rig
 from support.toys import keygen_row, spin, toy
 
+pytestmark = pytest.mark.once
+
 ASSEMBLY = """
 .syntax unified
 .thumb

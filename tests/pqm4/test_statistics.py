@@ -12,6 +12,8 @@ from hbsm4.report import publications
 from support import cross
 from support.toys import bench, deep, keygen_row, out_of, spin, toy
 
+pytestmark = pytest.mark.once
+
 HEAP = "#include <stdlib.h>\nstatic void *volatile kept;"
 
 

@@ -39,8 +39,8 @@ NOT_RUN = {
     "needs a clone of another project": r"~/(pqm4|libopencm3)",
     "installs packages, as .ci/run does": r"^make setup|^source \.venv",
     "runs this suite, or its linters": r"^make (check|lint|pytest)",
-    "measures or searches for minutes": r"^make (results|fuzz)|costs\.py|\.search ",
-    "writes generated files, which have tests": r"^make docs|-m (asmgen|hbsm4\.)|hbsm4 new ",
+    "measures or searches for minutes": r"^make (results|fuzz)|costs\.py|\.search |ascon\.toml",
+    "writes generated files, which have tests": r"^make docs|-m (asmgen|hbsm4\.)|new [^-]",
 }
 """The reason, and a pattern for the lines that it holds for."""
 
@@ -81,7 +81,7 @@ def module_of(name):
 
 
 def check_schemes(args):
-    if not getattr(args, "scheme_dirs", None):
+    if not getattr(args, "scheme_dirs", None) and not args.hash_dirs:
         names = [*getattr(args, "schemes", ()), getattr(args, "scheme", None)]
         catalog.select([*filter(None, names)], catalog.directories())
     return 0
@@ -189,7 +189,7 @@ def test_each_reason_not_to_run_is_needed():
         "hbsm4 keygen",
         "hbsm4 bench --operation verify",
         "hbsm4 verify KEY FILE [--sheme NAME]",
-        "hbsm4 keygen lms-sha256-h11-w4 key",
+        "hbsm4 keygen lms-sha256-h99-w4 key",
         "python3 test.py -p stm32f4",
         "python3 examples/signer/run.py --schema lms-sha256-h5-w4",
         "python3 examples/signer/start.py",
@@ -213,7 +213,7 @@ def shrink(args):
     check_schemes(args)
     if "scheme" in args:
         args.scheme = args.scheme if args.scheme_dirs else SMALL_SCHEME
-    elif not args.scheme_dirs:
+    elif not args.scheme_dirs and not args.hash_dirs:
         args.schemes, args.all = [SMALL_SCHEME], False
     if "iterations" in args:
         args.iterations = 1

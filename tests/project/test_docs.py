@@ -2,9 +2,13 @@
 
 import re
 
+import pytest
+
 from hbsm4 import catalog
 from hbsm4.paths import TREE
 from support.pages import FENCE, commands, each_page_with, spans
+
+pytestmark = pytest.mark.once
 
 IN_TREE = re.compile(
     r"(\.ci|common|crypto_sign|docs|examples|ldscripts|mk|mupq|requirements|tests|tools)/[\w./*-]*"

@@ -14,6 +14,7 @@ INCLUDE = re.compile(r'^\s*[#.]\s*include\s*["<]([^">]+)', re.MULTILINE)
 LAYERS = [
     {"include"},
     {"hash"},
+    {"hashes"},
     {"core"},
     {FAMILIES, "store", "link"},
     {"hal"},

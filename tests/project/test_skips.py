@@ -11,6 +11,8 @@ from hbsm4.paths import TREE
 SUITE = """
 import pytest
 
+pytestmark = pytest.mark.once
+
 @pytest.mark.needs("sh")
 @pytest.mark.parametrize("number", range(8))
 def test_runs(number):
@@ -51,6 +53,7 @@ def test_skips_are_named_and_counted(skipped, flags, code, said, tmp_path):
     assert said in run.stdout
 
 
-def test_what_ci_runs_only_once_may_not_be_skipped(tmp_path):
-    run = run_suite(tmp_path, ["--few-skips"], 1, "@pytest.mark.once")
-    assert (run.returncode, "no test may be skipped here" in run.stdout) == (1, True)
+def test_what_is_marked_once_runs_again_only_if_it_was_skipped(tmp_path):
+    flags, mark = ["--once-passed=passed.txt"], "pytestmark = pytest.mark.once"
+    assert "8 passed, 2 skipped" in run_suite(tmp_path, flags, 1, mark).stdout
+    assert "= 2 skipped in" in run_suite(tmp_path, flags, 1, mark).stdout

@@ -67,6 +67,10 @@ def test_an_installed_copy_measures_signs_verifies_and_exports(tmp_path):
     run("env/bin/hbsm4", "verify", "key.pub", "firmware.bin")
     run("env/bin/hbsm4", "export", SCHEME, "--key", "key.pub", "--out", "hbs")
     run("env/bin/hbsm4", "bench", SCHEME, "--operations", "verify", "-i", "2", "-o", "size")
+    run("env/bin/hbsm4", "new", "--hash", "mine")
+    study = 'hash_dirs = "mine"\nschemes = "lms-mine-h5-w1"\nopt = "size"\nmessages = 2\n'
+    (tmp_path / "mine.toml").write_text(f'{study}tables.time.figures = "verify"')
+    assert "lms-mine-h5-w1 (research)" in run("env/bin/hbsm4", "study", "mine.toml")
     assert "hbs_verify_embedded" in (tmp_path / "hbs/include/hbs.h").read_text()
     assert SCHEME in (tmp_path / "benchmarks/results.csv").read_text()
     assert files() == before

@@ -17,6 +17,8 @@ from hbsm4.estimate import budget, rates, work
 from hbsm4.results import shipped
 from hbsm4.simulator import parts
 
+pytestmark = pytest.mark.once
+
 
 @pytest.fixture
 def choose(capsys):
@@ -107,7 +109,8 @@ def test_rules_keep_their_families(choose):
     cnsa2 = schemes("--cnsa2")
     assert len(cnsa2) == 80 + 12
     assert all(scheme.nist_approved and len(scheme.heights) == 1 for scheme in cnsa2)
-    assert [scheme.family for scheme in schemes("--stateless")] == ["slhdsa"] * 12
+    assert [scheme.family for scheme in schemes("--stateless")] == ["slhdsa"] * (12 + 6)
+    assert [scheme.nist_approved for scheme in schemes("--stateless --approved")] == [True] * 12
     assert {scheme.n for scheme in schemes("--bits 256")} == {32}
 
 
@@ -137,7 +140,7 @@ def test_time_includes_the_image_and_the_wait_states(choose):
 )
 def test_each_cure_is_enough_and_no_more_than_enough(words, capsys):
     assert main(["choose", *words.split()]) == 1
-    cures = re.findall(r"^  (--.*)  \(for (\S+),", capsys.readouterr().err, re.MULTILINE)
+    cures = re.findall(r"^  (--.*)  \(for ([\w-]+)", capsys.readouterr().err, re.MULTILINE)
     assert cures
     for flags, scheme in cures:
         assert main(["choose", "--all", *words.split(), *flags.split()]) == 0

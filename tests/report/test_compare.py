@@ -10,6 +10,8 @@ import pytest
 from hbsm4 import results
 from hbsm4.cli import main
 
+pytestmark = pytest.mark.once
+
 LMS, XMSS = "lms-sha256-h10-w4", "xmss-sha256-h10"
 
 

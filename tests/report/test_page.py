@@ -14,6 +14,8 @@ from hbsm4.cli import main
 from hbsm4.report import tradeoffs
 from hbsm4.report.charts import Point, pareto_front
 
+pytestmark = pytest.mark.once
+
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = [
     *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),

@@ -12,11 +12,14 @@ from hbsm4.cli import main
 from hbsm4.outputs import Folder
 from hbsm4.paths import DATA
 from hbsm4.report import documents, publications
+from hbsm4.report.boards import hardware_of
 from hbsm4.report.publications import armed, lms_vs_xmss, peers, standards
 from hbsm4.report.publications.lms_vs_xmss import published
 from hbsm4.report.section import core_of
 from hbsm4.results import shipped
 from hbsm4.targets import hardware
+
+pytestmark = pytest.mark.once
 
 
 def by_first_cells(table, count=1):
@@ -201,6 +204,7 @@ def test_a_boards_core_is_looked_up(row, monkeypatch):
     boards["mine"] = boards["stm32l100c-discovery"]
     monkeypatch.setattr(hardware, "board_names", boards.keys)
     monkeypatch.setattr(hardware, "find_board", boards.get)
+    monkeypatch.setattr("hbsm4.report.boards.hardware_of", hardware_of.__wrapped__)
     platforms = ["mine", "sim-mine", "sim-stm32l100c+uart", "sim", "nucleo-l4r5zi"]
     cores = [core_of(row("ecdsa-p256", "verify", platform=name, core="")) for name in platforms]
     assert cores == ["m3", "m3", "m3", "m4", "m4"]

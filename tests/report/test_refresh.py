@@ -10,6 +10,8 @@ from hbsm4.errors import Error
 from hbsm4.results import shipped
 from hbsm4.results.text import dumps
 
+pytestmark = pytest.mark.once
+
 
 @pytest.fixture
 def data(tmp_path, monkeypatch, row):

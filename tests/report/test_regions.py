@@ -9,6 +9,8 @@ from hbsm4.errors import UsageError
 from hbsm4.report import regions
 from hbsm4.report.publications import lms_vs_xmss, peers
 
+pytestmark = pytest.mark.once
+
 PAGE = """Before.
 <!-- generated: headline, bare -->
 old

@@ -14,6 +14,8 @@ from hbsm4.results import raw
 from hbsm4.results.row import OPERATIONS
 from support.rigs import row
 
+pytestmark = pytest.mark.once
+
 RELEASED = Path(__file__).parents[1] / "harness" / "format1"
 LMS, TUNED = "lms-sha256-h5-w4", "armv7em/fused_lms_sha256 armv7m/sha256_blocks"
 

@@ -12,6 +12,8 @@ from hbsm4.simulator import Machine, native, run
 from hbsm4.toolchain import hostcc
 from support.assembly import ENGINES, assemble, firmware
 
+pytestmark = pytest.mark.once
+
 LOOP = "function loop; movs r1, #0; 1: add r1, r0; subs r0, #1; bne 1b; mov r0, r1; bx lr"
 
 

@@ -20,7 +20,15 @@ def exported(folder, names, *flags):
     """Exports with the first set's key, and returns a signature under it."""
     made = native.samples(catalog.parse(names[0]), [MESSAGE])
     (folder / "key.pub").write_text(made.public_key.hex())
-    arguments = [*names, *flags, "--key", str(folder / "key.pub"), "--out", str(folder / "hbs")]
+    arguments = [
+        *names,
+        *flags,
+        "--research",
+        "--key",
+        str(folder / "key.pub"),
+        "--out",
+        str(folder / "hbs"),
+    ]
     assert main(["export", *arguments]) == 0
     return made.signatures[0]
 

@@ -2,20 +2,8 @@
 
 import ctypes as c
 
-from hbsm4.native import library
+from hbsm4.native import digests, library
 from support import kernels
-
-Init = c.CFUNCTYPE(None, c.POINTER(c.c_uint64))
-Transfer = c.CFUNCTYPE(None, c.POINTER(c.c_uint64), c.c_void_p, c.c_size_t)
-
-
-class Hash(c.Structure):
-    _fields_ = (
-        ("init", Init),
-        ("absorb", Transfer),
-        ("finish", Transfer),
-        ("state_bytes", c.c_size_t),
-    )
 
 
 class Fused(c.Structure):
@@ -27,13 +15,7 @@ class Fused(c.Structure):
 
 def digest(name, length, *pieces):
     """The hbs_hash of this name, on the pieces."""
-    function = Hash.in_dll(library.load(), f"hbs_{name}")
-    state, out = (c.c_uint64 * (function.state_bytes // 8))(), c.create_string_buffer(length)
-    function.init(state)
-    for piece in pieces:
-        function.absorb(state, piece, len(piece))
-    function.finish(state, out, length)
-    return out.raw
+    return digests.digest(library.load(), name, length, *pieces)
 
 
 def kernel(name, out, *arguments):

@@ -26,14 +26,16 @@ HASHES = {
 
 
 def flavour_files(flavour, *patterns):
-    paths = [path for pattern in patterns for path in (COMMON / "hash" / flavour).glob(pattern)]
+    folders = [COMMON / "hash" / flavour, *COMMON.glob(f"hashes/keccak*/{flavour}")]
+    paths = [path for folder in folders for pattern in patterns for path in folder.glob(pattern)]
     return sorted(path.relative_to(COMMON).as_posix() for path in paths)
 
 
 @functools.cache
 def keccak_kernel(flavour, *extra):
     """Runs on the least core that the flavour is for, which shows that it needs no more."""
-    shared = ("hash/bytes.c", "hash/sponge.c", "hash/shake.c", "hash/keccak800_hash.c")
+    shared = ("hash/bytes.c", "hash/sponge.c", "hash/shake.c")
+    shared += ("hashes/keccak800r12/hash.c", "hashes/keccak800r22/hash.c")
     flags = ["-Os"] if flavour == "small" else []
     sources = [*shared, *flavour_files(flavour, "keccak*.[cS]"), *extra]
     if flavour == "armv6m":

@@ -18,7 +18,7 @@ LEAST_CPU = {"armv6m": "cortex-m0", "armv7m": "cortex-m3", "small": "cortex-m3"}
 LEAST_CPU |= dict.fromkeys(["armv7em", "looped", "fpu"], "cortex-m4")
 """That a flavour runs on."""
 GUARD = bytes(range(0xA0, 0xB0))
-FUSED_AT, SET_BYTES = 12, 48  # of an hbs_set on Arm
+FUSED_AT, SET_BYTES = 12, 52  # of an hbs_set on Arm
 
 # zig's run-time library is one object of 200 KB, and these images leave nothing out. So Clang is
 # made to call memcpy and its kin by their C names, and gets the HAL's.

@@ -29,5 +29,6 @@ def hash_objects():
     empty = [*hostcc.compiler(), *FLAGS, "-x", "c", "-", "-o", folder / "empty"]
     if subprocess.run(empty, input=b"int main(void) { return 0; }\n").returncode != 0:
         pytest.skip("the host compiler's AddressSanitizer or UBSan library is not installed")
-    subprocess.run([*hostcc.compiler(), *FLAGS, "-c", *sources_in("hash")], cwd=folder, check=True)
+    together = ["-r", "-nostdlib", "-o", folder / "hashes.o", *sources_in("hash", "hashes")]
+    subprocess.run([*hostcc.compiler(), *FLAGS, *together], check=True)
     return list(folder.glob("*.o"))

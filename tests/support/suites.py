@@ -63,6 +63,8 @@ class FusedCase:
     """
 
     layer_bits, leaf_bits = 8, 32
+    chain_hashes = 0
+    """Those that a chain makes before its first step."""
 
     def __init__(self, kernel, scheme_name, formula, digest, step_hashes, node_hashes):
         scheme = parse(scheme_name)
@@ -90,7 +92,7 @@ class FusedCase:
         for step in range(first, first + steps):
             value = self.formula(self.digest, self.at, chain, step, value)
         assert result == value
-        assert self.fused.last.hash_calls == steps * self.step_hashes
+        assert self.fused.last.hash_calls == self.chain_hashes + steps * self.step_hashes
 
     def check_node(self, into):
         children = self.random.randbytes(self.n), self.random.randbytes(self.n)

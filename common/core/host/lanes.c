@@ -1,9 +1,13 @@
-/* A subtree from the lanes of hash/host/lanes.h: they compute a row of it, and the suite the rest.
- */
+/* A subtree from the vector lanes: they compute a row of it, and the suite the rest. */
+#include "hash/host/lanes.h"
 #include "core/family.h"
 #include "core/secret_tree.h"
 
 #if HBS_LANES
+
+#if HBS_KEPT_LEAVES < HBS_MOST_LANES
+#error "a tree must have room for a leaf from each lane"
+#endif
 
 static bool describe(const hbs_secret_tree *secret, hbs_lanes_tree *out)
 {
@@ -33,7 +37,8 @@ static const uint8_t *kept_leaves(hbs_kept_leaves *kept, const hbs_lanes *lanes,
     const hbs_place *place = tree->place;
     const uint32_t where[] = {1 + tree->suite, place->layer, place->tree_high, place->tree_low};
     uint32_t first = leaf >> lanes->height << lanes->height;
-    if (kept->first != first || HBS_MEMCMP(kept->where, where, sizeof where) != 0) {
+    if (kept->first != first ||
+        !hbs_equal((const uint8_t *)kept->where, (const uint8_t *)where, sizeof where)) {
         lanes->subtrees(tree, 0, first, kept->nodes);
         hbs_copy(kept->where, where, sizeof where);
         kept->first = first;

@@ -20,6 +20,7 @@ def _name_in_environment(value: str) -> None:
     os.environ[hashes.VARIABLE] = value
     if not value:
         del os.environ[hashes.VARIABLE]
+    hashes.forget()
     names.parse.cache_clear()
     names.find.cache_clear()
 

@@ -46,6 +46,8 @@ class Hash:
     prepared_bytes: int = 0
     """The room of a folder's fused kernels, if that is not the families' usual."""
     folder: Path | None = None
+    edition: int = 0
+    """A checksum of a user's files, so that what was built from others is not taken for it."""
 
     @property
     def is_users(self) -> bool:
@@ -58,6 +60,7 @@ class Hash:
 
 CHACHA12_NUMBER = 11
 """Taken by the one set of families/xmss.py that has that hash."""
+_READ = (".c", ".h", ".S", ".inc", ".rsp")
 _USERS_NUMBERS = range(128, 256)
 _RESERVED = (
     *("sha2", "shake", "chacha12", "blake256", "blake512"),
@@ -114,7 +117,19 @@ def _described(folder: Path) -> Hash:
         digest_bytes=said.number("digest_bytes", range(32, 257), 0) or None,
         prepared_bytes=said.number("prepared_bytes", range(8, 417, 8), 0),
         folder=folder,
+        edition=0 if folder.parent == OUR_FOLDERS else _checksum(folder),
     )
+
+
+def _checksum(folder: Path) -> int:
+    files = sorted(path for path in folder.rglob("*") if path.suffix in _READ and path.is_file())
+    return zlib.crc32(b"".join(bytes(path) + path.read_bytes() for path in files))
+
+
+def forget() -> None:
+    """The folders are read again when they are next asked for."""
+    _described.cache_clear()
+    _folders.cache_clear()
 
 
 @cache

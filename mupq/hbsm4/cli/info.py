@@ -41,9 +41,9 @@ def _private(record: private.Record) -> Facts:
     if limit := key.scheme.signature_limit:
         with ledger.reading(record.public_key) as entry:
             facts["signatures left"] = max(0, limit - counted(entry, record))
-    facts["security"] = security.in_words(key.scheme)
     if key.left:
         facts["unused indices"] = f"{key.unused.start} to {key.unused.stop - 1}"
+    facts["security"] = security.in_words(key.scheme)
     return facts | {"pre-hash": key.prehash, "public key": record.public_key.hex()}
 
 

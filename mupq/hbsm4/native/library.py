@@ -92,13 +92,20 @@ def with_hash(hash_: Hash) -> c.CDLL:
 
 
 def address(symbol: str, library: c.CDLL | None = None) -> int:
-    return c.addressof(c.c_char.in_dll(library or load(), symbol))
+    """A user's hash need not link the library, so its symbols are sought there too."""
+    return c.addressof(
+        c.c_char.in_dll(library if library and hasattr(library, symbol) else load(), symbol)
+    )
+
+
+def c_set(scheme: Scheme) -> types.Set:
+    """The scheme's hbs_set, with the host's fused kernel if there is one."""
+    is_folder = scheme.binding.hash_folder is not None
+    return _set_in(with_hash(hashes.hash_named(scheme.hash)) if is_folder else load(), scheme)
 
 
 @cache
-def c_set(scheme: Scheme) -> types.Set:
-    """The scheme's hbs_set, with the host's fused kernel if there is one."""
-    library = with_hash(hashes.hash_named(scheme.hash)) if scheme.binding.hash_folder else load()
+def _set_in(library: c.CDLL, scheme: Scheme) -> types.Set:
     pointers = {member: address(symbol, library) for member, symbol in symbols(scheme).items()}
     kernel = f"hbs_{scheme.binding.kernel}"
     if hasattr(library, kernel):

@@ -26,6 +26,19 @@ def _overlapping(boxes: Boxes, others: Boxes) -> NDArray[np.bool_]:
     return found
 
 
+def _crossing(
+    start: NDArray[np.float64], ends: NDArray[np.float64], boxes: Boxes
+) -> NDArray[np.int_]:
+    """How many of the boxes the line to each end passes through."""
+    count, spans = np.zeros(len(ends), int), ends - start
+    spans[spans == 0] = 1e-9
+    for box in boxes:
+        near, far = (box[:2] - start) / spans, (box[2:] - start) / spans
+        enters, leaves = np.minimum(near, far).max(1), np.maximum(near, far).min(1)
+        count += np.maximum(enters, 0) < np.minimum(leaves, 1)
+    return count
+
+
 def _dots(centres: NDArray[np.float64], radius: float) -> Boxes:
     return np.hstack([centres - radius, centres + radius]).reshape(-1, 4)
 
@@ -33,8 +46,8 @@ def _dots(centres: NDArray[np.float64], radius: float) -> Boxes:
 def place(axes: Axes, chart: Scatter) -> None:
     """The figure's layout must be final, at 72 dots to the inch.
 
-    Each name takes the free place nearest to its point. A line leads to it, unless it lies beside
-    that point and nearer to no other. A name for which there is no room is left out.
+    Each name takes the nearest free place that its point can see. A line leads to it, unless it
+    lies beside that point and nearer to no other. A name for which there is no room is left out.
     """
 
     def at(points: Sequence[Point]) -> NDArray[np.float64]:
@@ -55,18 +68,15 @@ def place(axes: Axes, chart: Scatter) -> None:
         boxes = np.hstack([grid, grid + text.get_window_extent().size + 2 * _GAP])
         boxes = boxes[(boxes[:, 2] <= frame.x1) & (boxes[:, 3] <= frame.y1)]
         boxes = boxes[~_overlapping(boxes, taken)]
-        middles, ends = (
-            (boxes[:, :2] + boxes[:, 2:]) / 2,
-            np.clip(centre, boxes[:, :2], boxes[:, 2:]),
-        )
+        middles = (boxes[:, :2] + boxes[:, 2:]) / 2
+        ends = np.clip(centre, boxes[:, :2], boxes[:, 2:])
         distances = np.hypot(*(ends - centre).T)
-        for best in np.argsort(distances + abs(middles[:, 1] - centre[1]) / 4, kind="stable"):
-            line = _dots(np.linspace(centre, ends[best], int(distances[best]) + 2), _GAP / 2)
-            if not _overlapping(line, names).any():
-                break
-        else:
+        if not len(boxes):
             text.remove()
             continue
+        crossings = _crossing(centre, ends, names) * frame.width
+        best = np.argmin(crossings + distances + abs(middles[:, 1] - centre[1]) / 4)
+        line = _dots(np.linspace(centre, ends[best], int(distances[best] / _GRID) + 2), _GAP)
         to_data = axes.transData.inverted().transform
         text.set_position(tuple(to_data(middles[best])))
         others = np.hypot(*(np.clip(centres, boxes[best, :2], boxes[best, 2:]) - centres).T)

@@ -16,11 +16,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from hbsm4.errors import Error, UsageError
 from hbsm4.toolchain import make
+from hbsm4.toolchain.processors import available_processors
 
 _LIBRARY_FLAGS = ("-shared", "-fPIC", "-pipe")
 _TELLING_BYTES = 1 << 20
@@ -118,10 +119,14 @@ def cached_library(
     with FileLock(record.with_suffix(".lock")):
         if library := _current(record):
             return library
-        inputs = _inputs(flags, sources)
+        inputs = prerequisites(" ".join(_each(["-fPIC", *flags, "-M", str(s)] for s in sources)))
         state = _state(inputs)
         # The definition keeps a compiler's own cache, such as zig's, from giving old objects.
-        library = add_library(cache, [f"-DINPUTS_{state}", *arguments])
+        compiling = ["-fPIC", *flags, f"-DINPUTS_{state}", "-c"]
+        with tempfile.TemporaryDirectory(dir=cache, prefix=".new-") as folder:
+            objects = {f"{folder}/{number}.o": source for number, source in enumerate(sources)}
+            _each([*compiling, str(source), "-o", name] for name, source in objects.items())
+            library = add_library(cache, [*objects, *libraries])
         save(record, json.dumps([library.name, state, inputs]).encode())
         return library
 
@@ -134,10 +139,12 @@ def _current(record: Path) -> Path | None:
     return None
 
 
-def _inputs(flags: Sequence[str], sources: Sequence[Path]) -> list[str]:
-    """The sources and all that they include, from the rules that the compiler writes for make."""
-    rules = (_run(["-fPIC", *flags, "-M", str(source)]) for source in sources)  # zig takes only one
-    return prerequisites(" ".join(rules))
+def _each(commands: Iterable[Sequence[str]]) -> list[str]:
+    """Runs the compiler on every core."""
+    from concurrent.futures import ThreadPoolExecutor  # slow to import, and seldom needed
+
+    with ThreadPoolExecutor(available_processors()) as pool:
+        return [*pool.map(_run, commands)]
 
 
 def prerequisites(rules: str) -> list[str]:

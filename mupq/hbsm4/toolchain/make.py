@@ -38,11 +38,11 @@ def _printed(output: bytes) -> dict[str, str]:
     return {name: value for name, _, value in pairs}
 
 
-def values(names: Iterable[str], *settings: str, folder: Path = paths.TREE) -> dict[str, str]:
+def values(names: Iterable[str], *settings: str, folder: Path | None = None) -> dict[str, str]:
     """What mk/describe.mk makes of these variables, given settings such as PLATFORM=name."""
     arguments = ["--file", str(paths.TREE / "mk/describe.mk"), "--include-dir", str(paths.TREE)]
     arguments += [f"NAMES={' '.join(names)}", *settings]
-    finished = run(folder, arguments, {"PATH": os.environ.get("PATH", os.defpath)})
+    finished = run(folder or paths.TREE, arguments, {"PATH": os.environ.get("PATH", os.defpath)})
     if finished.returncode != 0:
         complaint = " ".join(os.fsdecode(finished.stderr).split())
         raise UsageError(f"make cannot read the settings in {paths.TREE}: {complaint}")

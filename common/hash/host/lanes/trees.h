@@ -88,9 +88,10 @@ static void lms_parent(work *w, vector *right, const vector *left, uint32_t heig
 enum {
     XMSS_OTS,
     XMSS_L_TREE,
-    XMSS_HASH_TREE,
-    XMSS_SHORT_N = 24 /* whose functions are numbered in 4 bytes */
+    XMSS_HASH_TREE
 };
+
+#define XMSS_SHORT_N 24 /* whose functions are numbered in 4 bytes */
 
 static void xmss_start(const work *w, message *m, xmss_function function)
 {
@@ -212,7 +213,8 @@ enum {
     SLH_WOTS_PK,
     SLH_TREE,
     SLH_FORS_TREE,
-    SLH_WOTS_PRF = 5,
+    SLH_FORS_ROOTS,
+    SLH_WOTS_PRF,
     SLH_FORS_PRF
 };
 
