@@ -9,7 +9,7 @@ from hbsm4.results.row import Row
 OTHER = "other"
 NEUTRAL = "#666666"
 FAMILIES = {name: title for family in families.every() for name, title in family.titles.items()}
-HATCHES = ("", "/////", ".....", "xxxxx", "\\" * 5, "+++++")
+HATCHES = ("", "/////", "xxxxx", "\\" * 5, "+++++", "|||||")
 """Of the series of bars, so that they differ in grey too."""
 FILLS = ("full", "none", "left", "bottom", "right", "top")
 """The same for the kinds of point."""
