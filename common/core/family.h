@@ -93,6 +93,28 @@ static inline bool hbs_call_is_valid(const hbs_set *set, const hbs_context *cont
                                       : context->length == 0 && context->prehash_oid == NULL;
 }
 
+void hbs_count_agreeing(hbs_verifier *verifier, const uint8_t *node, const uint8_t *root);
+
+/* The comparison on which a verdict rests. A hardened build makes it twice, in two ways. */
+static inline bool hbs_is_root(hbs_verifier *verifier, const uint8_t *node, const uint8_t *root,
+                               size_t n)
+{
+#if HBS_HARDENED
+    hbs_count_agreeing(verifier, node, root);
+#endif
+    (void)verifier;
+    return hbs_equal(node, root, n);
+}
+
+/* Goes before a hash is finished into bytes that a signature may have filled. If that call is
+ * skipped, its result is then not of the sender's choosing. */
+static inline void hbs_clear_for_result(void *out, size_t length)
+{
+    if (HBS_HARDENED) {
+        hbs_zero(out, length);
+    }
+}
+
 static inline void hbs_consume_for_verifier(void *verifier, const uint8_t *piece, size_t length)
 {
     hbs_verify_update(verifier, piece, length);

@@ -14,12 +14,26 @@ static void set_status(hbs_verifier *verifier, hbs_status status)
     verifier->encoded_status = (uint8_t)(status ^ HBS_BAD_ARGUMENT);
 }
 
+#if HBS_HARDENED
+/* A skipped instruction could make both pointers the same. */
+HBS_NOINLINE void hbs_count_agreeing(hbs_verifier *verifier, const uint8_t *node,
+                                     const uint8_t *root)
+{
+    for (size_t i = verifier->set->n; node != root && i-- > 0;) {
+        *(volatile uint16_t *)&verifier->agreeing += node[i] == root[i];
+    }
+}
+#endif
+
 hbs_status hbs_verify_begin(hbs_verifier *verifier, const hbs_set *set, const uint8_t *public_key,
                             size_t public_key_bytes, const hbs_context *context,
                             hbs_source *signature)
 {
 #if HBS_HASH_UNIT
     hbs_unit_leave(verifier);
+#endif
+#if HBS_HARDENED
+    verifier->agreeing = 0;
 #endif
     verifier->set = set;
     verifier->public_key = public_key;

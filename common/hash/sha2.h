@@ -40,8 +40,12 @@ typedef struct {
     uint8_t block[HBS_SHA256_BLOCK_BYTES];
 } sha256_state;
 
+/* The length that a state of hbs_sha256 would put into its padding, modulo 2^32. */
+uint32_t hbs_sha256_bits(const void *opaque);
+
 /* The members of hbs_sha256 in a build for size. The state is as large as a sha256_state, but its
  * layout is the flavour's own. */
+uint32_t hbs_kernel_sha256_compact_bits(const void *opaque);
 void hbs_kernel_sha256_compact_init(void *opaque);
 void hbs_kernel_sha256_compact_absorb(void *opaque, const uint8_t *in, size_t length);
 void hbs_kernel_sha256_compact_finish(void *opaque, uint8_t *out, size_t length);

@@ -25,7 +25,17 @@ const uint32_t hbs_sha256_constants[HBS_SHA256_ROUNDS] = {
 const hbs_hash hbs_sha256 = {hbs_kernel_sha256_compact_init, hbs_kernel_sha256_compact_absorb,
                              hbs_kernel_sha256_compact_finish, sizeof(sha256_state)};
 
+uint32_t hbs_sha256_bits(const void *opaque)
+{
+    return hbs_kernel_sha256_compact_bits(opaque);
+}
+
 #else
+
+uint32_t hbs_sha256_bits(const void *opaque)
+{
+    return (uint32_t)((const sha256_state *)opaque)->absorbed * 8;
+}
 
 static inline void compress_blocks(void *words, const uint8_t *blocks, size_t count)
 {

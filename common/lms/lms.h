@@ -13,7 +13,7 @@
 #define LMS_KEY_OTS_TYPE_AT LMS_NUMBER_BYTES
 #define LMS_KEY_I_AT (LMS_KEY_OTS_TYPE_AT + LMS_NUMBER_BYTES)
 #define LMS_KEY_ROOT_AT (LMS_KEY_I_AT + LMS_I_BYTES)
-#define HSS_KEY_HEADER_BYTES LMS_NUMBER_BYTES
+#define HSS_KEY_HEADER_BYTES (HBS_BARE_LMS ? 0 : LMS_NUMBER_BYTES)
 
 /* An LMS signature: q, the LM-OTS type, C, the chains, its type and the path (section 5.4). HSS
  * puts the number of signed keys before the first. */

@@ -547,19 +547,6 @@ const hbs_set hbs_set_lms_sha256_h5_w8 = {
     .named = &hbs_set_lms_sha256_h5_w8,
 };
 
-const hbs_set hbs_set_lms_sha256_h7_w4 = {
-    .family = &hbs_lms,
-    .hash = &hbs_sha256,
-    .fused = FUSED_LMS_SHA256,
-    .type = 5,
-    .ots_type = 1,
-    .n = 32,
-    .levels = 1,
-    .height = {7},
-    .w = {4},
-    .named = &hbs_set_lms_sha256_h7_w4,
-};
-
 const hbs_set hbs_set_lms_sha256_h10_w1 = {
     .family = &hbs_lms,
     .hash = &hbs_sha256,

@@ -4,6 +4,10 @@
 #include "hash/bytes.h"
 #include "lms/lms.h"
 
+#if HBS_BARE_LMS
+#error "HBS_BARE_LMS is for a verifier alone"
+#endif
+
 /* Appendix A hashes a seed as step 0xff of a chain. These chain numbers lie past every real one. */
 #define SEED_STEP 0xff
 #define D_RANDOMISER 0xfffd

@@ -23,7 +23,8 @@ static hbs_status begin_level(hbs_verifier *verifier, hbs_source *signature, uin
         return level == 0 ? HBS_BAD_KEY : HBS_INVALID;
     }
     hbs_copy(verifier->kept, key + LMS_KEY_I_AT, LMS_I_BYTES + lms_n(set));
-    hbs_status status = level == 0 ? hbs_lms_expect(signature, lms_levels(set) - 1) : HBS_OK;
+    hbs_status status =
+        level == 0 && !HBS_BARE_LMS ? hbs_lms_expect(signature, lms_levels(set) - 1) : HBS_OK;
     if (status == HBS_OK) {
         status = hbs_read(signature, head, LMS_SIGNATURE_C_AT + lms_n(set));
     }
@@ -49,7 +50,7 @@ static hbs_status lms_begin(hbs_verifier *verifier, size_t public_key_bytes,
     (void)context;
     const hbs_set *set = verifier->set;
     if (public_key_bytes != HSS_KEY_HEADER_BYTES + LMS_KEY_ROOT_AT + lms_n(set) ||
-        hbs_load_be32(verifier->public_key) != lms_levels(set)) {
+        (HBS_BARE_LMS ? 1 : hbs_load_be32(verifier->public_key)) != lms_levels(set)) {
         return HBS_BAD_KEY;
     }
     return begin_level(verifier, signature, 0, verifier->public_key + HSS_KEY_HEADER_BYTES);

@@ -50,6 +50,7 @@ static hbs_status finish(hbs_verifier *verifier, hbs_source *signature)
     uint8_t *node = verifier->kept;
     slh_digest digest;
     hbs_tree tree;
+    hbs_clear_for_result(&digest, sizeof digest);
     hbs_slh_digest_finish(set, &verifier->message, verifier->kept, key, &digest);
     hbs_tree_init(&tree, set, set->suite, &verifier->message, key);
     hbs_tree_open(&tree, set->levels - 1U, digest.tree);
@@ -57,7 +58,8 @@ static hbs_status finish(hbs_verifier *verifier, hbs_source *signature)
     if (status == HBS_OK) {
         status = hbs_root_from_hypertree(&tree, digest.leaf, node, signature);
     }
-    return status == HBS_OK && !hbs_equal(node, key + set->n, set->n) ? HBS_INVALID : status;
+    return status == HBS_OK && !hbs_is_root(verifier, node, key + set->n, set->n) ? HBS_INVALID
+                                                                                  : status;
 }
 
 const hbs_family hbs_slhdsa = {

@@ -39,15 +39,17 @@ hbs_status hbs_xmss_root_on_suite(hbs_verifier *verifier, hbs_source *signature,
     return hbs_root_from_hypertree(&tree, leaf, verifier->kept, signature);
 }
 
-static hbs_status compare_root(const hbs_verifier *verifier, hbs_status status)
+static hbs_status compare_root(hbs_verifier *verifier, hbs_status status)
 {
     const uint8_t *root = verifier->public_key + XMSS_OID_BYTES;
-    return status == HBS_OK && !hbs_equal(verifier->kept, root, verifier->set->n) ? HBS_INVALID
-                                                                                  : status;
+    return status == HBS_OK && !hbs_is_root(verifier, verifier->kept, root, verifier->set->n)
+               ? HBS_INVALID
+               : status;
 }
 
 static hbs_status finish(hbs_verifier *verifier, hbs_source *signature)
 {
+    hbs_clear_for_result(verifier->kept, verifier->set->n);
     verifier->set->hash->finish(&verifier->message, verifier->kept, verifier->set->n);
     return compare_root(verifier, hbs_xmss_compute_root(verifier, signature));
 }
@@ -58,6 +60,7 @@ static hbs_status finish_variant(hbs_verifier *verifier, hbs_source *signature)
     if (!hbs_tree_has_room(set, set->suite)) {
         return HBS_BAD_ARGUMENT;
     }
+    hbs_clear_for_result(verifier->kept, set->n);
     set->hash->finish(&verifier->message, verifier->kept, set->n);
     return compare_root(verifier, hbs_xmss_root_on_suite(verifier, signature, set->suite));
 }

@@ -88,7 +88,9 @@ def test_a_pipe_and_nothing_slow_to_import(hbsm4, sample):
         command, input=Path("m").read_bytes(), capture_output=True, env=environment
     )
     assert done.stdout.startswith(b"valid")
-    assert not re.search(rb"rich|pyasn1|charset|unicorn|capstone|elftools|filelock", done.stderr)
+    assert not re.search(
+        rb"rich|asn1crypto|cbor2|charset|unicorn|capstone|elftools|filelock", done.stderr
+    )
 
 
 @pytest.mark.parametrize(

@@ -148,7 +148,7 @@ ON_THE_HOST = {
     | members_of(sim.Arrival)
     | members_of(sim.Link, "LINK_")
     | members_of(units.Flag, "STEP_")
-    | constants_of(sim, "", "SP LR PC NO_REGISTER MEMORY_OFFSET MAX_FRAMES")
+    | constants_of(sim, "", "SP LR PC NO_REGISTER MEMORY_OFFSET MAX_FRAMES RECENT FORCED")
     | packed("sim_step", STEP_MEMBERS.split(), map(struct.calcsize, units.STEP.format[1:]))
     | {"(int)offsetof(sim_step, flags)": units.FLAGS_OFFSET},
     "taint.c": members_of(effects.Do)

@@ -25,6 +25,11 @@ void hbs_kernel_sha256_compact_absorb(void *opaque, const uint8_t *in, size_t le
     }
 }
 
+uint32_t hbs_kernel_sha256_compact_bits(const void *opaque)
+{
+    return (uint32_t)((const sha256_state *)opaque)->absorbed * 8;
+}
+
 /* Section 5.1.1. */
 void hbs_kernel_sha256_compact_finish(void *opaque, uint8_t *out, size_t length)
 {

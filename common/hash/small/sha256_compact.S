@@ -199,3 +199,12 @@ hbs_kernel_sha256_compact_finish:
 .Lfinished:
     pop     {r4, r5, r6, pc}
     .size hbs_kernel_sha256_compact_finish, . - hbs_kernel_sha256_compact_finish
+
+    .section .text.hbs_kernel_sha256_compact_bits, "ax", %progbits
+    .global hbs_kernel_sha256_compact_bits
+    .type hbs_kernel_sha256_compact_bits, %function
+    .balign 4
+hbs_kernel_sha256_compact_bits:
+    ldr     r0, [r0]
+    bx      lr
+    .size hbs_kernel_sha256_compact_bits, . - hbs_kernel_sha256_compact_bits

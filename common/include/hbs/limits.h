@@ -64,6 +64,16 @@
 #define HBS_ONLY_W 0
 #endif
 
+/* 1 in an export that has hbs_verify_hardened, which needs each root compared twice. */
+#ifndef HBS_HARDENED
+#define HBS_HARDENED 0
+#endif
+
+/* 1 for a verifier whose LMS keys and signatures lack HSS's count of levels. */
+#ifndef HBS_BARE_LMS
+#define HBS_BARE_LMS 0
+#endif
+
 /* 1 where the sets and these maxima are generated together, as in an export. A set filled in by
  * hand is then refused, and the code that would check it is left out. The Makefile's firmware has
  * one set, made from api.h, and names it in HBS_ONLY_SET instead. */

@@ -291,13 +291,6 @@ extern const hbs_set hbs_set_lms_sha256_h5_w8;
 #define HBS_LMS_SHA256_H5_W8_SECRET_KEY_BYTES 1352
 #define hbs_set_lms_sha256_h5_w8_signing (&hbs_lms_signing)
 
-/* lms-sha256-h7-w4, which is research */
-extern const hbs_set hbs_set_lms_sha256_h7_w4;
-#define HBS_LMS_SHA256_H7_W4_PUBLIC_KEY_BYTES 60
-#define HBS_LMS_SHA256_H7_W4_SIGNATURE_BYTES 2416
-#define HBS_LMS_SHA256_H7_W4_SECRET_KEY_BYTES 1704
-#define hbs_set_lms_sha256_h7_w4_signing (&hbs_lms_signing)
-
 /* LMS_SHA256_H10_W1 */
 extern const hbs_set hbs_set_lms_sha256_h10_w1;
 #define HBS_LMS_SHA256_H10_W1_PUBLIC_KEY_BYTES 60

@@ -25,6 +25,17 @@ typedef struct hbs_source {
     HBS_MUST_USE hbs_status (*rewind)(struct hbs_source *source);
 } hbs_source;
 
+/* A message and a signature in memory that the processor cannot address. */
+typedef struct {
+    /* Returns 0 once it has filled the buffer. It is asked for no byte outside the two, and never
+     * for bytes on both sides of a multiple of buffer_bytes. */
+    int (*read)(uint32_t offset, void *buffer, size_t length);
+    uint8_t *buffer;
+    size_t buffer_bytes; /* any size but 0 */
+    uint32_t message_at, message_bytes;
+    uint32_t signature_at, signature_bytes;
+} hbs_external;
+
 /* Takes a signature as it is made. */
 typedef struct hbs_sink {
     HBS_MUST_USE hbs_status (*write)(struct hbs_sink *sink, const uint8_t *piece, size_t length);

@@ -35,6 +35,9 @@ typedef struct {
     uint8_t encoded_status;
     uint8_t kept[16 + HBS_MAX_N]; /* what the family needs later: at most LMS's I and a node */
     bool on_unit;                 /* in bytes that would be padding */
+#if HBS_HARDENED
+    uint16_t agreeing; /* the bytes in which the computed roots have agreed with the keys' */
+#endif
 } hbs_verifier;
 
 /* Verifies a detached signature in memory, under whichever of the allowed sets it belongs to. */
@@ -42,6 +45,11 @@ HBS_MUST_USE hbs_status hbs_verify(const hbs_set *const allowed[], size_t allowe
                                    const uint8_t *public_key, size_t public_key_bytes,
                                    const uint8_t *message, size_t message_bytes,
                                    const uint8_t *signature, size_t signature_bytes);
+
+/* The same for a message and a signature in external flash. */
+HBS_MUST_USE hbs_status hbs_verify_external(const hbs_set *const allowed[], size_t allowed_count,
+                                            const uint8_t *public_key, size_t public_key_bytes,
+                                            const hbs_external *where);
 
 /* Reads the signature as far as the randomiser that the message is hashed with. The public key must
  * stay in place until hbs_verify_finish. */

@@ -1,4 +1,5 @@
 /* RFC 8554, algorithms 4b and 6a, on the tree that the signer shares. */
+#include "core/family.h"
 #include "hash/bytes.h"
 #include "lms/lms.h"
 
@@ -11,6 +12,7 @@ hbs_status hbs_lms_check_root(hbs_verifier *verifier, hbs_source *signature, uin
     if (!hbs_tree_has_room(set, NULL)) {
         return HBS_BAD_ARGUMENT;
     }
+    hbs_clear_for_result(node, set->n);
     set->hash->finish(&verifier->message, node, set->n);
     hbs_tree_init(&tree, set, &hbs_lms_suite, &verifier->message, verifier->kept);
     hbs_tree_open(&tree, level, 0);
@@ -21,7 +23,7 @@ hbs_status hbs_lms_check_root(hbs_verifier *verifier, hbs_source *signature, uin
     if (status == HBS_OK) {
         status = hbs_root_from_path(&tree, leaf, tree.height, node, signature);
     }
-    if (status == HBS_OK && !hbs_equal(node, verifier->kept + LMS_I_BYTES, set->n)) {
+    if (status == HBS_OK && !hbs_is_root(verifier, node, verifier->kept + LMS_I_BYTES, set->n)) {
         status = HBS_INVALID;
     }
     return status;

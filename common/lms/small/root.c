@@ -1,4 +1,5 @@
 /* RFC 8554, algorithms 4b and 6a, in as little flash and stack as they fit. */
+#include "core/family.h"
 #include "hash/bytes.h"
 #include "lms/lms.h"
 
@@ -21,6 +22,7 @@ hbs_status hbs_lms_check_root(hbs_verifier *verifier, hbs_source *signature, uin
     uint8_t *pair = step + VALUE_AT; /* a chain's value and the digest; later, two children */
     hbs_status status = HBS_OK;
 
+    hbs_clear_for_result(pair + n, n);
     hash->finish(&verifier->message, pair + n, n);
     hbs_lms_hash_start(hash, &verifier->message, verifier->kept, leaf, LMS_D_PBLC);
     hbs_copy(step, verifier->kept, LMS_I_BYTES);
@@ -50,9 +52,11 @@ hbs_status hbs_lms_check_root(hbs_verifier *verifier, hbs_source *signature, uin
         uint32_t own_at = (node & 1) * n;
         hbs_lms_hash_start(hash, &state, verifier->kept, node, domain);
         hash->absorb(&state, pair, length);
+        hbs_clear_for_result(pair, 2 * (size_t)n);
         hash->finish(&state, pair + own_at, n);
         if (node == 1) {
-            return hbs_equal(pair + n, verifier->kept + LMS_I_BYTES, n) ? HBS_OK : HBS_INVALID;
+            return hbs_is_root(verifier, pair + n, verifier->kept + LMS_I_BYTES, n) ? HBS_OK
+                                                                                    : HBS_INVALID;
         }
         status = hbs_read(signature, pair + n - own_at, n);
     }

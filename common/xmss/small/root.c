@@ -107,7 +107,13 @@ hbs_status hbs_xmss_compute_root(hbs_verifier *verifier, hbs_source *signature)
              height++, leaf >>= 1) {
             hbs_copy(stack + n, stack, n); /* the sibling replaces one of the two copies */
             status = hbs_read(signature, stack + (~leaf & 1) * n, n);
+            if (HBS_HARDENED) {
+                hbs_copy(verifier->kept, stack, n);
+            }
             join(&at, stack, height, leaf);
+            if (HBS_HARDENED && hbs_equal(verifier->kept, stack, n)) {
+                return HBS_INVALID; /* the call was skipped, and may have left the sibling */
+            }
         }
         if (status != HBS_OK) {
             return status;

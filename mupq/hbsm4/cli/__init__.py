@@ -25,6 +25,7 @@ COMMANDS: dict[str, dict[str, str]] = {
         "test": "test the schemes on the target",
         "testvectors": "compare the target's test vectors with the host's",
         "leaks": "find branches and addresses that depend on a secret",
+        "glitch": "find the instructions whose skipping makes a verifier accept",
         "build": "build the images and libraries, as pqm4 names them",
     },
     "Read the results": {
@@ -46,6 +47,7 @@ COMMANDS: dict[str, dict[str, str]] = {
         "sign": "sign a file",
         "verify": "check a signature, on this computer or on the Cortex-M4",
         "info": "what a key or signature is; signatures left",
+        "pubkey": "print a public key in another form",
         "split": "move unused indices into a second key file: the safe backup",
         "adopt": "bring a moved, restored or older key file into use",
         "log": "print what a key has signed, from the ledger",

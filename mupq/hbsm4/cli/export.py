@@ -3,9 +3,12 @@ Zephyr module file and a guide. An earlier export in the folder is replaced if i
 
 import argparse
 import sys
+from collections.abc import Sequence
+from dataclasses import replace
 
 from hbsm4 import catalog, export, paths
-from hbsm4.catalog import hashes
+from hbsm4.catalog import Scheme, hashes
+from hbsm4.catalog.trees import WORD_BYTES
 from hbsm4.cli import _embedded_keys, _sets
 from hbsm4.cli.arguments import add_force, add_research
 from hbsm4.errors import UsageError
@@ -59,9 +62,39 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="for several exports in one program: hbs_verify becomes NAME_hbs_verify, and so on",
     )
+    parser.add_argument(
+        "--hardened",
+        action="store_true",
+        help="have hbs_verify_hardened, which withstands a skipped instruction, also with -o size",
+    )
+    parser.add_argument(
+        "--bare", action="store_true", help="verify LMS without HSS's prefix, as MCUboot has it"
+    )
     _sets.add_tier_height(parser)
     add_research(parser)
     add_force(parser)
+
+
+def _is_hardened(args: argparse.Namespace, keys: Sequence[export.Key]) -> bool:
+    """Only the compact export has to ask for it."""
+    unfit = [key.scheme.name for key in keys if not export.can_be_hardened(key.scheme)]
+    if args.hardened and not keys:
+        raise UsageError("--hardened verifies under embedded keys; add --key FILE")
+    if args.hardened and unfit:
+        raise UsageError(f"--hardened is for LMS, XMSS and SLH-DSA, and not {unfit[0]}; drop one")
+    return bool(keys) and not unfit and (args.hardened or args.opt != "size")
+
+
+def _bare(scheme: Scheme, args: argparse.Namespace) -> Scheme:
+    if scheme.family != "lms":
+        raise UsageError(f"--bare is for LMS with one tree, and not {scheme.name}; drop one")
+    if not args.verify_only:
+        raise UsageError("--bare is for a verifier alone; add --verify-only")
+    return replace(
+        scheme,
+        public_key_bytes=scheme.public_key_bytes - WORD_BYTES,
+        signature_bytes=scheme.signature_bytes - WORD_BYTES,
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -74,6 +107,10 @@ def run(args: argparse.Namespace) -> int:
         if scheme.binding.hash_folder and (hash_ := hashes.hash_named(scheme.hash)).is_users:
             library.with_hash(hash_)  # which checks its known answers
     keys, warnings = _embedded_keys.read(args.key, schemes)
+    hardened = _is_hardened(args, keys)
+    if args.bare:
+        schemes = [_bare(scheme, args) for scheme in schemes]
+        keys = tuple(export.Key(_bare(scheme, args), raw[WORD_BYTES:]) for scheme, raw in keys)
     request = export.Request(
         tuple(_sets.with_tiers(scheme, args) for scheme in schemes),
         args.verify_only,
@@ -82,6 +119,8 @@ def run(args: argparse.Namespace) -> int:
         args.prefix or "",
         args.core or "",
         args.fpu,
+        hardened,
+        args.bare,
     )
     written = export.write(request, args.out, force=args.force)
     for number, (path, key) in enumerate(zip(args.key, keys, strict=True)):

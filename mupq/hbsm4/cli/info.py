@@ -9,7 +9,7 @@ from hbsm4.catalog import Scheme, security
 from hbsm4.cli._terminal import Terminal
 from hbsm4.cli.arguments import add_scheme
 from hbsm4.errors import UsageError
-from hbsm4.keys import cache, claims, files, ledger, private, public, signature
+from hbsm4.keys import cache, claims, containers, files, ledger, private, public, signature
 from hbsm4.keys.contents import PublicKey, Signature
 from hbsm4.keys.formats.raw import untyped_set
 from hbsm4.keys.key import Key, cache_of, counted
@@ -76,13 +76,22 @@ def describe(saved: bytes, named: Scheme | None) -> Facts:
     if saved.startswith(cache.MAGIC):
         return {"kind": "a private key's node cache, which only saves time and may be deleted"}
     try:
-        return _public(public.read(saved, named))
+        first, *others = public.read_all(saved, named)
+        more = "\n".join(f"{key.name}: {key.raw.hex()}" for key in others)
+        return _public(first) | ({"further keys": more} if others else {})
     except Private as problem:
         raise Malformed(f"this is {problem.kind} in a form that hbsm4 does not use") from None
     except Malformed as problem:
         try:
             found = signature.identify(saved, named)
         except Unrecognised:
+            if container := containers.read(saved):
+                carried = "detached" if container.content is None else "inside"
+                return {
+                    "kind": container.kind,
+                    "signatures": len(container.signatures),
+                    "content": carried,
+                }
             if isinstance(problem, Unrecognised):
                 raise Malformed(f"{problem}, and no whole signature either") from None
             raise problem from None

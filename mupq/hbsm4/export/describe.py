@@ -19,7 +19,7 @@ from hbsm4.toolchain.processors import available_processors
 # Between them, these take both sides of each #if that decides what a source of an export defines,
 # uses or includes. Nothing is optimised, so no call is lost. The least core comes first.
 _CONFIGURATIONS = {
-    "m3": "-DHBS_HASH_UNIT=1",
+    "m3": "-DHBS_HASH_UNIT=1 -DHBS_HARDENED=1",
     "m4": "-D__OPTIMIZE__ -D__OPTIMIZE_SIZE__ -DHBS_ONLY_W=4 -DHBS_MAX_PREPARED_BYTES=0",
 }
 _FLAGS = "-O0 -g0 -DHBS_NAMED_SETS_ONLY=1"

@@ -5,21 +5,23 @@ import textwrap
 from collections.abc import Sequence
 
 from hbsm4.catalog.named import c_name
-from hbsm4.export.request import Key
+from hbsm4.export.request import Key, Request
 from hbsm4.export.templates import filled
 
 _BYTES_PER_LINE = 12
 
 
-def declarations(keys: Sequence[Key]) -> str:
-    if not keys:
+def declarations(request: Request) -> str:
+    if not (keys := request.keys):
         return ""
     scheme, raw = keys[0]
     alone = filled("one_key.h.in", name=scheme.name, set=c_name(scheme), size=len(raw))
-    return alone * (len(keys) == 1) + filled("keys.h.in", count=len(keys))
+    hardened = "\n" + filled("hardened.h.in", twice=int(not request.counts_bits))
+    shared = filled("keys.h.in", count=len(keys))
+    return alone * (len(keys) == 1) + shared + hardened * request.hardened
 
 
-def _array(declaration: str, raw: bytes) -> str:
+def array(declaration: str, raw: bytes) -> str:
     text = " ".join(f"{byte:#04x}," for byte in raw)
     rows = "".join(f"    {row}\n" for row in textwrap.wrap(text, _BYTES_PER_LINE * len("0x00, ")))
     return f"{declaration}[{len(raw)}] = {{\n{rows}}};\n"
@@ -33,15 +35,21 @@ def source(keys: Sequence[Key]) -> str:
     rows = (f"    {{&{c_name(key.scheme)}, {name}, sizeof {name}}}," for name, key in named.items())
     return filled(
         "keys.c.in",
-        arrays="\n".join(_array(f"{kind} {name}", key.raw) for name, key in named.items()),
+        arrays="\n".join(array(f"{kind} {name}", key.raw) for name, key in named.items()),
         rows="\n".join(rows),
         verify_embedded=filled("one_key.c.in" if alone else "many_keys.c.in"),
     )
 
 
-def guide(keys: Sequence[Key]) -> str:
+def hardened_source(request: Request) -> str:
+    return filled("hardened.c.in", sha2='#include "hash/sha2.h"\n' * request.counts_bits)
+
+
+def guide(request: Request) -> str:
+    keys = request.keys
     rows = (
         f"| {number} | {scheme.name} | `{hashlib.sha256(raw).hexdigest()}` |"
         for number, (scheme, raw) in enumerate(keys)
     )
-    return filled("key.md", keys="\n".join(rows)) if keys else ""
+    text = filled("key.md", keys="\n".join(rows), bare=" --bare" * request.bare)
+    return text * bool(keys) + filled("hardened.md") * request.hardened

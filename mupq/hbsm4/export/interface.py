@@ -25,6 +25,7 @@ _OPENING = f"""\
 
 def header(request: Request, public_headers: Iterable[str]) -> str:
     limits = {"HBS_NAMED_SETS_ONLY": 1, "HBS_ONLY_W": 0} | request.limits
+    limits |= {"HBS_HARDENED": int(request.hardened), "HBS_BARE_LMS": int(request.bare)}
     lines = [
         _OPENING,
         "/* The sizes of buffers, for exactly the sets at the end of this file. */",
@@ -35,7 +36,7 @@ def header(request: Request, public_headers: Iterable[str]) -> str:
         "/* All of them, for hbs_verify. */",
         f"#define HBS_SET_COUNT {len(request.schemes)}",
         "extern const hbs_set *const hbs_sets[HBS_SET_COUNT];\n",
-        embedded.declarations(request.keys),
+        embedded.declarations(request),
         filled("identity.h.in"),
         "#ifdef __cplusplus\n}\n#endif\n\n#endif\n",
     ]

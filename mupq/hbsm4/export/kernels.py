@@ -55,7 +55,9 @@ def _candidates(folders: list[str], request: Request) -> dict[str, list[Path]]:
 
 def choices(request: Request) -> list[Choice]:
     folders = {"core", "hash", *(scheme.binding.folder for scheme in request.schemes)}
-    roots = {"hbs_verify"}.union(*(symbols(scheme).values() for scheme in request.schemes))
+    roots = {"hbs_verify", "hbs_verify_external"}.union(
+        *(symbols(scheme).values() for scheme in request.schemes)
+    )
     if not request.verify_only:
         signers = (f"hbs_{scheme.binding.signing}" for scheme in request.schemes)
         roots |= {"hbs_sign", "hbs_key_range", "hbs_flash_open", *signers}

@@ -14,6 +14,11 @@ class Key(NamedTuple):
     raw: bytes
 
 
+def can_be_hardened(scheme: Scheme) -> bool:
+    """Its verifier compares its roots with hbs_is_root."""
+    return scheme.binding.folder in ("lms", "xmss", "slhdsa")
+
+
 @dataclass(frozen=True)
 class Request:
     schemes: tuple[Scheme, ...]
@@ -26,6 +31,15 @@ class Request:
     """The one that it is made for, or none for any."""
     fpu: bool = False
     """It may use the FPU's registers."""
+    hardened: bool = False
+    """It has hbs_verify_hardened. Each key must be of a set that `can_be_hardened`."""
+    bare: bool = False
+    """Its sets are LMS, and their keys and signatures lack HSS's count of levels."""
+
+    @property
+    def counts_bits(self) -> bool:
+        """Whether its hardened verifier can ask SHA-256 how much it has taken in."""
+        return self.hardened and all(key.scheme.binding.hash == "sha256" for key in self.keys)
 
     @property
     def limits(self) -> dict[str, int]:

@@ -26,6 +26,7 @@ def _command(request: Request) -> str:
     flags = ["--verify-only"] * request.verify_only + ["-o", request.opt]
     flags += ["--core", request.core] * bool(request.core) + ["--fpu"] * request.fpu
     flags += ["--key", "KEY"] * len(request.keys)
+    flags += ["--hardened"] * request.hardened + ["--bare"] * request.bare
     flags += ["--prefix", request.prefix] * bool(request.prefix)
     tiers = {scheme.tier_height for scheme in request.schemes} - {0, trees.TIER_HEIGHT}
     flags += [f"--tier-height {height}" for height in tiers]
@@ -78,11 +79,11 @@ def _code(request: Request) -> dict[str, str]:
             code[f"src/{includes.as_header(path)}"] = text
         if path in sources:
             code[f"src/{includes.flat(path)}"] = _guarded(path, text, choices)
-    if request.keys:
-        text = includes.redirected(
-            Path("keys.c.in"), embedded.source(request.keys), headers, merged
-        )
-        code["src/hbs_keys.c"] = _BANNER + text
+    written = {"keys": embedded.source(request.keys)} if request.keys else {}
+    written |= {"hardened": embedded.hardened_source(request)} if request.hardened else {}
+    for name, text in written.items():
+        text = includes.redirected(Path(f"{name}.c.in"), text, headers, merged)
+        code[f"src/hbs_{name}.c"] = _BANNER + text
     return {name: _framed(name, text) for name, text in code.items()}
 
 
@@ -109,7 +110,7 @@ def _guide_values(request: Request) -> dict[str, str]:
         else "No FPU register is used, so the FPU may be off."
     )
     values |= {"costs": costs.guide(request), "fpu": fpu}
-    return values | {"more": embedded.guide(request.keys) + _signing_guide(request)}
+    return values | {"more": embedded.guide(request) + _signing_guide(request)}
 
 
 def files(request: Request) -> dict[str, str]:

@@ -37,6 +37,8 @@ class PublicKey:
     form: str = RAW
     has_oid: bool = False
     """A key with an OID serves only its own kind of signature, pure or pre-hashed."""
+    partitions: int = -1
+    """A bit for each of wolfBoot's partitions that it may sign for."""
 
     @property
     def name(self) -> str:
@@ -78,7 +80,8 @@ class Contents:
     family: str | None = None
     prehash: str | None = None
     has_oid: bool = False
-    """These four are what a layer said about the key inside it."""
+    partitions: int = -1
+    """These five are what a layer said about the key inside it."""
 
     def inner(self, data: bytes, layer: str, **said: Any) -> Self:
         """The bytes inside one more layer. `info` shows its name."""

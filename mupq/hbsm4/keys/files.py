@@ -1,9 +1,11 @@
 """Reading keys, signatures and messages within limits."""
 
 import os
+import shutil
 import sys
+import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -36,14 +38,17 @@ def open_input(path: Path) -> BinaryIO:
     return path.open("rb")
 
 
+def read_up_to(file: BinaryIO, megabytes: int, what: str) -> bytes:
+    if os.fstat(file.fileno()).st_size <= megabytes << 20:
+        data = file.read((megabytes << 20) + 1)  # a pipe or a device has no size
+        if len(data) <= megabytes << 20:
+            return data
+    raise Malformed(f"it is over {megabytes} MB, which is too large for {what}")
+
+
 def read_small(path: Path) -> bytes:
-    """A key or a signature."""
     with open_input(path) as file:
-        if os.fstat(file.fileno()).st_size <= MAX_BYTES:
-            data = file.read(MAX_BYTES + 1)  # a pipe or a device has no size
-            if len(data) <= MAX_BYTES:
-                return data
-    raise Malformed(f"it is over {MAX_MEGABYTES} MB, which no key or signature is")
+        return read_up_to(file, MAX_MEGABYTES, "a key or signature")
 
 
 def holds(path: Path, reader: Callable[[bytes], object]) -> bool:
@@ -58,3 +63,20 @@ def holds(path: Path, reader: Callable[[bytes], object]) -> bool:
 def pieces(file: BinaryIO) -> Iterator[bytes]:
     while piece := file.read(PIECE_BYTES):
         yield piece
+
+
+def rereadable(file: BinaryIO, stack: ExitStack) -> BinaryIO:
+    """A pipe's content goes into a temporary file."""
+    if file.seekable() and file.tell() == 0:
+        return file
+    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    shutil.copyfileobj(file, copy)
+    copy.seek(0)
+    return copy
+
+
+def from_the_start(file: BinaryIO, path: Path) -> Iterator[bytes]:
+    """The pieces of a file that is rereadable."""
+    with blaming(path):
+        file.seek(0)
+        yield from pieces(file)

@@ -1,16 +1,23 @@
-"""What signing and verification take beside the message: a context string and a pre-hash."""
+"""What signing and verification take beside the message, such as a context and a pre-hash."""
 
 import argparse
+import re
 from dataclasses import dataclass, replace
 
+from hbsm4 import native
 from hbsm4.catalog import Scheme, families
+from hbsm4.catalog.families.ecdsa import P256
 from hbsm4.errors import UsageError
 from hbsm4.keys import prehash
+from hbsm4.keys.contents import Contents
 from hbsm4.keys.formats import hexadecimal
 from hbsm4.keys.problems import Malformed
 from hbsm4.native.callbacks import Data, pieces_of
+from hbsm4.native.calls import on_digest
 
 MAX_CONTEXT_BYTES = 255  # FIPS 205, section 10.2
+_HEX = "((?:[0-9a-fA-F]{2}){20,64})"
+_DIGEST_LINE = re.compile(rf"^\\?(?:sha\d+:)?{_HEX}(?:\s|$)|= ?{_HEX}$")
 
 
 def takers() -> str:
@@ -23,11 +30,48 @@ def takers() -> str:
 class Options:
     context: bytes = b""
     prehash: str | None = None
+    digest: bool = False
+    """The message is already a digest."""
+    internal: bool = False
+    deterministic: bool = False
 
     def check(self, scheme: Scheme) -> None:
-        if not families.of(scheme).takes_context and self != Options():
-            flag = "--context" if self.context else "--prehash"
-            raise UsageError(f"{flag} is for {takers()}, and this key is {scheme.name}; drop it")
+        given = {"--context": self.context, "--prehash": self.prehash, "--internal": self.internal}
+        flags = [flag for flag, value in given.items() if value]
+        if flags and not families.of(scheme).takes_context:
+            raise UsageError(
+                f"{flags[0]} is for {takers()}, and this key is {scheme.name}; drop it"
+            )
+        if self.internal and (len(flags) > 1 or self.digest):
+            raise UsageError("--internal takes no context, pre-hash or digest; drop one")
+
+    def read_digest(self, scheme: Scheme, saved: bytes) -> bytes:
+        """From its bytes, or from a line of sha256sum or `openssl dgst`."""
+        if self.prehash:
+            sizes = [len(prehash.digest(self.prehash, []))]
+        elif families.of(scheme).takes_context:
+            example = families.of(scheme).standard_prehash(scheme)
+            raise UsageError(f"--digest must know its hash; add one such as --prehash {example}")
+        else:
+            sizes = [32] if scheme.baseline else [32, 48, 64]
+        text = Contents(saved).text or ""
+        words = _DIGEST_LINE.findall(text.strip()) if "\n" not in text.strip() else []
+        digest = bytes.fromhex("".join(words[0])) if words else saved
+        if len(digest) not in sizes:
+            raise Malformed(
+                f"it is no digest of {' or '.join(map(str, sizes))} bytes, as they are or in hex"
+            )
+        return digest
+
+    def scheme_for(self, scheme: Scheme) -> Scheme:
+        """LMS and XMSS have no form for a digest, and take it for the message."""
+        return on_digest(scheme) if self.digest and scheme == P256 else scheme
+
+    def verifies(self, scheme: Scheme, key: bytes, message: Data, signature: bytes) -> bool:
+        data, context, oid = self.apply(message)
+        scheme = self.scheme_for(scheme)
+        status = native.verify(scheme, key, data, signature, context, oid, internal=self.internal)
+        return status == native.Status.OK
 
     def for_signing(self, scheme: Scheme, keys_prehash: str | None) -> "Options":
         """A key from `keygen --prehash` makes only its own kind of signature."""
@@ -46,7 +90,7 @@ class Options:
         """The message, the context and the OID, as the library takes them."""
         if self.prehash is None:
             return message, self.context, None
-        digest = prehash.digest(self.prehash, pieces_of(message))
+        digest = message if self.digest else prehash.digest(self.prehash, pieces_of(message))
         return digest, self.context, prehash.oid(self.prehash)
 
 
@@ -63,6 +107,9 @@ def _context(given: str) -> bytes:
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--digest", action="store_true", help="FILE holds only a digest: its bytes, or hex"
+    )
     parser.add_argument(
         "--context",
         type=_context,

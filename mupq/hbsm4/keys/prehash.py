@@ -18,6 +18,7 @@ HASHES = {
     "shake128": (11, "shake_128", 32),
     "shake256": (12, "shake_256", 64),
 }
+BY_OID = {f"2.16.840.1.101.3.4.2.{arc}": name for name, (arc, _, _) in HASHES.items()}
 
 
 def is_too_weak(name: str, scheme: Scheme) -> bool:

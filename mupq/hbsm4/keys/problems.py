@@ -1,5 +1,8 @@
 """What can be wrong with a file's content. `files.blaming` adds the file's name."""
 
+from collections.abc import Sequence
+from typing import Any
+
 
 class Malformed(Exception):
     """The bytes are not what they should be. The message completes "FILE: ..."."""
@@ -23,6 +26,16 @@ class Private(Malformed):
     def __init__(self, kind: str = "a private key") -> None:
         super().__init__(f"this is {kind}; give the public key instead")
         self.kind = kind
+
+
+class Several(Malformed):
+    """The bytes hold more than one key."""
+
+    def __init__(self, contents: Sequence[Any]) -> None:
+        super().__init__(
+            f"it holds {len(contents)} keys; give a file with only the one that you mean"
+        )
+        self.contents = contents
 
 
 class Mismatch(Malformed):

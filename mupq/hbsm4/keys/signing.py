@@ -2,12 +2,12 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from hbsm4 import native, outputs
+from hbsm4 import outputs
 from hbsm4.errors import UsageError
 from hbsm4.keys import cache, files, ledger, paths, private
 from hbsm4.keys.key import (
@@ -36,14 +36,27 @@ class Signed(NamedTuple):
     """None if the key has no limit."""
 
 
+class Output(NamedTuple):
+    """Where a signature goes, and in what form."""
+
+    path: Path
+    wrap: Callable[[bytes], bytes] = bytes
+    """From the raw signature to the file's content, whose size must not depend on it."""
+    unwrap: Callable[[bytes], bytes] = bytes
+    """The other way round, for any file: what would be the signature."""
+
+
 class _Job:
     """One message to sign, and the file that is to hold the signature."""
 
     def __init__(
-        self, key: Key, message: Data, options: Options, out: Path, force: bool, jobs: int | None
+        self, key: Key, message: Data, options: Options, out: Output, force: bool, jobs: int | None
     ) -> None:
         self._key, self._message, self._options = key, message, options
         self._out, self._force, self.jobs = out, force, jobs
+        self._size = len(out.wrap(bytes(key.scheme.signature_bytes)))
+        self.scheme = options.scheme_for(key.scheme)
+        self.random = None if options.deterministic else os.urandom
         self.number = 0
         """How many signatures came before, if the key's are counted."""
         self.message_sha256 = b""
@@ -51,19 +64,20 @@ class _Job:
 
     def is_done(self) -> bool:
         """Whether the signature in place is valid for the message."""
-        scheme, public_key, out = self._key.scheme, self._key.record.public_key, self._out
-        with files.blaming(out):
-            if not out.is_file() or out.stat().st_size != scheme.signature_bytes:
+        key, (path, wrap, unwrap) = self._key, self._out
+        with files.blaming(path):
+            if not path.is_file() or path.stat().st_size != self._size:
                 return False
-            found = out.read_bytes()
-        data, context, oid = self._options.apply(self._message)
-        return native.verify(scheme, public_key, data, found, context, oid) == native.Status.OK
+            signature = unwrap(found := path.read_bytes())
+        if len(signature) != key.scheme.signature_bytes or wrap(signature) != found:
+            return False
+        return self._options.verifies(key.scheme, key.record.public_key, self._message, signature)
 
     def draft(self) -> outputs.Draft:
         return outputs.Draft(
-            self._out,
+            self._out.path,
             self._may_replace,
-            size=self._key.scheme.signature_bytes,
+            size=self._size,
             force=self._force,
             foreign="is not a signature that the ledger shows this key made; "
             "choose another name with -o, or add --force to replace it",
@@ -72,7 +86,11 @@ class _Job:
     def _may_replace(self, found: bytes) -> bool:
         """An empty file, as mktemp makes it, has nothing to lose."""
         with ledger.reading(self._key.record.public_key) as entry:
-            return not found or entry.has(found)
+            return not found or any(map(entry.has, (found, self._out.unwrap(found))))
+
+    def release(self, draft: outputs.Draft, signature: bytes) -> None:
+        draft.fill(self._out.wrap(signature))
+        draft.publish()
 
     def _pieces(self) -> Iterator[bytes]:
         """Hashes the first reading. The library notices if a later one differs."""
@@ -94,7 +112,7 @@ def sign(
     key: Key,
     message: Data,
     options: Options,
-    out: Path,
+    out: Output,
     reporter: Reporter,
     *,
     force: bool = False,
@@ -114,7 +132,7 @@ def sign(
 
 def _stateless_signature(file: private.KeyFile, key: Key, job: _Job, reporter: Reporter) -> bytes:
     if not key.scheme.fors_trees:
-        return job.sign(Signer(key.scheme, random=os.urandom), key.secret_key())
+        return job.sign(Signer(job.scheme, random=job.random), key.secret_key())
     nodes = key.nodes()
     if nodes.are_worth_keeping:
         nodes.rows = cache_of(file, key).rows
@@ -122,7 +140,7 @@ def _stateless_signature(file: private.KeyFile, key: Key, job: _Job, reporter: R
             nodes.compute(0, reporter.progress, job.jobs)
             keep_cache(file.path, nodes, reporter)
     with paths.on_every_core(nodes, reporter.progress, job.jobs) as find:
-        return job.sign(Signer(key.scheme, random=os.urandom, cache=find), key.secret_key())
+        return job.sign(Signer(job.scheme, random=job.random, cache=find), key.secret_key())
 
 
 def _sign_stateless(file: private.KeyFile, key: Key, job: _Job, reporter: Reporter) -> bool:
@@ -138,8 +156,7 @@ def _sign_stateless(file: private.KeyFile, key: Key, job: _Job, reporter: Report
                 entry.commit()
         except UsageError as error:
             reporter.note(f"the signature was not recorded: {error}")
-        draft.fill(signature)
-        draft.publish()
+        job.release(draft, signature)
     return True
 
 
@@ -161,8 +178,7 @@ def _sign_counted(file: private.KeyFile, key: Key, job: _Job, reporter: Reporter
         if file.is_writable:
             file.save(key.record.core, beyond=job.number)
         entry.commit()
-        draft.fill(signature)
-        draft.publish()
+        job.release(draft, signature)
     return True
 
 
@@ -180,12 +196,11 @@ def _sign_stateful(file: private.KeyFile, key: Key, job: _Job, reporter: Reporte
         with job.draft() as draft:
             nodes, secret_key = _ready(key, cached, reporter, job.jobs)
             advance(entry, file, key, replace(own, next=index + 1))
-            signer = Signer(key.scheme, random=os.urandom, store=IN_KEY, cache=nodes.find)
+            signer = Signer(job.scheme, random=job.random, store=IN_KEY, cache=nodes.find)
             signature = job.sign(signer, secret_key)
             entry.record(index, job.message_sha256, signature)
             entry.commit()
-            draft.fill(signature)
-            draft.publish()
+            job.release(draft, signature)
     keep_cache(file.path, nodes, reporter, bytes(secret_key[core_bytes:]), index + 1)
     return True
 

@@ -2,6 +2,7 @@
 
 import ctypes as c
 from collections.abc import Callable
+from dataclasses import replace
 
 from hbsm4.catalog import Scheme
 from hbsm4.errors import Error
@@ -32,6 +33,11 @@ def _context(context: bytes, prehash_oid: bytes | None) -> types.Context:
     return types.Context(context, len(context), prehash_oid)
 
 
+def on_digest(ecdsa: Scheme) -> Scheme:
+    """The same set, whose message is then the 32 bytes of a SHA-256 digest."""
+    return replace(ecdsa, binding=replace(ecdsa.binding, hash="given_digest"))
+
+
 def verify(
     scheme: Scheme,
     public_key: bytes,
@@ -39,8 +45,15 @@ def verify(
     signature: Data,
     context: bytes = b"",
     prehash_oid: bytes | None = None,
+    *,
+    internal: bool = False,
 ) -> Status:
-    """Status.OK if the signature is valid. Testing the result for truth raises TypeError."""
+    """Status.OK if the signature is valid. Testing the result for truth raises TypeError.
+
+    `internal` is for SLH-DSA: FIPS 205's slh_verify_internal, which has no context.
+    """
+    if internal and (not scheme.fors_trees or context or prehash_oid):
+        raise ValueError("the internal interface is SLH-DSA's, and takes no context or pre-hash")
     lib, bridge, verifier = library.load(), Bridge(), types.Verifier()
     source = bridge.source(signature)
     public_key = bytes(public_key)  # the verifier points into it until the end
@@ -54,6 +67,8 @@ def verify(
             c.byref(source),
         )
     if status == Status.OK:
+        if internal:
+            lib.hbsm4_drop_context(c.byref(verifier))
         for piece in pieces_of(message):
             lib.hbs_verify_update(c.byref(verifier), bytes(piece), len(piece))
         with bridge.calling():

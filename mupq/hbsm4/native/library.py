@@ -26,6 +26,7 @@ _PROTOTYPES = {
     "hbs_verify_update": (None, _P, _P, _SIZE),
     "hbs_verify_finish": (Status, _P, _P),
     "hbs_verify": (Status, _P, _SIZE, _P, _SIZE, _P, _SIZE, _P, _SIZE),
+    "hbsm4_drop_context": (None, _P),
     "hbs_sizes_of": (types.Sizes, _P),
     "hbs_keygen": (Status, _P, _P, _P),
     "hbs_keygen_from_seed": (Status, _P, _P, _P, _P),
@@ -71,7 +72,7 @@ def _built(files: Sequence[Path], libraries: Sequence[str] = ()) -> c.CDLL:
 
 @cache
 def load() -> c.CDLL:
-    library = _built([*sources(), Path(__file__).with_name("counting.c")])
+    library = _built([*sources(), *sorted(Path(__file__).parent.glob("*.c"))])
     for name, (result, *arguments) in _PROTOTYPES.items():
         function = getattr(library, name)
         function.restype, function.argtypes = result, arguments

@@ -65,6 +65,15 @@ class Code:
         offset = address - flash.start if address in flash else len(flash) + address - ram.start
         return 1 + offset // 2
 
+    def address_in(self, slot: int) -> int:
+        flash, offset = self._part.flash, 2 * (slot - 1)
+        return offset + (flash.start if offset < len(flash) else self._part.ram.start - len(flash))
+
+    def size_and_it_state(self, address: int) -> tuple[int, int]:
+        """Of an instruction that has been loaded."""
+        size, *_, it_state, _ = STEP.unpack_from(self._steps, self.slot(address) * STEP.size)
+        return size, it_state
+
     def unit_at(self, address: int) -> Unit:
         return Unit(self._image, self._part, self._timing, self._cpu.memory, address)
 

@@ -20,7 +20,7 @@ from hbsm4.simulator.peripherals.rng import SEED_SYMBOL, Rng
 from hbsm4.simulator.units import name_at
 
 DEFAULT_MAX_CYCLES = 10**12
-_RETURN = 0xFFFFFFFF
+RETURN = 0xFFFFFFFF
 """The link register after a reset. `call` uses it too."""
 _SLICE = 1 << 24
 """Cycles between chances for Ctrl-C and for the time limit."""
@@ -195,10 +195,29 @@ class Machine:
         ends, and whenever an outermost watched call does. `main` does not count as one.
         The first `assured_cycles` since then may take longer, as long as they pass briskly.
         """
+        self.reset()
+        self._execute(max_cycles, seconds, in_call=False, assured_cycles=assured_cycles)
+        waited = self._state.event == Event.TRAP
+        return Run(
+            **vars(self.meter.finish()),
+            output=self.bus.transmitted.decode(errors="replace"),
+            calls=self.meter.calls,
+            notices=tuple(self.code.notices),
+            spans=self.meter.spans,
+            ended_in=name_at(self.image, self._state.event_pc) if waited else "main",
+            backtrace=Backtrace(self.image, self._state.event_pc, self.frames.callers()),
+        )
+
+    @property
+    def has_vector_table(self) -> bool:
         stack, entry = memoryview(self.read(self.part.flash.start, 8)).cast("I")
-        if self.part.region(stack - 4, 4) in (None, self.part.flash) or not (
-            entry & 1 and entry in self.part.flash
-        ):
+        has_stack = self.part.region(stack - 4, 4) not in (None, self.part.flash)
+        return has_stack and bool(entry & 1) and entry in self.part.flash
+
+    def reset(self) -> None:
+        """Stands at the first instruction of the reset handler."""
+        stack, entry = memoryview(self.read(self.part.flash.start, 8)).cast("I")
+        if not self.has_vector_table:
             raise UsageError(
                 f"{self.image.path} has no vector table for the {self.part.name} at"
                 f" {self.part.flash.start:#010x} (stack {stack:#010x}, entry {entry:#010x});"
@@ -214,17 +233,6 @@ class Machine:
             self._inherited = {}
         self.watch(["main"])
         self._start(entry & ~1)
-        self._execute(max_cycles, seconds, in_call=False, assured_cycles=assured_cycles)
-        waited = self._state.event == Event.TRAP
-        return Run(
-            **vars(self.meter.finish()),
-            output=self.bus.transmitted.decode(errors="replace"),
-            calls=self.meter.calls,
-            notices=tuple(self.code.notices),
-            spans=self.meter.spans,
-            ended_in=name_at(self.image, self._state.event_pc) if waited else "main",
-            backtrace=Backtrace(self.image, self._state.event_pc, self.frames.callers()),
-        )
 
     def inherit(self, earlier: "Machine") -> None:
         """Start where another image stopped, as after `st-flash write` without `--reset`.
@@ -319,7 +327,7 @@ class Machine:
 
     def _start(self, address: int) -> None:
         state = self._state
-        state.r[LR], state.r[PC], state.branch_from = _RETURN, address, address
+        state.r[LR], state.r[PC], state.branch_from = RETURN, address, address
         state.arrival = Arrival.JUMP_PENDING
         self.frames.start()
         self.meter.start(name_at(self.image, address), self.observer)
@@ -435,7 +443,7 @@ class Machine:
         raise Fault(f"Unicorn cannot execute '{text}' (its error {address})")
 
     def _reach(self, address: int) -> bool:
-        if address == _RETURN & ~1:
+        if address == RETURN & ~1:
             self.meter.cross(address)
             return True
         if address in interrupts.EXC_RETURN and self._state.exception:

@@ -18,6 +18,7 @@ SP, LR, PC, NO_REGISTER = 13, 14, 15, 16
 MEMORY_OFFSET = 1 << 16
 MAX_BANKS, MEMORY_CCM = 4, 10
 MAX_FRAMES = 1 << 20
+RECENT, FORCED = 1500, 1 << 8
 Serve = ctypes.CFUNCTYPE(None, ctypes.c_int)
 
 
@@ -37,6 +38,7 @@ class Event(IntEnum):
     REWRITTEN = 12
     ENTERED = 13
     RETURNED = 14
+    STOPPED = 15
 
 
 class Special(IntEnum):
@@ -126,6 +128,8 @@ class State(Structure):
         (Serve, "serve"),
         (c_void_p, "frames"),
         (c_uint32, "depth link guarded_depth guarded_levels"),
+        (c_void_p, "sightings recent"),
+        (c_uint32, "serial stop_serial noted forced_it"),
     )
 
 

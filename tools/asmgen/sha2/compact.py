@@ -206,11 +206,17 @@ def _finish(asm: Assembler) -> None:
     asm.pop([*FRONT_END_SAVES, PC])
 
 
+def _bits(asm: Assembler) -> None:
+    asm.ldr(R[0], Mem(R[0]))
+    asm.bx(LR)
+
+
 def kernel() -> Assembler:
     asm = Assembler("SHA-256 (FIPS 180-4), for size.", Needs.ARMV7M)
     with asm.function(COMPRESS, "Takes a state's block, and keeps r0 to r2.", exported=False):
         _compress(asm)
-    for name, write in {"init": _init, "absorb": _absorb, "finish": _finish}.items():
+    functions = {"init": _init, "absorb": _absorb, "finish": _finish, "bits": _bits}
+    for name, write in functions.items():
         with asm.function(f"{PREFIX}_{name}"):
             write(asm)
     return asm

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any
 
 from hbsm4 import catalog
@@ -42,24 +43,29 @@ SLH_DSA: dict[str, tuple[Scheme, str | None]] = {
     for arcs, prehash in ((0, None), (_PREHASH_ARCS_ON, slhdsa.FAMILY.standard_prehash(scheme)))
 }
 _OTHER_ALGORITHMS = {
-    "1.2.840.113549.1.1.1": "RSA",
+    "1.2.840.113549.1.1": "RSA",
+    "1.2.840.10045.4": "ECDSA with another hash than SHA-256",
+    "1.3.9999.6": "SPHINCS+ from before FIPS 205",
+    "1.3.6.1.4.1.22554.2.5": "SPHINCS+ from before FIPS 205",
     "1.3.101.112": "Ed25519",
     **{f"{_NIST}.3.{arc}": "ML-DSA" for arc in (17, 18, 19)},
 }
 _INTEGER, _BIT_STRING, _OCTET_STRING, _OID, SEQUENCE = b"\x02\x03\x04\x06\x30"  # X.690's tags
+_FIRST_FIELD = 0xA0  # [0], constructed
 _KEY_INFO = [SEQUENCE, _BIT_STRING]
 _MAX_BYTES = 1 << 18  # several times a certificate that SLH-DSA's largest set has signed
+_MAX_MEMBERS, _MAX_OID_BYTES = 32, 64
 _LONG_LENGTH = 0x80  # X.690, section 8.1.3: the rest of this byte counts the length's bytes
 _SCALAR_BYTES = 32
 _MAX_ECDSA_BYTES = 72  # three tags and lengths, and two integers of 32 bytes and a sign byte
 
 
+@cache
 def _asn1() -> Any:
-    """pyasn1, which is slow to import, and which raw files do not need."""
-    import pyasn1.codec.der.decoder
-    import pyasn1.codec.der.encoder
+    """asn1crypto's types, which raw files do not need."""
+    from asn1crypto import core
 
-    return pyasn1
+    return core
 
 
 def _is_whole_sequence(data: bytes) -> bool:
@@ -73,43 +79,105 @@ def _is_whole_sequence(data: bytes) -> bool:
 
 
 @contextmanager
-def _parsing(what: str, data: bytes) -> Iterator[None]:
+def parsing(what: str, data: bytes, max_bytes: int = _MAX_BYTES) -> Iterator[None]:
     """Whatever has an unexpected shape ends in one of these exceptions."""
-    if len(data) > _MAX_BYTES:
+    if len(data) > max_bytes:
         raise Malformed(f"it is too long for {what}")
     try:
         yield
-    except (_asn1().error.PyAsn1Error, ValueError, IndexError, OverflowError, RecursionError):
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError):
         raise Malformed(f"it begins like {what} in DER, but is damaged or cut short") from None
 
 
-def _load(data: bytes, kind: str, **options: Any) -> Any:
-    spec = getattr(_asn1().type.univ, kind)(**options)
-    value, rest = _asn1().codec.der.decoder.decode(data, asn1Spec=spec)
-    if rest:
-        raise Malformed(f"{len(rest)} stray bytes follow its DER")
-    return value
+def load(data: bytes, kind: Any) -> Any:
+    """kind is one of asn1crypto's classes, or the name of one in its core."""
+    spec = getattr(_asn1(), kind) if isinstance(kind, str) else kind
+    from asn1crypto import parser
+
+    if stray := len(data) - parser.peek(data):
+        raise Malformed(f"{stray} stray bytes follow its DER")
+    return spec.load(data)
 
 
 def _members(sequence: bytes) -> list[bytes]:
     """Each member stays encoded, so a certificate's other fields may hold anything."""
-    return list(map(bytes, _load(sequence, "SequenceOf", componentType=_asn1().type.univ.Any())))
+    from asn1crypto import parser
+
+    rest = load(sequence, "Sequence").contents
+    members: list[bytes] = []
+    while rest and len(members) < _MAX_MEMBERS:
+        length = parser.peek(rest)
+        members.append(rest[:length])
+        rest = rest[length:]
+    if rest:
+        raise ValueError
+    return members
 
 
 def _tags(sequence: bytes) -> list[int]:
     return [member[0] for member in _members(sequence)] if sequence[0] == SEQUENCE else []
 
 
+def dotted(identifier: Any) -> str:
+    """Of an OID. Reading a huge one would take minutes."""
+    if not 0 < len(identifier.contents) <= _MAX_OID_BYTES:
+        raise ValueError
+    return str(identifier.dotted)
+
+
 def _oid(data: bytes) -> str:
-    return str(_load(data, "ObjectIdentifier"))
+    return dotted(load(data, "ObjectIdentifier"))
 
 
 def _integer(data: bytes) -> int:
-    return int(_load(data, "Integer"))
+    return int(load(data, "Integer").native)
 
 
 def _octets(data: bytes) -> bytes:
-    return bytes(_load(data, "OctetString"))
+    return bytes(load(data, "OctetString").native)
+
+
+def _bits(data: bytes) -> bytes:
+    """A BIT STRING of whole bytes."""
+    contents = bytes(load(data, "BitString").contents)
+    if contents[0] or data[0] != _BIT_STRING:
+        raise ValueError
+    return contents[1:]
+
+
+def is_signed(data: bytes) -> bool:
+    """Whether it has the shape of a certificate or a request: content, algorithm and signature."""
+    return _tags(data) == [SEQUENCE, SEQUENCE, _BIT_STRING]
+
+
+def signed_parts(data: bytes) -> tuple[bytes, bytes, bytes]:
+    """The first two of those in DER, and the signature."""
+    content, algorithm, signature = _members(data)
+    return content, algorithm, _bits(signature)
+
+
+def is_request(content: bytes) -> bool:
+    """Whether the content of something signed is a version, a name, a key and attributes."""
+    return _tags(content)[:4] == [_INTEGER, SEQUENCE, SEQUENCE, _FIRST_FIELD]
+
+
+def algorithm_of(identifier: bytes) -> str:
+    return _oid(_members(identifier)[0])
+
+
+def first_value(data: bytes) -> bytes:
+    from asn1crypto import parser
+
+    with parsing("a certificate", data):
+        return data[: parser.peek(data)]
+
+
+def name_of_other(oid: str) -> str:
+    """Of an algorithm that hbsm4 does not have."""
+    families = (
+        name for start, name in _OTHER_ALGORITHMS.items() if f"{oid}.".startswith(f"{start}.")
+    )
+    return next(families, f"the algorithm {oid[:60]}")
 
 
 def read_key(contents: Contents) -> Contents | None:
@@ -119,14 +187,14 @@ def read_key(contents: Contents) -> Contents | None:
         return None  # a raw key can begin with anything
     if not _is_whole_sequence(data) and (contents.is_text or untyped_set(len(data))):
         return None
-    with _parsing("a public key", data):
+    with parsing("a public key", data):
         tags = _tags(data)
         if tags == [_INTEGER, _INTEGER]:
             raise Malformed("this is an ECDSA signature, not a public key")
         if tags[0] == _INTEGER or tags == [SEQUENCE, _OCTET_STRING]:
             raise Private  # SEC 1, or PKCS #8 plain or encrypted
         layer = "SubjectPublicKeyInfo"
-        if tags == [SEQUENCE, SEQUENCE, _BIT_STRING]:
+        if is_signed(data):
             (data,) = [m for m in _members(_members(data)[0]) if _tags(m) == _KEY_INFO]
             layer = "certificate"
         key, said = _key_info(data)
@@ -137,10 +205,7 @@ def _key_info(info: bytes) -> tuple[bytes, dict[str, object]]:
     """The key, and what its algorithm says about it."""
     algorithm, bit_string = _members(info)
     identifier, *parameters = _members(algorithm)
-    bits = _load(bit_string, "BitString")
-    if len(bits) % 8:
-        raise ValueError
-    oid, key = _oid(identifier), bits.asOctets()
+    oid, key = _oid(identifier), _bits(bit_string)
     if oid in FAMILIES:
         wrapped = key[0] == _OCTET_STRING  # no type code begins so
         return _octets(key) if wrapped else key, {"family": FAMILIES[oid]}
@@ -157,7 +222,7 @@ def _key_info(info: bytes) -> tuple[bytes, dict[str, object]]:
         if parameters[0][0] != _OID or _oid(parameters[0]) != P256:
             raise Malformed("its curve is not P-256 by name, and hbsm4 has no other")
         return key, {"scheme": ecdsa.P256}
-    name = _OTHER_ALGORITHMS.get(oid, f"the algorithm {oid[:60]}")
+    name = name_of_other(oid)
     raise Malformed(f"this key is for {name}, which hbsm4 does not have; see 'hbsm4 list'")
 
 
@@ -176,13 +241,7 @@ def _bouncy_castle_set(family: str, parameters: bytes) -> Scheme:
 
 
 def _sequence(*members: Any) -> Any:
-    sequence = _asn1().type.univ.SequenceOf()
-    sequence.extend(members)
-    return sequence
-
-
-def _encode(*members: Any) -> bytes:
-    return bytes(_asn1().codec.der.encoder.encode(_sequence(*members)))
+    return _asn1().Sequence(contents=b"".join(member.dump() for member in members))
 
 
 def oid_of(scheme: Scheme, prehash: str | None = None) -> str | None:
@@ -196,16 +255,15 @@ def oid_of(scheme: Scheme, prehash: str | None = None) -> str | None:
 
 def write_key(oid: str, key: bytes) -> bytes:
     """SubjectPublicKeyInfo, in the RFCs' form."""
-    univ = _asn1().type.univ
-    algorithm = _sequence(*map(univ.ObjectIdentifier, [oid, P256] if oid == EC else [oid]))
-    return _encode(algorithm, univ.BitString.fromOctetString(key))
+    algorithm = _sequence(*map(_asn1().ObjectIdentifier, [oid, P256] if oid == EC else [oid]))
+    return bytes(_sequence(algorithm, _asn1().OctetBitString(key)).dump())
 
 
 def read_signature(contents: Contents) -> Signature | None:
     """ECDSA's r and s, from the one encoding of them that DER allows (RFC 3279, 2.2.3)."""
     data = contents.data
     if _is_whole_sequence(data) and len(data) <= _MAX_ECDSA_BYTES:
-        with suppress(Malformed), _parsing("an ECDSA signature", data):
+        with suppress(Malformed), parsing("an ECDSA signature", data):
             r, s = (_integer(member).to_bytes(_SCALAR_BYTES) for member in _members(data))
             if write_ecdsa_signature(r + s) == data:
                 return Signature(r + s, (ecdsa.P256,), form="DER")
@@ -223,4 +281,4 @@ def explain_signature(data: bytes, key: PublicKey) -> Malformed | None:
 
 def write_ecdsa_signature(raw: bytes) -> bytes:
     numbers = (int.from_bytes(half) for half in (raw[:_SCALAR_BYTES], raw[_SCALAR_BYTES:]))
-    return _encode(*map(_asn1().type.univ.Integer, numbers))
+    return bytes(_sequence(*map(_asn1().Integer, numbers)).dump())

@@ -1,15 +1,23 @@
 """Hex under titles and beside labels, as in RFC 8554's test cases and `openssl -text`."""
 
+import re
+from contextlib import suppress
+
 from hbsm4.keys.contents import SMALLEST_KEY_BYTES, Contents
 from hbsm4.keys.formats.hexadecimal import MIN_DIGITS, is_bytes, is_nearly_hex, tokens
 from hbsm4.keys.problems import Malformed
 
 RANK = 80  # it finds hex in any text
 
+_OPENSSL_KEY = re.compile(r"^pub:\s*?((?:\n[ \t]+[0-9a-f:]+[ \t]*$)+)\nK:", re.MULTILINE)
+
 
 def _read(contents: Contents) -> Contents | None:
     if not contents.is_text:
         return None
+    if block := _OPENSSL_KEY.search("\n".join(contents.lines)):  # it may show parts of it too
+        with suppress(ValueError):
+            return contents.inner(bytes.fromhex(block[1].replace(":", "")), "labelled hex")
     pieces: list[str] = []
     for number, line in enumerate(contents.uncommented_lines, 1):
         label = tokens(line.replace("=", " "))

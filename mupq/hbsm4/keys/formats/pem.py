@@ -3,13 +3,15 @@
 import base64
 import re
 
+from hbsm4.catalog import names
 from hbsm4.keys.contents import Contents
 from hbsm4.keys.formats import base_64, der
 from hbsm4.keys.problems import Malformed, Private
 
 RANK = 20  # the text around a block can hold anything
 
-_MARKER = re.compile(r"-----(BEGIN|END) ([A-Z0-9 ._-]{1,60}?)-----")
+_MARKER = re.compile(r"-----(BEGIN|END) ([A-Za-z0-9 :+._-]{1,60}?)-----")
+_OPENTITAN = re.compile(r"RAW:(\S+) PUBLIC KEY")
 _LINE = 64  # RFC 7468, section 2
 
 
@@ -29,7 +31,7 @@ def _blocks(text: str) -> list[tuple[str, str]]:
     return blocks
 
 
-def _read(contents: Contents) -> Contents | None:
+def read_key(contents: Contents) -> Contents | None:
     saved = contents.data
     if contents.text is None and b"-----BEGIN " in saved and saved[0] not in (0, der.SEQUENCE):
         raise Malformed("it has control characters around its PEM block; save the block alone")
@@ -50,7 +52,12 @@ def _read(contents: Contents) -> Contents | None:
     data = base_64.decode(re.sub(r'\\[rn]|[\s>"\\]', "", body))
     if not data:
         raise Malformed(f"its PEM block {label} is empty or damaged")
+    if label == "TRUSTED CERTIFICATE":  # OpenSSL puts its settings of trust after it
+        data = der.first_value(data)
+    if labelled := _OPENTITAN.fullmatch(label):
+        scheme = names.find(labelled[1].replace("_", "-"))
+        return contents.inner(data, "OpenTitan's PEM", scheme=scheme)
     return contents.inner(data, layer)
 
 
-read_key = read_signature = _read
+read_signature = read_key

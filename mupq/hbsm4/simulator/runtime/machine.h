@@ -64,6 +64,7 @@ typedef enum {
     EVENT_REWRITTEN,
     EVENT_ENTERED, /* These two are for the guarded frames. */
     EVENT_RETURNED,
+    EVENT_STOPPED,   /* At stop_serial. */
     EVENT_TRANSLATED /* Internal: Unicorn has reached translated code. */
 } sim_event;
 
@@ -133,6 +134,16 @@ typedef struct {
     u64 runs, skips, jumps, landings, parted, slow, crowded, saved, unaligned, waits;
 } sim_tally;
 
+/* The serials at which an instruction ran first and last, or 0. */
+typedef struct {
+    u32 first, last;
+} sim_sighting;
+
+enum {
+    RECENT = 1500,
+    FORCED = 1 << 8
+};
+
 typedef struct {
     sim_cpu cpu;
     u64 cycles, deadline, hashing_cycles, unit_since, trace;
@@ -157,6 +168,11 @@ typedef struct {
     sim_frame *frames;
     u32 depth, link;                   /* The newest frame, and the kind of the pending jump. */
     u32 guarded_depth, guarded_levels; /* The frames whose calls are reported, until they end. */
+    /* While census.c notes when each instruction runs. Unicorn then runs them all. */
+    sim_sighting *sightings; /* One for each step. */
+    u64 *recent;             /* A ring of RECENT entries: a serial, above an address. */
+    u32 serial, stop_serial, noted;
+    u32 forced_it; /* FORCED, with the ITSTATE that Unicorn next starts in; or 0. */
     /* The rest is the runtime's own. */
     struct sim_unicorn *unicorn;
     sim_flash flash;
@@ -199,7 +215,7 @@ static inline i64 sim_budget(const sim_machine *m)
 
 static inline int sim_translation_starts(const sim_machine *m, const sim_step *step)
 {
-    return (step->flags & STEP_ENTRY) && !m->tracing && sim_budget(m) > 0 &&
+    return (step->flags & STEP_ENTRY) && !m->tracing && !m->sightings && sim_budget(m) > 0 &&
            (m->fpu_enabled || !m->units[m->unit].uses_fpu);
 }
 
@@ -221,6 +237,9 @@ int sim_flash_open(sim_machine *m);
 void sim_flash_close(sim_machine *m);
 u32 sim_fetch_waits(sim_machine *m, u32 start, u32 end, u32 skipped);
 u32 sim_load_waits(sim_machine *m, u32 address, u32 bytes);
+
+/* census.c */
+int sim_census_admits(sim_machine *m, const sim_step *step, u32 pc);
 
 /* frames.c */
 void sim_frames_follow(sim_machine *m, u32 pc, int jumped);

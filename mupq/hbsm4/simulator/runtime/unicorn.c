@@ -286,6 +286,8 @@ static void issue(sim_machine *m, const sim_step *step, u32 pc)
         sim_raise(m, EVENT_DEADLINE, pc, pc);
     } else if (u->started && sim_translation_starts(m, step)) {
         sim_raise(m, EVENT_TRANSLATED, pc, pc);
+    } else if (m->sightings && !sim_census_admits(m, step, pc)) {
+        sim_raise(m, EVENT_STOPPED, pc, pc);
     } else if (step->flags & STEP_TRAP) {
         sim_raise(m, EVENT_TRAP, pc, pc);
     } else if ((step->flags & STEP_FPU) && !m->fpu_enabled) {
@@ -335,7 +337,8 @@ static void load_registers(sim_machine *m)
 {
     const struct sim_unicorn *u = m->unicorn;
     const sim_cpu *cpu = &m->cpu;
-    u32 it = m->steps[sim_slot(m, cpu->r[PC])].it_state;
+    u32 it = m->forced_it ? m->forced_it - FORCED : m->steps[sim_slot(m, cpu->r[PC])].it_state;
+    m->forced_it = 0;
     put(u, UC_ARM_REG_CPSR,
         (get(u, UC_ARM_REG_CPSR) & MODE_MASK) | (cpu->n >> 31) << N_BIT |
             (u32)(cpu->z == 0) << Z_BIT | cpu->c << C_BIT | (cpu->v >> 31) << V_BIT |
