@@ -7,7 +7,7 @@ static hbs_status read_piece(const hbs_external *where, uint32_t offset, uint32_
                              size_t *length)
 {
     if (where->buffer_bytes == 0 || (left > 0 && left - 1 > UINT32_MAX - offset)) {
-        return HBS_BAD_ARGUMENT;
+        return HBS_IO_FAILED;
     }
     size_t room = where->buffer_bytes - offset % where->buffer_bytes;
     *length = left < room ? left : room;

@@ -7,7 +7,7 @@ include mk/compiler.mk
 
 VERIFIER := $(addsuffix .o,$(basename $(wildcard hbs/src/*.[cS])))
 COMPILE = $(CROSS_CC) $(CORE_FLAGS) $(LIBRARY_FLAGS) -std=c99 -ffreestanding -Wall -Wextra -Werror \
-    -ffunction-sections -fdata-sections -Ihbs/include -c $< -o $@
+    -ffunction-sections -fdata-sections -g -Ihbs/include -c $< -o $@
 LINK = $(CROSS_CC) $(CORE_FLAGS) $(LDFLAGS) -Wl,-e,reset -T $< $(filter %.o,$^) $(LDLIBS) -o $@
 
 all: bootloader.elf application.bin

@@ -58,6 +58,7 @@ static inline void say(const char *text)
 __attribute__((noreturn)) static inline void halt(void)
 {
     for (;;) {
+        __asm__ volatile("1: b 1b"); /* if this is skipped, the loop around it still holds */
     }
 }
 

@@ -4,11 +4,11 @@ import sys
 
 import atheris
 
-with atheris.instrument_imports(include=["hbsm4.keys", "hbsm4.cli.info", "pyasn1"]):
-    import pyasn1.codec.der.decoder  # noqa: F401
+with atheris.instrument_imports(include=["hbsm4.keys", "hbsm4.cli.info", "asn1crypto"]):
+    import asn1crypto.cms  # noqa: F401
 
     from hbsm4.cli.info import describe
-    from hbsm4.keys import formats, public, signature
+    from hbsm4.keys import containers, formats, public, signature, verifying
     from hbsm4.keys.formats import der
     from hbsm4.keys.problems import Malformed
 
@@ -34,8 +34,14 @@ def read_signature(saved):
     assert [len(found.raw)] == [scheme.signature_bytes for scheme in found.schemes]
 
 
+def read_container(saved):
+    if container := containers.read(saved):
+        file = b"" if container.content is None else None
+        assert not any(claim.holds() for claim in verifying.claims_of([container], KEYS, file))
+
+
 def one_input(saved):
-    for read in (read_key, read_signature, lambda saved: describe(saved, None)):
+    for read in (read_key, read_signature, read_container, lambda saved: describe(saved, None)):
         try:
             read(saved)
         except Malformed as problem:

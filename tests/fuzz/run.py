@@ -11,7 +11,7 @@ from hbsm4 import catalog, native
 from hbsm4.catalog import header
 from hbsm4.keys.formats import der
 from hbsm4.native import library
-from support import saved
+from support import containers, saved
 
 HERE = Path(__file__).parent
 OUT = Path("build/fuzz")
@@ -54,6 +54,10 @@ def readers():
     inputs += [form(inputs[0]).encode() for form in saved.TEXT_FORMS.values()]
     inputs += [encode(saved.pem(inputs[2])) for encode in saved.ENCODINGS.values()]
     inputs.append(der.write_ecdsa_signature(bytes(range(100, 164))))
+    key, signature = inputs[0], inputs[1][:12].ljust(200, b"s")
+    inputs += containers.of_every_kind(lambda _: signature, MESSAGE, key).values()
+    inputs += [containers.key_store(key, key, room=64), b"\xa2\x01\x05\x20\x58\x3c" + key]
+    inputs.append(b'{"kty": "AKP", "alg": "SLH-DSA-SHA2-128s", "pub": "%b"}' % (b"A" * 43))
     return [sys.executable, HERE / "readers.py", corpus("readers", inputs)]
 
 

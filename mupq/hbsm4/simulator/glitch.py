@@ -96,7 +96,7 @@ class _Snapshot:
 
 
 class Glitched(Machine):
-    """Start it with `enter` or `reset`, bring it to a call with `run_into`, and then run a `campaign`."""
+    """Start it with `enter` or `reset`, go to a call with `run_into`, and run a `campaign`."""
 
     _flash_before: dict[int, bytes]
 
