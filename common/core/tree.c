@@ -156,6 +156,9 @@ hbs_status hbs_root_from_path(const hbs_tree *tree, uint32_t leaf, uint32_t heig
             return status;
         }
         hbs_join(tree, node, sibling, below, leaf >> below);
+        if (HBS_HARDENED && hbs_equal(node, sibling, tree->set->n)) {
+            return HBS_INVALID; /* a kernel's call was skipped, and left its input as the result */
+        }
     }
     return HBS_OK;
 }

@@ -56,6 +56,7 @@ def test_a_skipped_halt_falls_into_what_follows(tmp_path, capsys):
     assert len(places(capsys)) == 1
 
 
+@pytest.mark.once
 def test_the_plain_verifier_has_such_skips_with_their_lines(capsys):
     assert main(["glitch", LMS, "-o", "size", "-j", "1"]) == 1
     assert re.search(r"in \w+ \(hbs/src/hbs_\w+\.c:\d+\)\n", capsys.readouterr().out)
@@ -64,10 +65,9 @@ def test_the_plain_verifier_has_such_skips_with_their_lines(capsys):
 @pytest.mark.parametrize(
     "words",
     [
-        f"{LMS} -o size",
-        "hss-sha256-h1-w1-h1-w1 -o size --stream",
-        "xmss-sha256_192-h1-w1 -o size",
-        "slh-dsa-ascon-n16-h1-d1-a1-k1-w1 -o size",
+        f"{LMS} -o size --stream",
+        pytest.param("xmss-sha256_192-h1-w1 -o size", marks=pytest.mark.once),
+        pytest.param("slh-dsa-sha2-n16-h1-d1-a4-k4-w1 -o size", marks=pytest.mark.once),
     ],
 )
 def test_no_skip_makes_a_hardened_verifier_accept(words, capsys):

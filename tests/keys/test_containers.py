@@ -32,7 +32,7 @@ def sign(message):
     return native.samples(catalog.parse(LMS), [message]).signatures[0]
 
 
-KEY, OTHER = (native.samples(catalog.parse(LMS), [], seed).public_key for seed in (b"", b"other"))
+KEY, OTHER = (native.samples(catalog.parse(LMS), [b""], seed).public_key for seed in (b"", b"2"))
 FILES = made.of_every_kind(sign, CONTENT, KEY)
 
 
@@ -90,6 +90,7 @@ def accepted(data):
 @pytest.mark.parametrize("kind", FILES)
 def test_no_changed_byte_changes_what_is_accepted(kind):
     data, signed = FILES[kind], accepted(FILES[kind])
+    assert signed
     content = range(data.index(CONTENT), data.index(CONTENT) + len(CONTENT))
     for at in [*range(min(700, len(data))), *content[::10]]:
         found = accepted(data[:at] + bytes([data[at] ^ 1 << at % 8]) + data[at + 1 :])

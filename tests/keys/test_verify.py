@@ -179,7 +179,7 @@ def test_context_and_prehash(hbsm4, refused, sample):
     signature = signer.sign(secret_key, digest, b"fw", saved.oid("2.16.840.1.101.3.4.2.1"))
     put(saved.key_info("2.16.840.1.101.3.4.3.36", key), signature)
     assert hbsm4("verify", "k", "m", "--context", "66:77").out == f"valid: {SLH}, pre-hash sha256\n"
-    refused("verify", "k", "m", code=1)
+    assert hbsm4("verify", "k", "m").code == 1
     assert "sha256" in refused("verify", "k", "m", "--prehash", "sha512")
     put(key, signature)
     raw = "verify", "k", "m", "--scheme", SLH, "--context", "6677"
