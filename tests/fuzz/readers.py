@@ -8,7 +8,7 @@ with atheris.instrument_imports(include=["hbsm4.keys", "hbsm4.cli.info", "asn1cr
     import asn1crypto.cms  # noqa: F401
 
     from hbsm4.cli.info import describe
-    from hbsm4.keys import containers, formats, public, signature, verifying
+    from hbsm4.keys import containers, foreign, formats, public, signature, verifying
     from hbsm4.keys.formats import der
     from hbsm4.keys.problems import Malformed
 
@@ -40,8 +40,16 @@ def read_container(saved):
         assert not any(claim.holds() for claim in verifying.claims_of([container], KEYS, file))
 
 
+def read_private_key(saved):
+    found = foreign.read(saved, bytes)
+    assert len(found.seed) == found.scheme.seed_bytes
+
+
+READERS = (read_key, read_signature, read_container, read_private_key)
+
+
 def one_input(saved):
-    for read in (read_key, read_signature, read_container, lambda saved: describe(saved, None)):
+    for read in (*READERS, lambda saved: describe(saved, None)):
         try:
             read(saved)
         except Malformed as problem:

@@ -223,6 +223,27 @@ def test_a_power_cut_during_adoption_leaves_one_file_that_signs(failing):
     assert 0 < takeovers < at
 
 
+def test_a_power_cut_while_encrypting_and_then_while_signing(failing, monkeypatch):
+    """Once the key has opened with its passphrase, the file has nothing left in the clear."""
+    Path("secret").write_text("swordfish")
+    flags = "--passphrase-file", "secret"
+    monkeypatch.setenv("HBSM4_PASSPHRASE", "swordfish")
+    outcomes = set()
+    for at in itertools.count(step=2):
+        assert cli.main(["keygen", "lms-sha256-h5-w1", str(at)]) == 0
+        path = Path(f"{at}.prv")
+        seed = Key(private.decode(path.read_bytes())).nodes().seed[:32]
+        fired, _, _ = failing(at, CUT, "passphrase", path, *flags)
+        outcomes.add(is_sealed := private.decode(path.read_bytes()).is_sealed)
+        failing(at, CUT, "sign", path, "m", "-o", f"{at}-cut.sig", *flags)
+        assert sign(at, path) == 0 and (seed in path.read_bytes()) != is_sealed
+        indices = [sig.read_bytes()[4:8] for sig in Path().glob(f"{at}[.-]*sig")]
+        assert len(set(indices)) == len(indices)
+        if not fired:
+            break
+    assert outcomes == {False, True}
+
+
 def test_a_full_disk_at_every_write(failing):
     free_of_cost = 0
     for at in itertools.count():
@@ -321,6 +342,6 @@ def test_one_damaged_copy_is_mended_and_two_are_refused(hbsm4, refused):
 def test_a_later_format_is_refused(refused, monkeypatch):
     record = private.decode(Path("k.prv").read_bytes())
     with monkeypatch.context() as patch:
-        patch.setattr(private, "VERSION", 2)
+        patch.setattr(private, "PLAIN", 3)
         Path("k.prv").write_bytes(record.encode() * 2)
     assert "upgrade" in refused("sign", "k.prv", "m")

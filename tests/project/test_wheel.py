@@ -62,9 +62,12 @@ def test_an_installed_copy_measures_signs_verifies_and_exports(tmp_path):
 
     before = files()
     (tmp_path / "firmware.bin").write_bytes(b"firmware")
+    path, environment["PATH"], environment["HOST_CC"] = environment["PATH"], "", "none"
     run("env/bin/hbsm4", "keygen", SCHEME, "key")
     run("env/bin/hbsm4", "sign", "key.prv", "firmware.bin")
     run("env/bin/hbsm4", "verify", "key.pub", "firmware.bin")
+    environment["PATH"], environment["HOST_CC"] = path, os.environ.get("HOST_CC", "")
+    assert run("env/bin/hbsm4", "pkcs11").endswith(".so\n")
     run("env/bin/hbsm4", "export", SCHEME, "--key", "key.pub", "--out", "hbs")
     run("env/bin/hbsm4", "bench", SCHEME, "--operations", "verify", "-i", "2", "-o", "size")
     run("env/bin/hbsm4", "new", "--hash", "mine")

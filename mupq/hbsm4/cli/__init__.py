@@ -11,11 +11,13 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import NoReturn
 
 from hbsm4 import __version__, paths
-from hbsm4.cli.arguments import suggestion
+from hbsm4.cli.arguments import print_json, suggestion
 from hbsm4.errors import Error, UsageError
 
 COMMANDS: dict[str, dict[str, str]] = {
@@ -51,6 +53,9 @@ COMMANDS: dict[str, dict[str, str]] = {
         "split": "move unused indices into a second key file: the safe backup",
         "adopt": "bring a moved, restored or older key file into use",
         "log": "print what a key has signed, from the ledger",
+        "passphrase": "encrypt a private key, or change its passphrase",
+        "import": "take over a private key of hash-sigs, xmss-reference or OpenSSL",
+        "pkcs11": "print the path of a PKCS #11 module that serves a folder of keys",
     },
     "Simulator and boards": {
         "sim": "run any firmware in the simulator",
@@ -112,6 +117,11 @@ def _dispatch(words: Sequence[str]) -> int:
     if not words:
         print(_overview(), file=sys.stderr)
         return UsageError.exit_code
+    if any("pin-value=" in word.lower() for word in words):
+        raise UsageError(
+            "other users can read a command line, so pin-value is refused; "
+            "set HBSM4_PIN, or give pin-source=FILE"
+        )
     name, *rest = words
     known = [command for commands in COMMANDS.values() for command in commands]
     if name == "help" and rest and rest[0] in known:
@@ -146,8 +156,13 @@ def _dispatch(words: Sequence[str]) -> int:
     return status
 
 
-def _fail(message: object, exit_code: int) -> int:
+def _fail(words: Sequence[str], message: object, exit_code: int) -> int:
+    """It looks at the words, since the failure may be that they could not be parsed."""
     print(f"hbsm4: {message}", file=sys.stderr)
+    if "--json" in takewhile("--".__ne__, words):
+        verdict = {"valid": False} if words[0] == "verify" else {}
+        with suppress(OSError):
+            print_json(ok=False, exit_code=exit_code, error=str(message), **verdict)
     return exit_code
 
 
@@ -170,18 +185,19 @@ def _drop_unwritable_output() -> None:
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs one command and returns its exit code."""
     _prepare_output()
+    words = sys.argv[1:] if argv is None else argv
     try:
-        status = _dispatch(sys.argv[1:] if argv is None else argv)
+        status = _dispatch(words)
         sys.stdout.flush()
         return status
     except Error as error:
-        return _fail(error, error.exit_code)
+        return _fail(words, error, error.exit_code)
     except KeyboardInterrupt:
-        return _fail("interrupted", _SHELL_SIGNAL_BASE + signal.SIGINT)
+        return _fail(words, "interrupted", _SHELL_SIGNAL_BASE + signal.SIGINT)
     except BrokenPipeError:  # the reader has gone, as `head` does
         return _SHELL_SIGNAL_BASE + signal.SIGPIPE
     except OSError as error:
         place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
-        return _fail(f"{place}{error.strerror or error}", UsageError.exit_code)
+        return _fail(words, f"{place}{error.strerror or error}", UsageError.exit_code)
     finally:
         _drop_unwritable_output()

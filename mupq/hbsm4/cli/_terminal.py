@@ -1,11 +1,14 @@
-"""Notes and progress of the key commands, on standard error."""
+"""Notes, progress and questions of the key commands, on standard error."""
 
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import timedelta
+from pathlib import Path
 
+from hbsm4.cli import _secrets
 from hbsm4.keys.key import Reporter
 
 FIRST_LINE_SECONDS = 1
@@ -14,7 +17,16 @@ QUICK_HASH_CALLS = 1 << 22
 """These end before a bar would have been drawn."""
 
 
+@dataclass
 class Terminal(Reporter):
+    passphrase_file: Path | None = None
+
+    def passphrase(self, name: str) -> str:
+        return _secrets.passphrase(name, self.passphrase_file)
+
+    def new_passphrase(self, name: str) -> str:
+        return _secrets.new_passphrase(name, self.passphrase_file, _secrets.PASSPHRASE)
+
     def note(self, line: str) -> None:
         print(f"hbsm4: {line}", file=sys.stderr)
 

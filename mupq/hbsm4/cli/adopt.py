@@ -8,7 +8,7 @@ signature, and one that is used twice lets anyone forge. Adopt once and by hand,
 import argparse
 from pathlib import Path
 
-from hbsm4.cli import quantities
+from hbsm4.cli import _secrets, quantities
 from hbsm4.cli._terminal import Terminal
 from hbsm4.cli.arguments import typed
 from hbsm4.errors import UsageError
@@ -28,10 +28,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="INDEX",
         help="give up this index and all later ones, such as those that were split off",
     )
+    _secrets.add_passphrase(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    terminal = Terminal()
+    terminal = Terminal(args.passphrase_file)
     with opened(args.key, terminal) as (file, key):
         if not key.scheme.stateful:
             raise UsageError(f"{key.scheme.name} has no state, so its keys sign without adoption")

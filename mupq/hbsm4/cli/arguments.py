@@ -2,6 +2,7 @@
 
 import argparse
 import difflib
+import json
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -111,3 +112,12 @@ def add_operation_timeout(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help="how long one operation may take; default: %(default)s",
     )
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object, on failure too")
+
+
+def print_json(*, ok: bool = True, **fields: object) -> None:
+    """docs/reference/json.md has each command's fields."""
+    print(json.dumps({"ok": ok, **fields}, indent=2))

@@ -8,7 +8,7 @@ from decimal import ROUND_CEILING, Context
 
 from hbsm4.catalog import security
 from hbsm4.cli import quantities
-from hbsm4.cli.arguments import typed, whole_number
+from hbsm4.cli.arguments import add_json, print_json, typed, whole_number
 from hbsm4.errors import Error, UsageError
 from hbsm4.estimate import budget as budgets
 from hbsm4.estimate import rates
@@ -69,6 +69,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--sort", choices=budgets.ORDERS, default="time", help="default: %(default)s")
     add("--all", action="store_true", help="every set and build that fits")
     add("--format", choices=FORMATS, default="text", help="default: %(default)s")
+    add_json(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -81,6 +82,10 @@ def run(args: argparse.Namespace) -> int:
         raise Error("\n  ".join([f"nothing fits {_job(budget)}; one of these would:", *cures]))
     shown = fitting if args.all else budgets.best_of_each_kind(fitting)[:_SHORTLIST]
     notes = _notes(budget, measured[0].compiler)
+    if args.json:
+        sets = [_as_json(option, _export_command(option, budget, args.no_fpu)) for option in shown]
+        print_json(projected=True, fitting=len(fitting), sets=sets, notes=notes)
+        return 0
     if any(option.scheme.draft for option in shown):
         notes.append(
             "A draft set is from SP 800-230, which may change. --approved leaves them out."
@@ -92,6 +97,24 @@ def run(args: argparse.Namespace) -> int:
     notes.append(_export_command(shown[0], budget, args.no_fpu))
     print(FORMATS[args.format](_table(budget, shown, notes, args.format == "csv")), end="")
     return 0
+
+
+def _as_json(option: Option, export: str) -> dict[str, object]:
+    return {
+        "scheme": option.scheme.name,
+        "draft": option.scheme.draft,
+        "opt": option.opt,
+        "bits": security.bits(option.scheme),
+        "signatures": option.signatures,
+        "mean_seconds": option.mean,
+        "bound_seconds": option.time,
+        "keygen_seconds": option.keygen,
+        "signature_bytes": option.signature,
+        "public_key_bytes": option.scheme.public_key_bytes,
+        "ram_bytes": option.ram,
+        "flash_bytes": option.flash,
+        "export": export,
+    }
 
 
 def _budget(args: argparse.Namespace) -> Budget:

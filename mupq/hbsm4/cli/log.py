@@ -1,23 +1,28 @@
 """Prints what the ledger has for a key: the file that holds each range, and every signature.
 
-KEY is a private or a public key. The digests are SHA-256, as sha256sum prints them.
+KEY is a private or a public key, or a URI. The digests are SHA-256, as sha256sum prints them.
 """
 
 import argparse
-import json
 from pathlib import Path
 
 from hbsm4 import catalog, paths
+from hbsm4.cli import _on_token
+from hbsm4.cli.arguments import add_json, print_json
 from hbsm4.keys import files, ledger, private, public
+from hbsm4.keys.pkcs11.uri import Uri, key_named
 from hbsm4.keys.problems import Malformed, Unnamed
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("key", type=Path, metavar="KEY")
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("key", type=key_named, metavar="KEY")
+    add_json(parser)
 
 
-def _public_key(saved: bytes) -> bytes:
+def _public_key(key: Path | Uri) -> bytes:
+    if isinstance(key, Uri):
+        return _on_token.public_key(key).raw
+    saved = files.read_small(key)
     if private.is_key_file(saved):
         return private.decode(saved).public_key
     if ledger.set_of(saved):
@@ -52,7 +57,7 @@ def _as_json(
 
 def run(args: argparse.Namespace) -> int:
     with files.blaming(args.key):
-        public_key = _public_key(files.read_small(args.key))
+        public_key = _public_key(args.key)
         with ledger.reading(public_key) as entry:
             scheme, ranges, signatures = entry.scheme, entry.ranges(), entry.signatures()
         if scheme is None:
@@ -61,7 +66,7 @@ def run(args: argparse.Namespace) -> int:
                 "set HBSM4_STATE as it was when the key was used"
             )
     if args.json:
-        print(json.dumps(_as_json(scheme, public_key, ranges, signatures), indent=2))
+        print_json(ok=True, **_as_json(scheme, public_key, ranges, signatures))
         return 0
     print(f"{catalog.parse(scheme).marked_name}, signatures recorded: {len(signatures)}")
     for each in ranges:

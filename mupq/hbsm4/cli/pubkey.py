@@ -1,4 +1,4 @@
-"""Prints a public key in another form. KEY is a public key in any form, or a private key file."""
+"""Prints a public key in another form. KEY is any public key, a private key file or a URI."""
 
 import argparse
 import hashlib
@@ -8,6 +8,7 @@ from pathlib import Path
 from hbsm4 import catalog
 from hbsm4.catalog import Scheme
 from hbsm4.catalog.trees import WORD_BYTES
+from hbsm4.cli import _on_token
 from hbsm4.cli.arguments import add_scheme
 from hbsm4.errors import UsageError
 from hbsm4.export.embedded import array
@@ -15,13 +16,14 @@ from hbsm4.keys import files, ledger, private, public
 from hbsm4.keys.contents import PublicKey
 from hbsm4.keys.formats import der, pem
 from hbsm4.keys.key import Key
+from hbsm4.keys.pkcs11.uri import Uri, key_named
 from hbsm4.keys.problems import Malformed
 
 _BINARY = ("raw", "bare", "der")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("key", type=Path, metavar="KEY")
+    parser.add_argument("key", type=key_named, metavar="KEY")
     parser.add_argument(
         "--format",
         choices=(*_BINARY, "pem", "mcuboot", "c", "sha256"),
@@ -32,7 +34,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_scheme(parser)
 
 
-def _read(saved: bytes, named: Scheme | None) -> PublicKey:
+def _read(source: Path | Uri, named: Scheme | None) -> PublicKey:
+    if isinstance(source, Uri):
+        return _on_token.public_key(source)
+    saved = files.read_small(source)
     if not private.is_key_file(saved):
         return public.read(saved, named)
     key = Key(private.decode(saved))
@@ -81,6 +86,6 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError(f"--format {args.format} is binary; send it to a file with >")
     named = None if args.scheme is None else catalog.parse(args.scheme)
     with files.blaming(args.key):
-        encoded = _encoded(_read(files.read_small(args.key), named), args.format)
+        encoded = _encoded(_read(args.key, named), args.format)
     sys.stdout.buffer.write(encoded)
     return 0

@@ -8,20 +8,24 @@ byte; - reads it from standard input.
 import argparse
 import os
 import re
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
+from hbsm4.catalog import Scheme
 from hbsm4.catalog.trees import WORD_BYTES
+from hbsm4.cli import _on_token, _secrets
 from hbsm4.cli._terminal import Terminal
-from hbsm4.cli.arguments import add_force, add_threads, whole_number
+from hbsm4.cli.arguments import add_force, add_json, add_threads, print_json, whole_number
 from hbsm4.errors import UsageError
 from hbsm4.files import real
 from hbsm4.keys import containers, files, options, signing
 from hbsm4.keys.containers import mcuboot, wolfboot
-from hbsm4.keys.key import Key, opened
+from hbsm4.keys.key import opened
+from hbsm4.keys.pkcs11.uri import Uri, key_named
 from hbsm4.keys.problems import Malformed
 from hbsm4.native.callbacks import Data
 from hbsm4.outputs.streams import is_stream
@@ -30,6 +34,23 @@ _HEADER_BYTES, _MAX_HEADER_BYTES = 512, 0xFFFF
 FEW_LEFT = 100
 FEW_LEFT_SHARE = 4
 """The warning comes at FEW_LEFT signatures, or in the last quarter of a key too small for that."""
+
+
+class _Key(NamedTuple):
+    """In a file or on a token."""
+
+    scheme: Scheme
+    public_key: bytes
+    prehash: str | None
+    sign: Callable[[signing.Job, Terminal], signing.Signed | None]
+
+
+def _open(source: Path | Uri, terminal: Terminal, stack: ExitStack) -> _Key:
+    if isinstance(source, Uri):
+        pair = stack.enter_context(_on_token.opened(source, for_private_key=True)).pair()
+        return _Key(pair.scheme, pair.public.raw, None, pair.sign)
+    file, key = stack.enter_context(opened(source, terminal))
+    return _Key(key.scheme, key.record.public_key, key.prehash, partial(signing.sign, file, key))
 
 
 def _version(text: str) -> mcuboot.Version:
@@ -41,12 +62,14 @@ def _version(text: str) -> mcuboot.Version:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("key", type=Path, metavar="NAME.prv")
+    parser.add_argument("key", type=key_named, metavar="KEY", help="NAME.prv, or a pkcs11: URI")
     parser.add_argument("file", type=Path, metavar="FILE")
     parser.add_argument("-o", "--out", type=Path, metavar="SIG", help="default: FILE.sig")
     add_force(parser)
     add_threads(parser)
     options.add_flags(parser)
+    _secrets.add_passphrase(parser)
+    add_json(parser)
     add = parser.add_argument
     add("--deterministic", action="store_true", help="draw no randomness; an index is still used")
     add("--bare", action="store_true", help="write LMS without HSS's prefix")
@@ -98,7 +121,7 @@ def _image(args: argparse.Namespace, signed: BinaryIO) -> mcuboot.Image:
 
 
 def _plan(
-    args: argparse.Namespace, key: Key, chosen: options.Options, signed: BinaryIO, out: Path
+    args: argparse.Namespace, key: _Key, chosen: options.Options, signed: BinaryIO, out: Path
 ) -> tuple[Data, signing.Output, str]:
     """The message, the output, and a few words on them."""
     scheme = key.scheme
@@ -107,7 +130,7 @@ def _plan(
         raise UsageError(f"{flag} is for LMS with one tree, and this key is {scheme.name}; drop it")
     if args.image:
         image = _image(args, signed)
-        wrap = partial(image.with_signature, key.record.public_key)
+        wrap = partial(image.with_signature, key.public_key)
         wrap(bytes(scheme.signature_bytes))  # it may not fit
         about = f", MCUboot image of version {image.version}"
         return image.digest, signing.Output(out, wrap, mcuboot.lms_signature), about
@@ -129,7 +152,7 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("--image-version and --header-size are for --image; add it")
     if args.image and args.digest:
         raise UsageError("--image needs the whole image; drop --digest")
-    terminal = Terminal()
+    terminal = Terminal(args.passphrase_file)
     with ExitStack() as stack:
         with files.blaming(args.file):
             given = stack.enter_context(files.open_input(args.file))
@@ -140,28 +163,39 @@ def run(args: argparse.Namespace) -> int:
                     "the input is empty, as after a failed pipe; "
                     "to sign the empty message, name an empty file"
                 )
-        file, key = stack.enter_context(opened(args.key, terminal))
+        key = _open(args.key, terminal, stack)
         chosen = options.Options(args.context, args.prehash, args.digest)
         chosen = replace(chosen, deterministic=args.deterministic).for_signing(
             key.scheme, key.prehash
         )
         with files.blaming(args.file):
             message, output, form = _plan(args, key, chosen, signed, out)
-        made = signing.sign(
-            file, key, message, chosen, output, terminal, force=args.force, jobs=args.jobs
+        job = signing.Job(
+            key.scheme, key.public_key, message, chosen, output, args.force, args.jobs
         )
+        made = key.sign(job, terminal)
 
-    about = key.scheme.marked_name + form
-    if hash_name := key.prehash or args.prehash:
-        about += f", pre-hash {hash_name}"
-    if made is None:
-        print(f"kept {files.shown(out)}, which is already valid: {about}")
+    index, left = made or (None, None)
+    few = min(FEW_LEFT, (key.scheme.signatures or key.scheme.lifetime) // FEW_LEFT_SHARE)
+    if left is not None and left <= few:
+        terminal.note(f"warning: {files.shown(args.key)} has only {left} signatures left")
+    if args.json:
+        print_json(
+            file=str(args.file),
+            signature=str(out),
+            written=made is not None,
+            scheme=key.scheme.name,
+            public_key=key.public_key.hex(),
+            prehash=chosen.prehash,
+            index=index if made else job.verified_index,
+            signatures_left=left,
+        )
         return 0
-    if made.key_index is not None:
-        about += f", index {made.key_index}"
-    if (left := made.left) is not None:
-        about += f", {left} signatures left"
-        if left <= min(FEW_LEFT, (key.scheme.signatures or key.scheme.lifetime) // FEW_LEFT_SHARE):
-            terminal.note(f"warning: {files.shown(args.key)} has only {left} signatures left")
-    print(f"wrote {files.shown(out)}: {about}")
+    about = key.scheme.marked_name + form
+    about += f", pre-hash {chosen.prehash}" * bool(chosen.prehash)
+    about += f", index {index}" * (index is not None) + f", {left} signatures left" * (
+        left is not None
+    )
+    name = files.shown(out)
+    print(f"wrote {name}: {about}" if made else f"kept {name}, which is already valid: {about}")
     return 0

@@ -6,7 +6,7 @@ Both files sign for the same public key, and no index is in both.
 import argparse
 from pathlib import Path
 
-from hbsm4.cli import quantities
+from hbsm4.cli import _secrets, quantities
 from hbsm4.cli._terminal import Terminal
 from hbsm4.cli.arguments import new_key_file, typed
 from hbsm4.errors import UsageError
@@ -23,10 +23,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=typed(quantities.count),
         help="signatures to move (default: half of those left)",
     )
+    _secrets.add_passphrase(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    terminal = Terminal()
+    terminal = Terminal(args.passphrase_file)
     new = new_key_file(args.new)
     with opened(args.key, terminal) as (file, key):
         if not key.scheme.stateful:

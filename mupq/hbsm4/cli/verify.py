@@ -19,7 +19,7 @@ from typing import BinaryIO
 
 from hbsm4 import catalog
 from hbsm4.cli._terminal import Terminal
-from hbsm4.cli.arguments import add_scheme
+from hbsm4.cli.arguments import add_json, add_scheme, print_json
 from hbsm4.errors import Error, UsageError
 from hbsm4.keys import containers, files, options, prehash, public, signature, verifying
 from hbsm4.keys.containers import Container, appended
@@ -42,6 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("sig", type=Path, metavar="SIG", nargs="?", help="default: FILE.sig")
     add_scheme(parser)
     options.add_flags(parser)
+    add_json(parser)
     parser.add_argument("--internal", action="store_true", help="FIPS 205's internal interface")
     parser.add_argument(
         "--image", action="store_true", help="FILE is a signed image of MCUboot or wolfBoot"
@@ -250,13 +251,26 @@ def run(args: argparse.Namespace) -> int:
                 break
 
     chosen = claim.options
-    if valid:
+    if valid and args.json:
+        print_json(
+            valid=True,
+            file=str(args.file),
+            signature=str(path),
+            scheme=claim.scheme.name,
+            public_key=claim.key.raw.hex(),
+            prehash=chosen.prehash,
+            index=claim.signature.index,
+            checked=claim.checked or None,
+            cost=cost,
+        )
+    elif valid:
         print(f"valid: {_about(claim)}" + f"; checked {claim.checked}" * bool(claim.checked))
+    if valid:
         if chosen.prehash and prehash.is_too_weak(chosen.prehash, claim.scheme):
             Terminal().note(f"warning: {chosen.weakness(claim.scheme)}")
         if differences := "; and ".join(_unlike_an_export(claim, bool(cost))):
             Terminal().note(f"an exported verifier takes {differences}")
-    if cost:
+    if cost and not args.json:
         print(cost)
     if valid:
         return 0

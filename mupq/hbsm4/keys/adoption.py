@@ -36,7 +36,7 @@ def adopt(
 ) -> ledger.Range | None:
     """Leaves the file only the wanted indices. Returns the range that it took over, if any."""
     file.require_writable()
-    with ledger_entry(key, reporter, create=True) as entry:
+    with ledger_entry(key.record.public_key, reporter, create=True) as entry:
         ranges = entry.ranges()
         with files.blaming(file.path):
             old = claims.adoptable(ranges, key.unused, wanted, cache_of(file, key).next)

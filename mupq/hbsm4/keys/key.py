@@ -7,14 +7,20 @@ from pathlib import Path
 
 from hbsm4 import catalog
 from hbsm4.errors import UsageError
-from hbsm4.keys import cache, claims, files, ledger, prehash, private
+from hbsm4.keys import cache, claims, encryption, files, ledger, prehash, private
 from hbsm4.keys.nodes import Nodes
 from hbsm4.keys.problems import Malformed
 from hbsm4.native import IN_KEY, Signer, StatusError
 
 
 class Reporter:
-    """Whom to tell what is going on. This one tells nobody."""
+    """Whom to tell what is going on, and to ask for a passphrase. This one is nobody."""
+
+    def passphrase(self, name: str) -> str:
+        raise UsageError(f"{name} is encrypted, and there is no passphrase")
+
+    def new_passphrase(self, name: str) -> str:
+        raise UsageError(f"there is no passphrase for {name}")
 
     def note(self, line: str) -> None:
         pass
@@ -24,7 +30,7 @@ class Reporter:
 
 
 class Key:
-    """A private key's record, as the library understands it."""
+    """A private key's record, as the library understands it. A sealed one has no secret."""
 
     def __init__(self, record: private.Record) -> None:
         name, _, hash_name = record.scheme.partition(private.WITH_PREHASH)
@@ -42,6 +48,11 @@ class Key:
         self._signer = Signer(self.scheme, store=IN_KEY)
         self.unused = range(0)
         """The indices that a stateful key has left."""
+        if record.is_sealed:
+            clear = encryption.clear_part(record.core)
+            if len(clear) == encryption.RANGE.size:
+                self.unused = range(*encryption.RANGE.unpack(clear))
+            return
         try:
             if len(record.core) != self._signer.core_bytes:
                 raise Malformed(f"it is not a key of {self.scheme.name}, as it claims")
@@ -77,25 +88,29 @@ def keep_cache(
 
 
 def cache_of(file: private.KeyFile, key: Key) -> cache.Cache:
+    if key.record.is_sealed:  # only the seed shows that a cache is genuine
+        return cache.Cache()
     return cache.load(cache.path_for(file.path), key.nodes())
 
 
 def ledger_entry(
-    key: Key, reporter: Reporter, *, create: bool = False
+    public_key: bytes, reporter: Reporter, *, create: bool = False
 ) -> AbstractContextManager[ledger.Entry]:
     waiting = "another file of this key is in use; waiting"
-    return ledger.locked(key.record.public_key, lambda: reporter.note(waiting), create=create)
+    return ledger.locked(public_key, lambda: reporter.note(waiting), create=create)
 
 
 @contextmanager
 def opened(path: Path, reporter: Reporter) -> Iterator[tuple[private.KeyFile, Key]]:
     name = files.shown(path)
     with private.locked(path, lambda: reporter.note(f"{name} is in use; waiting")) as file:
-        with files.blaming(path):
-            key = Key(file.record)
         file.require_private()
         if file.damaged:
             reporter.note(f"one of the two copies in {name} is damaged; using the other")
+        if file.record.is_sealed:
+            file.unseal(reporter.passphrase(name))
+        with files.blaming(path):
+            key = Key(file.record)
         yield file, key
 
 
@@ -125,3 +140,15 @@ def advance(entry: ledger.Entry, file: private.KeyFile, key: Key, to: ledger.Ran
     entry.put(to)  # a ledger that is full or read-only fails here, before an index is spent
     file.save(key.narrowed(to.next, to.end), beyond=to.generation)
     entry.put(replace(to, generation=file.record.generation, path=file.path.resolve()))
+
+
+def encrypt(file: private.KeyFile, key: Key, passphrase: str, reporter: Reporter) -> None:
+    """Overwrites the file in place. The ledger then refuses a stateful key's earlier copies."""
+    cipher = encryption.Cipher.new(passphrase, key.scheme.stateful)
+    file.record = replace(file.record, cipher=cipher)
+    if not key.left:
+        file.save(key.record.core)
+        return
+    with ledger_entry(key.record.public_key, reporter) as entry:
+        advance(entry, file, key, granted(entry, file, key, cache_of(file, key).next))
+        entry.commit()

@@ -173,9 +173,18 @@ class Entry:
             hashlib.sha256(signature).digest(),
         )
 
-    def has(self, signature: bytes) -> bool:
-        query = "SELECT 1 FROM signatures WHERE signature_sha256 = ?"
-        return bool(self.scheme and self._run(query, hashlib.sha256(signature).digest()))
+    def has(self, signature: bytes, after_row: int = 0) -> bool:
+        query = "SELECT 1 FROM signatures WHERE signature_sha256 = ? AND rowid > ?"
+        return bool(self.scheme and self._run(query, hashlib.sha256(signature).digest(), after_row))
+
+    def last_row(self) -> int:
+        query = "SELECT ifnull(max(rowid), 0) FROM signatures"
+        return int(self._run(query)[0][0]) if self.scheme else 0
+
+    def is_spent(self, index: int) -> bool:
+        query = "SELECT 1 FROM signatures WHERE key_index = ?"
+        is_behind = any(each.first <= index < each.next for each in self.ranges())
+        return is_behind or bool(self.scheme and self._run(query, str(index)))
 
     def signature_count(self) -> int:
         """For a key that numbers its signatures in order, wherever it made the earlier ones."""

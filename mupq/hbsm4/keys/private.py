@@ -10,17 +10,18 @@ import hashlib
 import os
 import stat
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hbsm4.files import is_special, sync, write_at
-from hbsm4.keys import files
+from hbsm4.keys import encryption, files
 from hbsm4.keys.problems import Malformed
 
 MAGIC = b"hbsm4key"
-VERSION = 1
+PLAIN, ENCRYPTED = 1, 2
+"""The format's versions."""
 COPY_BYTES = 4096  # a page and a disk block, so that one torn write cannot reach both copies
 COPIES = 2
 FILE_BYTES = COPIES * COPY_BYTES
@@ -38,11 +39,24 @@ class Record:
     """The part of the library's secret key that cannot be computed again."""
     generation: int = 0
     """How many times the file has changed."""
+    is_sealed: bool = False
+    """The core is still as it lies in an encrypted file."""
+    cipher: encryption.Cipher | None = None
+    """What encrypts the core when it is written."""
+
+    def _beside_core(self) -> bytes:
+        return self.generation.to_bytes(8) + self.scheme.encode() + b"\0" + self.public_key
+
+    def unsealed(self, passphrase: str) -> "Record":
+        core, cipher = encryption.unseal(self.core, self._beside_core(), passphrase)
+        return replace(self, core=core, is_sealed=False, cipher=cipher)
 
     def encode(self) -> bytes:
         """One copy."""
-        fields = (self.scheme.encode(), self.public_key, self.core)
-        header = _HEADER.pack(MAGIC, VERSION, self.generation, *map(len, fields))
+        core = self.cipher.seal(self.core, self._beside_core()) if self.cipher else self.core
+        version = ENCRYPTED if self.cipher or self.is_sealed else PLAIN
+        fields = (self.scheme.encode(), self.public_key, core)
+        header = _HEADER.pack(MAGIC, version, self.generation, *map(len, fields))
         checked = b"".join([header, *fields]).ljust(_CHECKED_BYTES, b"\0")
         return checked + hashlib.sha256(checked).digest()
 
@@ -56,12 +70,13 @@ def _decode_copy(copy: bytes) -> Record | None:
     if not copy.startswith(MAGIC) or hashlib.sha256(checked).digest() != checksum:
         return None
     _, version, generation, name_bytes, public_bytes, core_bytes = _HEADER.unpack_from(checked)
-    if version != VERSION:
-        raise Malformed(f"its format is version {version}, and this hbsm4 knows 1; upgrade hbsm4")
+    if version not in (PLAIN, ENCRYPTED):
+        raise Malformed(f"its format is version {version}, and this hbsm4 knows 2; upgrade hbsm4")
     public_at = _HEADER.size + name_bytes
     core_at = public_at + public_bytes
     name = checked[_HEADER.size : public_at].decode(errors="replace")
-    return Record(name, checked[public_at:core_at], checked[core_at:][:core_bytes], generation)
+    core = checked[core_at:][:core_bytes]
+    return Record(name, checked[public_at:core_at], core, generation, version == ENCRYPTED)
 
 
 def _decode_copies(saved: bytes) -> list[Record | None]:
@@ -104,6 +119,24 @@ class KeyFile:
     def damaged(self) -> bool:
         return None in self._copies
 
+    def unseal(self, passphrase: str) -> None:
+        """Also finishes a change of passphrase that was cut off, and left a copy as it had been."""
+        sealed = self.record
+        with files.blaming(self.path):
+            self.record = sealed.unsealed(passphrase)
+        behind = [copy for copy in range(COPIES) if self._copies[copy] != sealed]
+        if behind and self.is_writable:
+            self._write(sealed.encode(), behind)
+
+    def _write(self, encoded: bytes, copies: Iterable[int]) -> None:
+        with files.blaming(self.path):
+            for copy in copies:
+                write_at(self._descriptor, encoded, copy * COPY_BYTES)
+                sync(self._descriptor)
+                self._copies[copy] = _decode_copy(encoded)
+            if os.fstat(self._descriptor).st_nlink == 0:
+                raise Malformed("it was replaced or moved away while in use; try again")
+
     def require_private(self) -> None:
         with files.blaming(self.path):
             if os.fstat(self._descriptor).st_mode & (stat.S_IRWXG | stat.S_IRWXO):
@@ -125,14 +158,10 @@ class KeyFile:
         generation = max(self.record.generation, beyond) + 1
         record = replace(self.record, core=core, generation=generation)
         # The copy in force goes last: until the other is whole, it may be the only good one.
-        order = sorted(range(COPIES), key=lambda copy: self._copies[copy] == self.record)
-        with files.blaming(self.path):
-            for copy in order:
-                write_at(self._descriptor, record.encode(), copy * COPY_BYTES)
-                sync(self._descriptor)
-            if os.fstat(self._descriptor).st_nlink == 0:
-                raise Malformed("it was replaced or moved away while in use; try again")
-        self.record, self._copies = record, [record] * COPIES
+        in_force = _newest(self._copies)
+        order = sorted(range(COPIES), key=lambda copy: self._copies[copy] == in_force)
+        self._write(record.encode(), order)
+        self.record = record
 
 
 @contextmanager

@@ -28,6 +28,15 @@ class Private(Malformed):
         self.kind = kind
 
 
+class Encrypted(Malformed):
+    """The bytes are a private key that another tool has encrypted."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "it is encrypted; run 'openssl pkey -in FILE | hbsm4 import - NAME --encrypt'"
+        )
+
+
 class Several(Malformed):
     """The bytes hold more than one key."""
 

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hbsm4 import outputs
+from hbsm4.catalog import Scheme
 from hbsm4.errors import UsageError
 from hbsm4.keys import cache, files, ledger, paths, private
+from hbsm4.keys.contents import PublicKey
 from hbsm4.keys.key import (
     Key,
     Reporter,
@@ -23,6 +25,7 @@ from hbsm4.keys.key import (
 )
 from hbsm4.keys.nodes import Nodes
 from hbsm4.keys.options import Options
+from hbsm4.keys.signature import read as read_signature
 from hbsm4.native import IN_KEY, Signer
 from hbsm4.native.callbacks import Data, pieces_of
 
@@ -46,17 +49,27 @@ class Output(NamedTuple):
     """The other way round, for any file: what would be the signature."""
 
 
-class _Job:
+class Job:
     """One message to sign, and the file that is to hold the signature."""
 
     def __init__(
-        self, key: Key, message: Data, options: Options, out: Output, force: bool, jobs: int | None
+        self,
+        scheme: Scheme,
+        public_key: bytes,
+        message: Data,
+        options: Options,
+        out: Output,
+        force: bool = False,
+        jobs: int | None = None,
     ) -> None:
-        self._key, self._message, self._options = key, message, options
+        self._key_scheme, self._public_key = scheme, public_key
+        self._message, self.options = message, options
         self._out, self._force, self.jobs = out, force, jobs
-        self._size = len(out.wrap(bytes(key.scheme.signature_bytes)))
-        self.scheme = options.scheme_for(key.scheme)
+        self._size = len(out.wrap(bytes(scheme.signature_bytes)))
+        self.scheme = options.scheme_for(scheme)
         self.random = None if options.deterministic else os.urandom
+        self.verified_index: int | None = None
+        """That of the signature which `verifies` last accepted."""
         self.number = 0
         """How many signatures came before, if the key's are counted."""
         self.message_sha256 = b""
@@ -64,14 +77,22 @@ class _Job:
 
     def is_done(self) -> bool:
         """Whether the signature in place is valid for the message."""
-        key, (path, wrap, unwrap) = self._key, self._out
+        path, wrap, unwrap = self._out
         with files.blaming(path):
             if not path.is_file() or path.stat().st_size != self._size:
                 return False
             signature = unwrap(found := path.read_bytes())
-        if len(signature) != key.scheme.signature_bytes or wrap(signature) != found:
+        if len(signature) != self.scheme.signature_bytes or wrap(signature) != found:
             return False
-        return self._options.verifies(key.scheme, key.record.public_key, self._message, signature)
+        return self.verifies(signature)
+
+    def verifies(self, signature: bytes) -> bool:
+        scheme, key = self._key_scheme, self._public_key
+        if not self.options.verifies(scheme, key, self._message, signature):
+            return False
+        if scheme.stateful:
+            self.verified_index = read_signature(signature, PublicKey(key, (scheme,))).index
+        return True
 
     def draft(self) -> outputs.Draft:
         return outputs.Draft(
@@ -85,14 +106,14 @@ class _Job:
 
     def _may_replace(self, found: bytes) -> bool:
         """An empty file, as mktemp makes it, has nothing to lose."""
-        with ledger.reading(self._key.record.public_key) as entry:
+        with ledger.reading(self._public_key) as entry:
             return not found or any(map(entry.has, (found, self._out.unwrap(found))))
 
     def release(self, draft: outputs.Draft, signature: bytes) -> None:
         draft.fill(self._out.wrap(signature))
         draft.publish()
 
-    def _pieces(self) -> Iterator[bytes]:
+    def pieces(self) -> Iterator[bytes]:
         """Hashes the first reading. The library notices if a later one differs."""
         state = None if self.message_sha256 else hashlib.sha256()
         for piece in pieces_of(self._message):
@@ -103,24 +124,13 @@ class _Job:
             self.message_sha256 = state.digest()
 
     def sign(self, signer: Signer, secret_key: bytearray) -> bytes:
-        data, context, oid = self._options.apply(self._pieces)
+        data, context, oid = self.options.apply(self.pieces)
         return signer.sign(secret_key, data, context, oid)
 
 
-def sign(
-    file: private.KeyFile,
-    key: Key,
-    message: Data,
-    options: Options,
-    out: Output,
-    reporter: Reporter,
-    *,
-    force: bool = False,
-    jobs: int | None = None,
-) -> Signed | None:
-    """Writes the signature to `out`. Returns None if the one there is already valid."""
+def sign(file: private.KeyFile, key: Key, job: Job, reporter: Reporter) -> Signed | None:
+    """Writes the signature. Returns None if the one there is already valid."""
     scheme = key.scheme
-    job = _Job(key, message, options.for_signing(scheme, key.prehash), out, force, jobs)
     if scheme.stateful:
         is_new = _sign_stateful(file, key, job, reporter)
         return Signed(key.unused.start, key.left - 1) if is_new else None
@@ -130,7 +140,7 @@ def sign(
     return Signed(None, None) if _sign_stateless(file, key, job, reporter) else None
 
 
-def _stateless_signature(file: private.KeyFile, key: Key, job: _Job, reporter: Reporter) -> bytes:
+def _stateless_signature(file: private.KeyFile, key: Key, job: Job, reporter: Reporter) -> bytes:
     if not key.scheme.fors_trees:
         return job.sign(Signer(job.scheme, random=job.random), key.secret_key())
     nodes = key.nodes()
@@ -143,14 +153,14 @@ def _stateless_signature(file: private.KeyFile, key: Key, job: _Job, reporter: R
         return job.sign(Signer(job.scheme, random=job.random, cache=find), key.secret_key())
 
 
-def _sign_stateless(file: private.KeyFile, key: Key, job: _Job, reporter: Reporter) -> bool:
+def _sign_stateless(file: private.KeyFile, key: Key, job: Job, reporter: Reporter) -> bool:
     """Nothing rests on the ledger here, so the key also signs where there can be none."""
     if job.is_done():
         return False
     with job.draft() as draft:
         signature = _stateless_signature(file, key, job, reporter)
         try:
-            with ledger_entry(key, reporter, create=True) as entry:
+            with ledger_entry(key.record.public_key, reporter, create=True) as entry:
                 entry.enter(key.scheme.name)
                 entry.record(None, job.message_sha256, signature)
                 entry.commit()
@@ -160,12 +170,12 @@ def _sign_stateless(file: private.KeyFile, key: Key, job: _Job, reporter: Report
     return True
 
 
-def _sign_counted(file: private.KeyFile, key: Key, job: _Job, reporter: Reporter) -> bool:
+def _sign_counted(file: private.KeyFile, key: Key, job: Job, reporter: Reporter) -> bool:
     """For a stateless key with a limit. The ledger counts the signature before it is released, and
     so does the file unless it is read-only, so that the count moves with the key."""
     if job.is_done():
         return False
-    with ledger_entry(key, reporter, create=True) as entry, job.draft() as draft:
+    with ledger_entry(key.record.public_key, reporter, create=True) as entry, job.draft() as draft:
         job.number = counted(entry, file.record)
         if job.number >= key.scheme.lifetime:
             raise UsageError(
@@ -182,13 +192,13 @@ def _sign_counted(file: private.KeyFile, key: Key, job: _Job, reporter: Reporter
     return True
 
 
-def _sign_stateful(file: private.KeyFile, key: Key, job: _Job, reporter: Reporter) -> bool:
+def _sign_stateful(file: private.KeyFile, key: Key, job: Job, reporter: Reporter) -> bool:
     """Locks the ledger, advances the key, signs, syncs the ledger, and only then releases."""
     if key.left == 0 and job.is_done():
         return False
     require_indices(file, key)
     index, core_bytes = key.unused.start, len(key.record.core)
-    with ledger_entry(key, reporter) as entry:
+    with ledger_entry(key.record.public_key, reporter) as entry:
         cached = cache_of(file, key)
         own = granted(entry, file, key, cached.next)
         if job.is_done():

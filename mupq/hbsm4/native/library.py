@@ -70,9 +70,22 @@ def _built(files: Sequence[Path], libraries: Sequence[str] = ()) -> c.CDLL:
         raise UsageError(f"{cure}; {str(error).strip()}") from None
 
 
+def _carried(path: Path) -> c.CDLL:
+    try:
+        if hostcc.is_whole(path):
+            return c.CDLL(str(path))
+        cause = "it is damaged"
+    except OSError as error:
+        cause = str(error)
+    raise UsageError(f"cannot use the C library {path} ({cause}); install hbsm4 again, from source")
+
+
 @cache
 def load() -> c.CDLL:
-    library = _built([*sources(), *sorted(Path(__file__).parent.glob("*.c"))])
+    """A wheel carries it beside this file."""
+    here = Path(__file__).parent
+    carried = next(here.glob("*.so"), None)
+    library = _carried(carried) if carried else _built([*sources(), *sorted(here.glob("*.c"))])
     for name, (result, *arguments) in _PROTOTYPES.items():
         function = getattr(library, name)
         function.restype, function.argtypes = result, arguments

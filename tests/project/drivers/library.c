@@ -1,6 +1,7 @@
 /* Runs the examples of docs/reference/library.md. */
 #include "signing.h"
 #include "splitting-a-key.h"
+#include "verifying-external-flash.h"
 #include "verifying-in-pieces.h"
 #include "verifying.h"
 
@@ -34,8 +35,17 @@ static FILE *file_of(const uint8_t *bytes, size_t length)
     return file;
 }
 
-static void both_verifiers_say(hbs_status verdict)
+static int read_slot(uint32_t offset, void *buffer, size_t length)
 {
+    for (size_t i = 0, at = offset; i < length; i++, at++) {
+        ((uint8_t *)buffer)[i] = at < sizeof image ? image[at] : signature[at - sizeof image];
+    }
+    return 0;
+}
+
+static void all_verifiers_say(hbs_status verdict)
+{
+    assert(verify_slot(read_slot, key, sizeof key, sizeof image) == verdict);
     assert(is_authentic(key, sizeof key, image, sizeof image, signature, sizeof signature) ==
            (verdict == HBS_OK));
     assert(verify_files(key, sizeof key, file_of(image, sizeof image),
@@ -46,7 +56,7 @@ static void signs_with_index(const hbs_signer *signer, uint8_t *secret, unsigned
 {
     assert(sign_message(signer, secret, image, sizeof image, signature) == HBS_OK);
     assert(lms_index(signature) == index);
-    both_verifiers_say(HBS_OK);
+    all_verifiers_say(HBS_OK);
 }
 
 int main(void)
@@ -60,10 +70,10 @@ int main(void)
     assert(stored == 1);
 
     image[sizeof image - 1] ^= 1;
-    both_verifiers_say(HBS_INVALID);
+    all_verifiers_say(HBS_INVALID);
     image[sizeof image - 1] ^= 1;
     signature[sizeof signature - 1] ^= 1;
-    both_verifiers_say(HBS_INVALID);
+    all_verifiers_say(HBS_INVALID);
 
     assert(split_key(&signer, secret_key, new_key, 1024) == HBS_BAD_ARGUMENT);
     assert(sign_message(&in_key, new_key, image, sizeof image, signature) == HBS_BAD_KEY);

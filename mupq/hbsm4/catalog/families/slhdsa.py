@@ -172,9 +172,13 @@ class SlhDsa(Family):
         # Here a node is the same permutation as a step, so no second set need tell them apart.
         for bits in (128, 192, 256):
             yield RatePlan(singles=(f"slh-dsa-shake-{bits}s",))
+        # A draft set makes so few calls that what lies between them counts, so each has its own.
+        for draft in DRAFT_SETS:
+            names = (draft.name,)
+            yield RatePlan(singles=names) if draft.hash == "shake" else RatePlan(pairs=names)
 
     def rate_group(self, scheme: Scheme) -> str:
-        return f"{super().rate_group(scheme)}-{8 * scheme.n}"
+        return f"{super().rate_group(scheme)}-{8 * scheme.n}{'-24' * scheme.draft}"
 
     def verification(self, scheme: Scheme, chains: Work, message_bytes: int) -> Work:
         """Algorithm 20, in hash calls. A FORS leaf is the same call as a chain's step."""

@@ -11,7 +11,7 @@ from hbsm4.catalog.families import ecdsa, slhdsa
 from hbsm4.errors import UsageError
 from hbsm4.keys.contents import Contents, PublicKey, Signature, key_start
 from hbsm4.keys.formats.raw import untyped_set
-from hbsm4.keys.problems import Malformed, Mismatch, Private, misfit
+from hbsm4.keys.problems import Encrypted, Malformed, Mismatch, Private, misfit
 
 RANK = 100
 
@@ -224,6 +224,25 @@ def _key_info(info: bytes) -> tuple[bytes, dict[str, object]]:
         return key, {"scheme": ecdsa.P256}
     name = name_of_other(oid)
     raise Malformed(f"this key is for {name}, which hbsm4 does not have; see 'hbsm4 list'")
+
+
+def private_key_info(data: bytes) -> tuple[str, bytes]:
+    """The algorithm and the key of PKCS #8 (RFC 5958). SEC 1's form counts as an EC key."""
+    with parsing("a private key", data):
+        tags, members = _tags(data), _members(data)
+        if tags == [SEQUENCE, _OCTET_STRING]:
+            raise Encrypted
+        if tags[:2] == [_INTEGER, _OCTET_STRING]:
+            return EC, data
+        if tags[:3] != [_INTEGER, SEQUENCE, _OCTET_STRING]:
+            raise Malformed("it is no private key in PKCS #8")
+        key = _octets(members[2])
+        return algorithm_of(members[1]), _octets(key) if _is_wrapped(key) else key
+
+
+def _is_wrapped(key: bytes) -> bool:
+    """Before RFC 9909, some put SLH-DSA's 64, 96 or 128 bytes in one more OCTET STRING."""
+    return key[0] == _OCTET_STRING and len(key) in (66, 98, 131)
 
 
 def _bouncy_castle_set(family: str, parameters: bytes) -> Scheme:

@@ -1,13 +1,14 @@
 """HSS keys and signatures (RFC 8554, sections 5 and 6), and bare LMS ones, which lack the count of
 levels. Both name their set by type codes."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 
 from hbsm4.catalog import Scheme, trees
 from hbsm4.catalog.families import lms
 from hbsm4.catalog.hashes import hash_named
 from hbsm4.catalog.scheme import MAX_LISTED_LEVELS
-from hbsm4.keys.contents import RAW, Contents, PublicKey, Signature
+from hbsm4.keys.contents import RAW, Contents, PublicKey, Signature, key_start
 from hbsm4.keys.problems import Malformed, Mismatch, Unrecognised, misfit, wrong_length
 
 RANK = 200
@@ -140,7 +141,23 @@ def _layout(signature: bytes, codes: _Codes) -> tuple[Scheme, int]:
         index = (index << tree.heights[0]) + need(at)
         # Its signature and its child's key, each without the count of levels that HSS adds.
         at += tree.signature_bytes + tree.public_key_bytes - 2 * WORD
+    return _joined(trees), index
+
+
+def _joined(trees: list[Scheme]) -> Scheme:
     if len({tree.hash for tree in trees}) > 1:
         raise Malformed("its levels use different hashes, which SP 800-208 and hbsm4 do not allow")
     shape = [(tree.heights[0], tree.widths[0]) for tree in trees]
-    return lms.scheme(hash_named(trees[0].hash), shape), index
+    return lms.scheme(hash_named(trees[0].hash), shape)
+
+
+def set_of(codes: Iterable[tuple[int, int]]) -> Scheme:
+    """From each level's LMS and LM-OTS type codes, top first."""
+    return _joined([_Codes(None).tree(*pair) for pair in codes])
+
+
+def codes_of(scheme: Scheme) -> list[tuple[int, int]]:
+    """The other way round."""
+    levels = zip(scheme.heights, scheme.widths, strict=True)
+    starts = (key_start(lms.scheme(hash_named(scheme.hash), [level])) for level in levels)
+    return [(word(start, WORD), word(start, 2 * WORD)) for start in starts]

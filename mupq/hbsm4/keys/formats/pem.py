@@ -21,7 +21,7 @@ def write(label: str, data: bytes) -> bytes:
     return "\n".join([f"-----BEGIN {label}-----", *lines, f"-----END {label}-----\n"]).encode()
 
 
-def _blocks(text: str) -> list[tuple[str, str]]:
+def blocks_of(text: str) -> list[tuple[str, str]]:
     """The label and the body of each."""
     markers, blocks = list(_MARKER.finditer(text)), []
     for begin, end in zip(markers[::2], [*markers[1::2], None], strict=False):
@@ -31,11 +31,19 @@ def _blocks(text: str) -> list[tuple[str, str]]:
     return blocks
 
 
+def decoded(label: str, body: str) -> bytes:
+    # Mail quotes each line with ">", and JSON and C write line ends as escapes.
+    data = base_64.decode(re.sub(r'\\[rn]|[\s>"\\]', "", body))
+    if not data:
+        raise Malformed(f"its PEM block {label} is empty or damaged")
+    return data
+
+
 def read_key(contents: Contents) -> Contents | None:
     saved = contents.data
     if contents.text is None and b"-----BEGIN " in saved and saved[0] not in (0, der.SEQUENCE):
         raise Malformed("it has control characters around its PEM block; save the block alone")
-    if not (blocks := _blocks(contents.text or "")):
+    if not (blocks := blocks_of(contents.text or "")):
         return None
     usable = [block for block in blocks if not re.search("PRIVATE|PARAMETERS", block[0])]
     if not usable:
@@ -48,10 +56,7 @@ def read_key(contents: Contents) -> Contents | None:
         if any(other != "CERTIFICATE" for other, _ in usable):
             raise Malformed(f"it holds {len(usable)} PEM blocks; keep only the one that you mean")
         layer += f", first of a chain of {len(usable)}"
-    # Mail quotes each line with ">", and JSON and C write line ends as escapes.
-    data = base_64.decode(re.sub(r'\\[rn]|[\s>"\\]', "", body))
-    if not data:
-        raise Malformed(f"its PEM block {label} is empty or damaged")
+    data = decoded(label, body)
     if label == "TRUSTED CERTIFICATE":  # OpenSSL puts its settings of trust after it
         data = der.first_value(data)
     if labelled := _OPENTITAN.fullmatch(label):

@@ -9,18 +9,23 @@ from hbsm4.keys.problems import Private
 RANK = 10
 
 _HASH_SIGS_BYTES = 64  # a counter of 8 bytes, a byte for each of 8 levels, the seed and I
-_HASH_SIGS_LEVELS = slice(8, 16)
+LEVELS = slice(8, 16)
 _HASH_SIGS_PARAMETERS = bytes(lms << 4 | ots for lms in range(5, 10) for ots in range(1, 5))
 _PYHSSLMS_MARK = 0x11111111
 _XMSS_NODE_BYTES = (24, 32, 64)
+
+
+def hash_sigs_levels(data: bytes) -> bytes:
+    """For each level, a byte with its two type codes. Empty if it is no key of hash-sigs."""
+    levels = data[LEVELS].rstrip(b"\xff")
+    return levels if data[:1] == b"\0" and not levels.strip(_HASH_SIGS_PARAMETERS) else b""
 
 
 def read_key(contents: Contents) -> None:
     data = contents.data
     if private.is_key_file(data):
         raise Private
-    levels = data[_HASH_SIGS_LEVELS].rstrip(b"\xff")
-    if levels and not levels.strip(_HASH_SIGS_PARAMETERS) and data[0] == 0:
+    if hash_sigs_levels(data):
         if len(data) == _HASH_SIGS_BYTES:
             raise Private("a private key of hash-sigs")
         if len(data) - _HASH_SIGS_BYTES in wolfboot.KEY_BYTES:
