@@ -280,4 +280,6 @@ def run(args: argparse.Namespace) -> int:
         else f"is not a signature of {files.shown(args.file)}"
     )
     line = f"INVALID: {files.shown(path)} {what} under {files.shown(args.key)} ({_about(claim)})"
-    raise Error(line + f"\n{_SLH_DSA_HINT}" * (bool(claim.scheme.fors_trees) and not claim.checked))
+    raise Error(
+        line + f"\n{_SLH_DSA_HINT}" * (claim.scheme.family == "slhdsa" and not claim.checked)
+    )
