@@ -101,7 +101,7 @@ def test_a_change_of_passphrase_retires_earlier_copies(hbsm4, refused, monkeypat
 def test_a_passphrase_as_people_save_it(hbsm4, refused):
     hbsm4("keygen", "ecdsa-p256", "k", "--encrypt")
     decomposed = SECRET.replace("\u00e4", "a\u0308").encode()
-    for saved in (f"{SECRET}\r\n".encode("utf-8-sig"), SECRET.encode("utf-16"), decomposed):
+    for saved in (f"{SECRET} \r\n \r\n".encode("utf-8-sig"), SECRET.encode("utf-16"), decomposed):
         Path("file").write_bytes(saved)
         assert hbsm4("sign", "k.prv", "m", "--passphrase-file", "file").code == 0
     for saved in (b"", b"\n", b"one\ntwo\n"):

@@ -27,11 +27,11 @@ def add_passphrase(parser: argparse.ArgumentParser, *, for_new_key: bool = False
 
 
 def given(file: Path | None, variable: str) -> str | None:
-    """Without the line's end, which a file or a CI secret often has."""
+    """Without the white space around it, which a file or a CI secret often has."""
     if file is None:
-        return os.environ.get(variable, "").rstrip("\r\n") or None
+        return os.environ.get(variable, "").strip() or None
     with files.blaming(file):
-        secret = text.decode(files.read_small(file)).rstrip("\r\n")
+        secret = text.decode(files.read_small(file)).strip()
         if not 0 < len(secret) <= _MAX_CHARACTERS or len(secret.splitlines()) > 1:
             raise Malformed(
                 f"it must hold the secret as one line of 1 to {_MAX_CHARACTERS} characters"
@@ -44,7 +44,7 @@ def asked(prompt: str) -> str | None:
     if not sys.stderr.isatty():
         return None
     try:
-        return getpass.getpass(prompt) or None
+        return getpass.getpass(prompt).strip() or None
     except EOFError:
         return None
 

@@ -155,7 +155,10 @@ def _answer(job: str, folder: Path, pin: str, message: Path) -> bytes:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         try:
-            token, given = Path(sys.argv[2]).resolve(), os.environ[_secrets.PASSPHRASE]
+            token, given = (
+                Path(sys.argv[2]).resolve(),
+                _secrets.given(None, _secrets.PASSPHRASE) or "",
+            )
             answer = ulongs(CKR.OK) + _answer(sys.argv[1], token, given, Path(scratch, "message"))
         except _Refusal as refusal:
             answer = ulongs(*refusal.args)
