@@ -10,8 +10,9 @@ from hbsm4 import catalog, native
 from hbsm4.catalog.header import symbols
 from hbsm4.native import Status, library, types
 from hbsm4.native.callbacks import Node
+from hbsm4.native.types import Hash, HashInit, HashTransfer
 from hbsm4.toolchain import hostcc
-from support.host_hashes import Fused, Hash, Init, Transfer
+from support.host_hashes import Fused
 from support.keys import fresh_key, seed_for
 
 pytestmark = pytest.mark.once
@@ -137,18 +138,21 @@ def sha256_behind_a_handle():
     """An hbs_hash whose state is one word, the number of a hashlib object."""
     running = []
 
-    @Init
+    def word(state):
+        return c.c_uint64.from_address(state)
+
+    @HashInit
     def init(state):
-        state[0] = len(running)
+        word(state).value = len(running)
         running.append(hashlib.sha256())
 
-    @Transfer
+    @HashTransfer
     def absorb(state, data, length):
-        running[state[0]].update(c.string_at(data, length))
+        running[word(state).value].update(c.string_at(data, length))
 
-    @Transfer
+    @HashTransfer
     def finish(state, out, length):
-        c.memmove(out, running[state[0]].digest(), length)
+        c.memmove(out, running[word(state).value].digest(), length)
 
     return Hash(init, absorb, finish, 8)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hbsm4 import catalog
-from hbsm4.catalog.hashes import HASHES
+from hbsm4.catalog.hashes import hash_named
 from support import model, model_hashes
 from support.keys import fresh_key, seed_for
 from support.probe import MESSAGE, Given, Probe
@@ -60,7 +60,7 @@ PAPER_HASHES = ("sha256", "shake256", "gimli", "keccak800r22", "keccak800r12")
 PAPER_FORMS = [f"lms-{name}-h5-w2" for name in PAPER_HASHES] + [
     f"xmss-{name}-h2{suffix}"
     for name in PAPER_HASHES
-    for suffix in ("", "-simple", "-simplepre")[: 3 if HASHES[name].simplepre_function else 2]
+    for suffix in ("", "-simple", "-simplepre")[: 3 if hash_named(name).simplepre_function else 2]
 ]
 
 

@@ -1,6 +1,6 @@
 #include "hash/host/cpu.h"
 
-unsigned hbs_cpu_features;
+unsigned hbs_cpu_features, hbs_cpu_has_avx;
 
 #if HBS_CPU_X86
 #include <cpuid.h>
@@ -25,6 +25,7 @@ HBS_CONSTRUCTOR static void detect(void)
     if (basic & bit_OSXSAVE) {
         __asm__("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
     }
+    hbs_cpu_has_avx = (basic & bit_AVX) && (saved & YMM_STATE) == YMM_STATE;
     if ((b & bit_SHA) && (basic & bit_SSSE3)) {
         hbs_cpu_features |= HBS_CPU_SHA;
     }

@@ -27,4 +27,7 @@ enum {
 /* Set as the program is loaded. A program may clear bits, while no other thread is hashing. */
 extern unsigned hbs_cpu_features;
 
+/* Whether HBS_CPU_SHA may use AVX's encoding of 128-bit instructions. Some Atoms lack it. */
+extern unsigned hbs_cpu_has_avx;
+
 #endif

@@ -23,6 +23,9 @@ const hbs_lanes *hbs_lanes_for(const hbs_lanes_tree *tree)
     if ((hbs_cpu_features & HBS_CPU_AVX2) && !uses_sha) {
         return &hbs_lanes_avx2;
     }
+    if (uses_sha && hbs_cpu_has_avx) {
+        return &hbs_lanes_sha_avx;
+    }
 #endif
     if (uses_sha) {
         return &hbs_lanes_sha;

@@ -30,7 +30,8 @@ typedef struct {
     void (*subtrees)(const hbs_lanes_tree *tree, uint32_t height, uint32_t first, uint8_t *out);
 } hbs_lanes;
 
-extern const hbs_lanes hbs_lanes_128, hbs_lanes_sha, hbs_lanes_avx2, hbs_lanes_avx512;
+extern const hbs_lanes hbs_lanes_128, hbs_lanes_sha, hbs_lanes_sha_avx, hbs_lanes_avx2,
+    hbs_lanes_avx512;
 
 /* The fastest that hbs_cpu_features allows for this tree's hash, or NULL. */
 const hbs_lanes *hbs_lanes_for(const hbs_lanes_tree *tree);

@@ -1,5 +1,6 @@
 /* The rounds of Keccak-p (FIPS 202, section 3), for two types that the includer defines: `word`,
- * and `lane`, which is the same or a vector of them. */
+ * and `lane`, which is the same or a vector of them. It may define ROTATE_BYTES, if that is
+ * quicker than two shifts. */
 #include <stdint.h>
 
 #include "hbs/compiler.h"
@@ -24,6 +25,11 @@ static const uint8_t rho_offsets[KECCAK_LANES] = {
 
 static inline lane rotate_left(lane value, unsigned count)
 {
+#ifdef ROTATE_BYTES
+    if (count != 0 && count % 8 == 0) {
+        return ROTATE_BYTES(value, count / 8);
+    }
+#endif
     return value << (count % LANE_BITS) | value >> ((0U - count) % LANE_BITS);
 }
 
