@@ -14,6 +14,8 @@ from hbsm4.toolchain import elf
 from support import cross
 from support.exports import LINKER_SCRIPT, MESSAGE, compiled, exported, run
 
+pytestmark = pytest.mark.once
+
 LMS = "lms-sha256-h10-w4"
 TRAP_UNALIGNED = bytes.fromhex("0249 0868 40f00800 0860 7047 14ed00e0".replace(" ", ""))
 """Sets CCR.UNALIGN_TRP: ldr r1, =CCR; ldr r0, [r1]; orr r0, #8; str r0, [r1]; bx lr."""

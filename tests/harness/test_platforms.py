@@ -17,6 +17,8 @@ from support.boards import QUICK
 from support.rigs import row
 from support.toys import deep, keygen_row, toy
 
+pytestmark = pytest.mark.once
+
 L4R5 = "sim-nucleo-l4r5zi"
 
 

@@ -7,6 +7,8 @@ from hbsm4.cli import main
 from hbsm4.measure.selftest import selftest
 from support.rigs import rig
 
+pytestmark = pytest.mark.once
+
 LMS = "lms-sha256-h5-w4"
 
 

@@ -10,6 +10,8 @@ from hbsm4.cli import main
 from hbsm4.toolchain import elf, find_compiler
 from support.toys import bench, keygen_row, out_of, toy
 
+pytestmark = pytest.mark.once
+
 LAMPORT = Path(__file__).with_name("schemes") / "crypto_sign/lamport/clean"
 SHAKE = {"top": '#include "fips202.h"', "keygen": "uint8_t d[8]; shake128(d, 8, pk, 4);"}
 

@@ -9,6 +9,8 @@ from hbsm4.cli import main
 from hbsm4.measure import programs
 from support.toys import API, bench, keygen_row, out_of, spin, toy
 
+pytestmark = pytest.mark.once
+
 DEEP = """
 __attribute__((noinline)) static void deep(void)
 {{

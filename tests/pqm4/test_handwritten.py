@@ -17,6 +17,8 @@ from hbsm4.toolchain import elf
 from support import toys
 from support.rigs import rig
 
+pytestmark = pytest.mark.once
+
 SCHEMES = Path(__file__).with_name("schemes")
 
 

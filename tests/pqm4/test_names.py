@@ -9,6 +9,8 @@ from hbsm4.cli import main, selection
 from hbsm4.toolchain import elf, find_compiler
 from support.toys import bench, toy
 
+pytestmark = pytest.mark.once
+
 RESERVED = re.compile(
     r"_.*|(hbs|hal|crypto)_.*|.*\..*|main|randombytes|hash_cycles|send_unsigned.*"
 )

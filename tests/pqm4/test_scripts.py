@@ -13,6 +13,8 @@ from hbsm4.measure.vectors import surf
 from hbsm4.results import raw
 from support.rigs import rig
 
+pytestmark = pytest.mark.once
+
 TOY = "xmss-sha256-h2-simplepre"
 
 

@@ -40,6 +40,7 @@ NOT_RUN = {
     "installs packages, as .ci/run does": r"^make setup|^source \.venv",
     "runs this suite, or its linters": r"^make (check|lint|pytest)",
     "measures or searches for minutes": r"^make (results|fuzz)|costs\.py|\.search |ascon\.toml",
+    "boots the example, which has a test": r"^make secure-boot",
     "writes generated files, which have tests": r"^make docs|-m (asmgen|hbsm4\.)|new [^-]",
 }
 """The reason, and a pattern for the lines that it holds for."""
@@ -314,15 +315,21 @@ def runnable(page):
     return [command for command in commands(page) if not why_not_run(command.line)]
 
 
+@pytest.mark.once
 @each_page_with(runnable)
 def test_commands_run_in_order(page, found, run):
     for code in blocks(page, "c"):
         if name := SAVED_FILE.match(code):
             Path(name[1]).write_text(code)
+    left_out = []
     for command in found:
         # No later command may need the product of an optional program.
         if all(map(shutil.which, OPTIONAL.findall(command.line))):
             run(command)
+        else:
+            left_out.append(command.line)
+    if left_out:
+        pytest.skip(f"the rest passed, but a program is missing for: {left_out[0]}")
 
 
 def test_a_failure_and_other_output_are_noticed(run):

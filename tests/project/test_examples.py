@@ -26,6 +26,8 @@ from hbsm4.simulator.port import SerialPort
 from hbsm4.toolchain import find_compiler, hostcc
 from support import cross, pages
 
+pytestmark = pytest.mark.once
+
 PAGES = [page for page in pages.PAGES if page.name != "extending.md"]  # see test_extending.py
 DRIVERS = Path(__file__).with_name("drivers")
 WARNINGS = ["-Wall", "-Wextra", "-Werror"]

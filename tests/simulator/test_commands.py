@@ -15,6 +15,8 @@ from hbsm4.simulator.profile import Profiler
 from hbsm4.toolchain import find_compiler
 from support.assembly import ENGINES, RAM, UART_ON, assemble, firmware
 
+pytestmark = pytest.mark.once
+
 SCHEME = "xmss-sha256-h2"
 
 

@@ -17,6 +17,8 @@ from support.signer import (
     cut_everywhere,
 )
 
+pytestmark = pytest.mark.once
+
 L476, L4R5, G071 = "nucleo-l476rg", "nucleo-l4r5zi", "nucleo-g071rb"
 IS_THOROUGH = int(os.environ.get("HBSM4_STORE_ROUNDS", "1")) > 1
 KEY_WRITES, RECORD_WRITES, ROW_WRITES = 2 * (32 + 128) // 8, 6, 16
