@@ -10,9 +10,9 @@ HBS_BEGIN_TARGET("avx2")
 static inline __m256i rotate_bytes(__m256i words, unsigned bytes)
 {
     const uint64_t order = UINT64_C(0x0706050403020100), next_word = UINT64_C(0x0808080808080808);
-    uint64_t pattern = order << 8 * bytes | order >> (64 - 8 * bytes);
-    long long even = (long long)pattern, odd = (long long)(pattern + next_word);
-    return _mm256_shuffle_epi8(words, _mm256_setr_epi64x(even, odd, even, odd));
+    uint64_t even = order << 8 * bytes | order >> (64 - 8 * bytes), odd = even + next_word;
+    __m128i pattern = _mm_set_epi64x((long long)odd, (long long)even);
+    return _mm256_shuffle_epi8(words, _mm256_set_m128i(pattern, pattern));
 }
 
 #define ROTATE_BYTES(value, bytes) ((lane)rotate_bytes((__m256i)(value), bytes))
