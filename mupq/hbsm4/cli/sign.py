@@ -10,7 +10,6 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -164,10 +163,9 @@ def run(args: argparse.Namespace) -> int:
                     "to sign the empty message, name an empty file"
                 )
         key = _open(args.key, terminal, stack)
-        chosen = options.Options(args.context, args.prehash, args.digest)
-        chosen = replace(chosen, deterministic=args.deterministic).for_signing(
-            key.scheme, key.prehash
-        )
+        chosen = options.Options(
+            args.context, args.prehash, args.digest, deterministic=args.deterministic
+        ).for_signing(key.scheme, key.prehash)
         with files.blaming(args.file):
             message, output, form = _plan(args, key, chosen, signed, out)
         job = signing.Job(

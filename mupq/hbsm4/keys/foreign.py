@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from hbsm4.catalog import Scheme
-from hbsm4.catalog.families import ecdsa
+from hbsm4.catalog.families import ecdsa, xmss
 from hbsm4.catalog.names import standard_schemes
 from hbsm4.keys import private
 from hbsm4.keys.contents import Contents, key_start
@@ -82,7 +82,7 @@ def _xmss_reference(saved: bytes) -> Foreign | None:
     for scheme in standard_schemes():
         code, size, n = key_start(scheme), scheme.public_key_bytes, scheme.n
         if scheme.family in ("xmss", "xmssmt") and saved[:WORD] == saved[size:][:WORD] == code:
-            index_bytes = WORD if scheme.family == "xmss" else -(-sum(scheme.heights) // 8)
+            index_bytes = xmss.index_bytes(scheme.heights)
             index, nodes = saved[size + WORD :][:index_bytes], saved[size + WORD + index_bytes :]
             if nodes[2 * n : 4 * n] == saved[WORD:size]:
                 seed = nodes[: 2 * n] + nodes[3 * n : 4 * n]

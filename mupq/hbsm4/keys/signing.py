@@ -62,7 +62,7 @@ class Job:
         force: bool = False,
         jobs: int | None = None,
     ) -> None:
-        self._key_scheme, self._public_key = scheme, public_key
+        self._public_key = public_key
         self._message, self.options = message, options
         self._out, self._force, self.jobs = out, force, jobs
         self._size = len(out.wrap(bytes(scheme.signature_bytes)))
@@ -70,8 +70,6 @@ class Job:
         self.random = None if options.deterministic else os.urandom
         self.verified_index: int | None = None
         """That of the signature which `verifies` last accepted."""
-        self.number = 0
-        """How many signatures came before, if the key's are counted."""
         self.message_sha256 = b""
         """Of the bytes that were signed."""
 
@@ -87,7 +85,7 @@ class Job:
         return self.verifies(signature)
 
     def verifies(self, signature: bytes) -> bool:
-        scheme, key = self._key_scheme, self._public_key
+        scheme, key = self.scheme, self._public_key
         if not self.options.verifies(scheme, key, self._message, signature):
             return False
         if scheme.stateful:
@@ -134,9 +132,8 @@ def sign(file: private.KeyFile, key: Key, job: Job, reporter: Reporter) -> Signe
     if scheme.stateful:
         is_new = _sign_stateful(file, key, job, reporter)
         return Signed(key.unused.start, key.left - 1) if is_new else None
-    if limit := scheme.signature_limit:
-        is_new = _sign_counted(file, key, job, reporter)
-        return Signed(None, limit - job.number - 1) if is_new else None
+    if scheme.signature_limit:
+        return _sign_counted(file, key, job, reporter)
     return Signed(None, None) if _sign_stateless(file, key, job, reporter) else None
 
 
@@ -170,26 +167,26 @@ def _sign_stateless(file: private.KeyFile, key: Key, job: Job, reporter: Reporte
     return True
 
 
-def _sign_counted(file: private.KeyFile, key: Key, job: Job, reporter: Reporter) -> bool:
+def _sign_counted(file: private.KeyFile, key: Key, job: Job, reporter: Reporter) -> Signed | None:
     """For a stateless key with a limit. The ledger counts the signature before it is released, and
     so does the file unless it is read-only, so that the count moves with the key."""
     if job.is_done():
-        return False
+        return None
     with ledger_entry(key.record.public_key, reporter, create=True) as entry, job.draft() as draft:
-        job.number = counted(entry, file.record)
-        if job.number >= key.scheme.lifetime:
+        number = counted(entry, file.record)
+        if number >= key.scheme.lifetime:
             raise UsageError(
                 f"{files.shown(file.path)}: the key has made the {key.scheme.lifetime:,} "
                 "signatures that its set allows; make a new one"
             )
         signature = _stateless_signature(file, key, job, reporter)
         entry.enter(key.scheme.name)
-        entry.record(job.number, job.message_sha256, signature)
+        entry.record(number, job.message_sha256, signature)
         if file.is_writable:
-            file.save(key.record.core, beyond=job.number)
+            file.save(key.record.core, beyond=number)
         entry.commit()
         job.release(draft, signature)
-    return True
+    return Signed(None, key.scheme.lifetime - number - 1)
 
 
 def _sign_stateful(file: private.KeyFile, key: Key, job: Job, reporter: Reporter) -> bool:

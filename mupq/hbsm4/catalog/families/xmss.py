@@ -61,7 +61,7 @@ def _identity(
     return f"{prefix}-{STANDARD_HASHES[hash_.name][0]}_{shape}_{8 * hash_.n}", oid
 
 
-def _index_bytes(heights: Sequence[int]) -> int:
+def index_bytes(heights: Sequence[int]) -> int:
     """RFC 8391, sections 4.1.8 and 4.2.3."""
     return WORD_BYTES if len(heights) == 1 else -(-sum(heights) // 8)
 
@@ -106,7 +106,7 @@ def scheme(
         secret_key_bytes=secret_key_bytes(
             n, heights, seed + public_key + (layers - 1) * tree_signature
         ),
-        signature_bytes=_index_bytes(heights) + n + layers * tree_signature,
+        signature_bytes=index_bytes(heights) + n + layers * tree_signature,
         seed_bytes=seed,
         binding=_binding(hash_, variant),
         standard_name=standard_name,
@@ -189,11 +189,11 @@ class Xmss(Family):
         return scheme.type_code.to_bytes(WORD_BYTES)
 
     def index_of(self, scheme: Scheme, signature: bytes) -> int:
-        return int.from_bytes(signature[: _index_bytes(scheme.heights)])
+        return int.from_bytes(signature[: index_bytes(scheme.heights)])
 
     def lowest_path_at(self, scheme: Scheme) -> int:
         """After the index, the randomiser and the lowest tree's one-time signature."""
-        return _index_bytes(scheme.heights) + scheme.n * (
+        return index_bytes(scheme.heights) + scheme.n * (
             1 + chain_count(scheme.n, scheme.widths[0])
         )
 

@@ -89,7 +89,7 @@ class Token:
     """A session with a token, for the key that a URI names."""
 
     def __init__(self, library: Any, uri: Uri, pin: Pin, for_private_key: bool) -> None:
-        self._library, self._uri, self._slot = library, uri, _slot(library, uri)
+        self._library, self._slot = library, _slot(library, uri)
         flags = library.getTokenInfo(self._slot).flags
         self._session = library.openSession(self._slot, _READ_WRITE * for_private_key)
         is_needed = for_private_key and bool(flags & standard.LOGIN_REQUIRED)

@@ -7,7 +7,6 @@ from itertools import product
 from typing import NamedTuple
 
 from hbsm4.catalog import Scheme
-from hbsm4.catalog.families import ecdsa
 from hbsm4.catalog.names import standard_schemes
 from hbsm4.catalog.scheme import MAX_LISTED_LEVELS
 from hbsm4.keys.formats import hss
@@ -108,7 +107,7 @@ def scheme_of(kind: Kind, attribute: Callable[[int], bytes | None]) -> Scheme:
     else:
         naming = CKA.EC_PARAMS if kind is ECDSA else CKA.PARAMETER_SET
         named = {naming: attribute(naming)}
-        for scheme in (*standard_schemes(), ecdsa.P256):
+        for scheme in standard_schemes():
             if kind_of(scheme) is kind and parameters(scheme)[0] == named:
                 return scheme
     raise Malformed(f"its {kind.name} parameters are missing, or of a set that hbsm4 does not have")
