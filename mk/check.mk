@@ -33,12 +33,14 @@ TIDY_BOARD := RAM_KIB=112 BENCHMARK_MHZ=24 CRYSTAL_MHZ=8 TX_PORT=0 TX_PIN=2 RX_P
 TIDY_TARGET := -ffreestanding --target=thumbv7em-none-eabihf -Icommon/hal -Imupq/crypto_sign \
     -Icommon/pqm4/libc/include -Icrypto_sign/lms-sha256-h5-w4/m4 -DMESSAGE_BYTES=59 \
     $(addprefix -DBOARD_,$(TIDY_BOARD))
-LINTED_C = $(filter-out common/hal/opencm3/%,$(call find_files,common mupq/crypto_sign,*.c))
+LINTED_C = $(filter-out common/hal/opencm3/% common/baselines/%,$(call find_files,common mupq/crypto_sign,*.c))
 HOST_ONLY_C = $(wildcard common/*/host/*.c mupq/crypto_sign/host/*.c)
 # A part's board.c takes no clock but its own.
 PARTS_C = $(wildcard common/hal/*/board.c)
 clock_of = -UBOARD_BENCHMARK_MHZ \
     $(shell sed -n 's/^BENCHMARK_MHZ := /-DBOARD_BENCHMARK_MHZ=/p' $(dir $1)part.mk)
+# $1: a scheme's folder. $2: the stems of common/baselines that are linted with its api.h.
+tidy_baseline = printf '%s\n' $(2:%=common/baselines/%.c) | $(TIDY) -I$1/m4 $(TIDY_TARGET)
 
 lint-c: $(CHECK_SETUP)
 	@echo clang-format
@@ -46,6 +48,9 @@ lint-c: $(CHECK_SETUP)
 	@echo clang-tidy
 	@printf '%s\n' $(filter-out $(HOST_ONLY_C) $(PARTS_C),$(LINTED_C)) | $(TIDY) $(TIDY_TARGET)
 	@$(foreach file,$(PARTS_C),echo $(file) | $(TIDY) $(TIDY_TARGET) $(call clock_of,$(file)) &&) true
+	@$(call tidy_baseline,crypto_sign/rsa2048-pss,rsa_* long portable/*)
+	@$(call tidy_baseline,crypto_kem/ffdhe2048,ffdhe* agreement)
+	@$(call tidy_baseline,crypto_kem/ecdh-p256,ecdh)
 	@printf '%s\n' $(HOST_ONLY_C) | $(TIDY) -Icommon/hal -Imupq/crypto_sign -DHBS_LANES=1
 
 pytest: $(CHECK_SETUP)

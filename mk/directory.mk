@@ -23,6 +23,7 @@ PARTS_heap := rounds
 LINK_FLAGS_heap := $(patsubst %,-Xlinker -wrap -Xlinker %,$(ALLOCATORS) _sbrk meter_begin meter_stop)
 
 include $(ROOT)mk/common.mk
+include $(ROOT)mk/baselines.mk
 
 # pqm4's common functions are archives, so that a directory's own copy of one wins. Those with files
 # of the user's are shared with no other build. Our SHA-3 runs on a Keccak that the user gives.
@@ -85,6 +86,7 @@ IN_SCHEME := -include $(APART)/scheme.h
 define directory_settings
 -include $2/config.mk mk/$1.mk
 $1_FOLDER := $2
+$1_BASELINE := $(call baseline_stems,$2)
 $1_AES := $(if $(may_use_aes),1)
 $1_DEFINES := -DMUPQ_NAMESPACE=$(or $(MUPQ_NAMESPACE),$(call namespace_in,$2)) $(call against_nist,$2)
 $1_KIND := -DSCHEME_IS_HANDWRITTEN $(if $(call is_kem,$2),-DSCHEME_IS_KEM)
@@ -99,7 +101,7 @@ elf/$1_host.elf: $(HOST_ARCHIVE) $$(if $$($1_AES),$(HOST_AES))
 	$$(call build,bin-host/$1_testvectors,\
 	    :compile $(call on_host,$1,$(OUR_HEADERS) $$($1_KIND) $(IN_MAIN)) \
 	    :sources $(ROOT)$(MAINS)/testvectors.c :compile $(call on_host,$1,$(IN_SCHEME)) :folder $2 \
-	    :link $$(HOST_CC) :objects $$^ -lm -o :product)
+	    $$(call baseline_on_host,$1) :link $$(HOST_CC) :objects $$^ -lm -o :product)
 endef
 
 PQM4_HEADERS := -I$(ROOT)common/pqm4 -idirafter $(ROOT)common/hal
@@ -127,7 +129,7 @@ shared_kernels = $(HASHES) $(if $($1_AES),$(AES_KERNELS))
 # Most of a scheme's objects are the same in the hashing image, and on a board with more room.
 SELDOM_READ := PROFILE_HASHING|HBS_CHECK_LEAKS|BOARD_|STM32
 directory_archive = :compile $(call on_target,$1,$(IN_SCHEME) $(PROGRAM_FLAGS_$2)) \
-    :folder $($1_FOLDER) :seldom '$(SELDOM_READ)'
+    :folder $($1_FOLDER) :seldom '$(SELDOM_READ)' $(baseline_on_target)
 directory_code = $(directory_archive) $(call with_api,$1,,common/pqm4/libc/system.c) $(shared_kernels)
 
 directory_footprint = $(call with_api,$1,$(IN_MAIN),$(MAINS)/entries.c) \

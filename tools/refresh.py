@@ -18,11 +18,13 @@ from unittest import mock
 
 import sample
 from hbsm4 import catalog, cli, paths, results
+from hbsm4.catalog.baselines import BASELINES
+from hbsm4.catalog.family import RatePlan
 from hbsm4.errors import Error
-from hbsm4.estimate import rates
+from hbsm4.estimate import baselines, rates
 from hbsm4.files import replace_file
 from hbsm4.measure.jobs import run_jobs
-from hbsm4.measure.rates import PLANS
+from hbsm4.measure.rates import PLANS, measure_baseline
 from hbsm4.measure.rates import measure as measure_plan
 from hbsm4.report import publications, regions, tradeoffs
 from hbsm4.report.publications import cores, pqm4
@@ -48,13 +50,18 @@ def measure_cores(folder: Path) -> None:
         bench([*cores.SCHEMES, "--operations", "verify", *flags.split()], folder)
 
 
+def _rates_of(plan: RatePlan | str) -> list[rates.Rates]:
+    return measure_baseline(plan) if isinstance(plan, str) else measure_plan(plan)
+
+
 def measure_rates(folder: Path) -> None:
+    plans: list[RatePlan | str] = [*PLANS, *baselines.NAMES]
     measured = {}
-    for plan, outcome in run_jobs(measure_plan, PLANS, available_processors(), "Measuring rates"):
+    for plan, outcome in run_jobs(_rates_of, plans, available_processors(), "Measuring rates"):
         if isinstance(outcome, Error):
             raise outcome
         measured[plan] = outcome
-    lines = (line for plan in PLANS for line in measured[plan])
+    lines = (line for plan in plans for line in measured[plan])
     replace_file(folder / shipped.RATES.name, rates.dumps(lines).encode())
 
 
@@ -70,6 +77,7 @@ def measure_sample(folder: Path) -> None:
 
 PARTS: dict[str, Callable[[Path], None]] = {
     **{name: partial(bench, ["--set", name]) for name in catalog.PUBLISHED_SETS},
+    "baselines": partial(bench, [*BASELINES, "ecdsa-p256"]),
     "pareto": partial(bench, [*_OTHERS, "--operations", "verify", "-i", "8"]),
     "ascon": partial(bench, ["lms-ascon-h5-w4", "xmss-ascon-h5{,-simple}", "slh-dsa-ascon-128f"]),
     "size": partial(bench, [*_SMALLEST, "-o", "size", "--operations", "verify"]),

@@ -3,11 +3,10 @@
 #define HBS_ECDSA_H
 
 #include "core/family.h"
-#include "ecdsa/number.h"
+#include "ecdsa/point.h"
 
-/* SEC 1, section 2.3.3: a public key is this byte, X and Y. A signature is r and s. */
-#define ECDSA_UNCOMPRESSED 0x04
-#define ECDSA_PUBLIC_KEY_BYTES (1 + 2 * P256_BYTES)
+/* A public key is a point, and a signature is r and s. */
+#define ECDSA_PUBLIC_KEY_BYTES P256_POINT_BYTES
 #define ECDSA_SIGNATURE_BYTES (2 * P256_BYTES)
 
 extern const hbs_family hbs_ecdsa;

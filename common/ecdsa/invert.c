@@ -20,6 +20,19 @@
 /* A batch adds at most m to the size of d and e, so they end below 2^GROWTH_BITS * m. */
 #define GROWTH_BITS 5
 
+#if defined(__OPTIMIZE_SIZE__) || defined(P256_BY_HALVES) || HBS_THUMB_1
+#define UNROLL_FOR_SPEED(turns)
+#else
+#define UNROLL_FOR_SPEED HBS_UNROLL
+#endif
+
+enum {
+    F,
+    G,
+    D,
+    E
+};
+
 /* The last limb is signed, and the others hold LIMB_BITS bits. */
 typedef struct {
     int32_t limb[LIMBS];
@@ -57,44 +70,52 @@ static uint32_t negate_if(uint32_t value, p256_mask condition)
 }
 
 /* One batch, which depends only on the lowest limbs. Gives the new f and g, times 2^LIMB_BITS, as
- * combinations of the old ones. */
-static void divide(row *new_f, row *new_g, uint32_t *twice_delta, uint32_t f, uint32_t g)
+ * combinations of the old ones. A product with 0, 1 or -1 is quicker than masks. */
+HBS_NOINLINE static void divide(row rows[2], uint32_t *twice_delta, uint32_t f, uint32_t g)
 {
     row first = {1, 0};
     row second = {0, 1};
     uint32_t balance = *twice_delta;
+    UNROLL_FOR_SPEED(3)
     for (size_t step = 0; step < LIMB_BITS; step++) {
-        p256_mask odd = p256_mask_of(g & 1);
-        p256_mask swap = odd & (p256_top_bit(balance) - 1); /* delta is never zero */
+        uint32_t odd = g & 1;
+        HBS_OPAQUE(odd);
+        uint32_t swap = odd & ~p256_top_bit(balance); /* delta is never zero */
+        HBS_OPAQUE(swap);
 
         /* (f, g) becomes (g, g - f) if swap, or else (f, g + f) if odd. Then g is halved. */
-        g += negate_if(f, swap) & odd;
-        second.of_f += negate_if(first.of_f, swap) & odd;
-        second.of_g += negate_if(first.of_g, swap) & odd;
-        f += g & swap;
-        first.of_f = 2 * (first.of_f + (second.of_f & swap));
-        first.of_g = 2 * (first.of_g + (second.of_g & swap));
+        uint32_t sign = odd - 2 * swap;
+        g += sign * f;
+        second.of_f += sign * first.of_f;
+        second.of_g += sign * first.of_g;
+        f += swap * g;
+        first.of_f = 2 * (first.of_f + swap * second.of_f);
+        first.of_g = 2 * (first.of_g + swap * second.of_g);
         g >>= 1;
-        balance = negate_if(balance, swap) + 2;
+        balance += 2 - 2 * swap * balance;
     }
-    *new_f = first;
-    *new_g = second;
+    rows[0] = first;
+    rows[1] = second;
     *twice_delta = balance;
 }
 
-/* The combination of x and y, divided by 2^LIMB_BITS modulo m. For f and g the division is exact,
- * and no multiple of m is added. out may be x or y. */
-static void combine(wide *out, const row *by, const wide *x, const wide *y, const wide *m,
-                    uint32_t negative_inverse)
+/* The combination of a pair, divided by 2^LIMB_BITS modulo m. For f and g the division is exact,
+ * and no multiple of m is added. */
+HBS_NOINLINE static void combine(wide *out, const row *by, const wide pair[2], const wide *m,
+                                 uint32_t negative_inverse)
 {
-    uint32_t lowest = by->of_f * (uint32_t)x->limb[0] + by->of_g * (uint32_t)y->limb[0];
+    const int32_t *x = pair[0].limb;
+    const int32_t *y = pair[1].limb;
+    uint32_t lowest = by->of_f * (uint32_t)x[0] + by->of_g * (uint32_t)y[0];
     int32_t of_m = (int32_t)(lowest * negative_inverse & LIMB_MASK);
     int32_t of_x = (int32_t)by->of_f;
     int32_t of_y = (int32_t)by->of_g;
     int64_t sum = 0;
+    UNROLL_FOR_SPEED(9)
     for (size_t i = 0; i < LIMBS; i++) {
-        sum += p256_signed_product(of_x, x->limb[i]) + p256_signed_product(of_y, y->limb[i]) +
-               p256_signed_product(of_m, m->limb[i]);
+        sum += p256_signed_product(of_x, x[i]);
+        sum += p256_signed_product(of_y, y[i]);
+        sum += p256_signed_product(of_m, m->limb[i]);
         if (i > 0) {
             out->limb[i - 1] = (int32_t)(sum & LIMB_MASK);
         }
@@ -131,32 +152,28 @@ static void remainder_of(wide *x, const wide *m)
 void hbs_p256_invert(p256_number *out, const p256_number *a, const p256_modulus *m)
 {
     wide modulus;
-    wide f;
-    wide g;
-    wide d;
-    wide e;
+    wide numbers[2][4]; /* f, g, d and e, before a batch and after it, by turns */
     widen(&modulus, &m->value);
-    f = modulus;
-    widen(&g, a);
-    hbs_zero(&d, sizeof d);
-    e = d;
-    e.limb[0] = 1;
+    hbs_zero(numbers[0], sizeof numbers[0]);
+    numbers[0][F] = modulus;
+    widen(&numbers[0][G], a);
+    numbers[0][E].limb[0] = 1;
 
     uint32_t twice_delta = 1;
     for (size_t batch = 0; batch < BATCHES; batch++) {
-        row new_f;
-        row new_g;
-        divide(&new_f, &new_g, &twice_delta, (uint32_t)f.limb[0], (uint32_t)g.limb[0]);
-        wide old = f;
-        combine(&f, &new_f, &old, &g, &modulus, m->negative_inverse);
-        combine(&g, &new_g, &old, &g, &modulus, m->negative_inverse);
-        old = d;
-        combine(&d, &new_f, &old, &e, &modulus, m->negative_inverse);
-        combine(&e, &new_g, &old, &e, &modulus, m->negative_inverse);
+        const wide *old = numbers[batch % 2];
+        wide *next = numbers[(batch + 1) % 2];
+        row rows[2];
+        divide(rows, &twice_delta, (uint32_t)old[F].limb[0], (uint32_t)old[G].limb[0]);
+        for (size_t i = 0; i < 2; i++) {
+            combine(&next[F + i], &rows[i], &old[F], &modulus, m->negative_inverse);
+            combine(&next[D + i], &rows[i], &old[D], &modulus, m->negative_inverse);
+        }
     }
 
-    offset(&d, (int32_t)(is_below_zero(&f) | 1), 0, &modulus);
-    remainder_of(&d, &modulus);
-    narrow(out, &d);
+    wide *last = numbers[BATCHES % 2];
+    offset(&last[D], (int32_t)(is_below_zero(&last[F]) | 1), 0, &modulus);
+    remainder_of(&last[D], &modulus);
+    narrow(out, &last[D]);
     hbs_p256_montgomery(out, out, &m->r_squared, m);
 }

@@ -2,12 +2,6 @@
 
 #include <stddef.h>
 
-void hbs_p256_negate(p256_affine *point)
-{
-    /* No point has y = 0, because n is odd. So p - y is below p. */
-    hbs_p256_subtract(&point->y, &hbs_p256_prime.value, &point->y);
-}
-
 /* 4 products and 4 squares. The usual formula's z is 2yz; half of it saves the small multiples. */
 void hbs_p256_double(p256_point *point)
 {
@@ -34,8 +28,7 @@ void hbs_p256_double(p256_point *point)
     hbs_field_subtract(y, &t, y);
 }
 
-/* The coordinates that a point has when its z is multiplied by factor. */
-static void rescale(p256_affine *out, const p256_affine *in, const p256_number *factor)
+void hbs_p256_rescale(p256_affine *out, const p256_affine *in, const p256_number *factor)
 {
     p256_number power;
     hbs_field_square(&power, factor);
@@ -54,9 +47,9 @@ void hbs_p256_add_distinct(p256_point *sum, const p256_affine *term, const p256_
     p256_number *rise = &step.y;
     p256_number t;
 
-    rescale(&step, term, &sum->z);
+    hbs_p256_rescale(&step, term, &sum->z);
     if (z != NULL) {
-        rescale(&sum->scaled, &sum->scaled, z);
+        hbs_p256_rescale(&sum->scaled, &sum->scaled, z);
         hbs_field_multiply(&sum->z, &sum->z, z);
     }
     hbs_field_subtract(run, run, x);
@@ -76,7 +69,7 @@ void hbs_p256_add_distinct(p256_point *sum, const p256_affine *term, const p256_
     hbs_field_subtract(y, &t, y);
 }
 
-void hbs_p256_comb_prepare(p256_comb_scalar *out, const p256_number *scalar)
+void hbs_p256_make_odd(p256_odd_scalar *out, const p256_number *scalar)
 {
     out->inverted = p256_bit(scalar, 0) ^ 1;
     hbs_p256_subtract(&out->odd, &hbs_p256_order.value, scalar);
@@ -84,7 +77,7 @@ void hbs_p256_comb_prepare(p256_comb_scalar *out, const p256_number *scalar)
 }
 
 /* The term 2^i of an odd scalar is positive if its bit i + 1 is set, and the highest always is. */
-p256_comb_digit hbs_p256_comb_digit(const p256_comb_scalar *scalar, unsigned column)
+p256_digit hbs_p256_comb_digit(const p256_odd_scalar *scalar, unsigned column)
 {
     uint32_t signs = 0;
     for (unsigned tooth = 0; tooth < P256_COMB_TEETH; tooth++) {
@@ -93,7 +86,7 @@ p256_comb_digit hbs_p256_comb_digit(const p256_comb_scalar *scalar, unsigned col
         signs |= (p256_bit(&scalar->odd, above) | highest) << tooth;
     }
     uint32_t flipped = (signs >> (P256_COMB_TEETH - 1)) ^ 1;
-    p256_comb_digit digit = {(signs ^ p256_mask_of(flipped)) % P256_COMB_ENTRIES,
-                             flipped ^ scalar->inverted};
+    p256_digit digit = {(signs ^ p256_mask_of(flipped)) % P256_COMB_ENTRIES,
+                        flipped ^ scalar->inverted};
     return digit;
 }

@@ -2,6 +2,9 @@
 #ifndef HBS_ECDSA_POINT_H
 #define HBS_ECDSA_POINT_H
 
+#include <stdbool.h>
+#include <stddef.h>
+
 #include "ecdsa/field.h"
 
 typedef struct {
@@ -14,12 +17,21 @@ typedef struct {
     p256_number z;
 } p256_point;
 
+extern const p256_number hbs_p256_zero;
 extern const p256_number hbs_p256_one;
 extern const p256_number hbs_p256_b;
 
-/* No branch or address in these depends on a coordinate. */
+/* SEC 1, section 2.3.3: a point is this byte, X and Y. */
+#define P256_UNCOMPRESSED 0x04
+#define P256_POINT_BYTES (1 + 2 * P256_BYTES)
 
-void hbs_p256_negate(p256_affine *point);
+/* False unless it is a point of the curve. The time depends on the bytes. */
+bool hbs_p256_decode_point(p256_affine *point, const uint8_t in[P256_POINT_BYTES]);
+
+/* No branch or address in the next three depends on a coordinate. */
+
+/* The coordinates that a point has when its z is multiplied by factor. */
+void hbs_p256_rescale(p256_affine *out, const p256_affine *in, const p256_number *factor);
 
 /* Right for every point, infinity included. */
 void hbs_p256_double(p256_point *point);
@@ -42,20 +54,36 @@ extern const p256_affine hbs_p256_comb[P256_COMB_ENTRIES];
 typedef struct {
     p256_number odd;   /* the scalar, or n minus an even one */
     uint32_t inverted; /* 1 if it was even */
-} p256_comb_scalar;
+} p256_odd_scalar;
 
 typedef struct {
     uint32_t entry;
     uint32_t negative; /* 0 or 1 */
-} p256_comb_digit;
+} p256_digit;
 
 /* The scalar is below n. */
-void hbs_p256_comb_prepare(p256_comb_scalar *out, const p256_number *scalar);
+void hbs_p256_make_odd(p256_odd_scalar *out, const p256_number *scalar);
 
-p256_comb_digit hbs_p256_comb_digit(const p256_comb_scalar *scalar, unsigned column);
+p256_digit hbs_p256_comb_digit(const p256_odd_scalar *scalar, unsigned column);
 
-/* The coordinates of scalar * G as plain numbers, for 0 < scalar < n. No branch or address depends
- * on the scalar. */
+/* The rest is for secrets: no branch or address depends on a seed, a scalar, a digit or a point. */
+
+/* FIPS 186-5, appendix A.2.1: 64 more bits than n has make the bias negligible. */
+#define P256_SEED_BYTES (P256_BYTES + 8)
+
+/* (seed mod (n - 1)) + 1. */
+void hbs_p256_scalar_from_seed(p256_number *scalar, const uint8_t seed[P256_SEED_BYTES]);
+
+/* The entry of the table that the digit names, or its negative. */
+void hbs_p256_look_up(p256_affine *out, const p256_affine *table, size_t entries, p256_digit digit);
+
+/* The coordinates of a point, which is not infinity, as plain numbers. */
+void hbs_p256_to_plain(p256_number *x, p256_number *y, const p256_point *point);
+
+/* The same of scalar * G, for 0 < scalar < n. */
 void hbs_p256_base_multiple(p256_number *x, p256_number *y, const p256_number *scalar);
+
+/* That multiple in bytes. */
+void hbs_p256_public_key(uint8_t out[P256_POINT_BYTES], const p256_number *scalar);
 
 #endif

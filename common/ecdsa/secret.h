@@ -21,10 +21,10 @@
 #define hbs_p256_invert hbs_p256_secret_invert
 #define hbs_field_multiply hbs_field_secret_multiply
 #define hbs_field_square hbs_field_secret_square
-#define hbs_p256_negate hbs_p256_secret_negate
+#define hbs_p256_rescale hbs_p256_secret_rescale
 #define hbs_p256_double hbs_p256_secret_double
 #define hbs_p256_add_distinct hbs_p256_secret_add_distinct
-#define hbs_p256_comb_prepare hbs_p256_secret_comb_prepare
+#define hbs_p256_make_odd hbs_p256_secret_make_odd
 #define hbs_p256_comb_digit hbs_p256_secret_comb_digit
 
 #endif

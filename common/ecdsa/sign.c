@@ -10,10 +10,6 @@
 /* The scalar, then the public key. */
 #define SECRET_KEY_BYTES (P256_BYTES + ECDSA_PUBLIC_KEY_BYTES)
 
-/* FIPS 186-5, appendix A.2.1: 64 more bits than n has make the bias negligible. */
-#define SEED_EXTRA_BITS 64
-#define SEED_BYTES (P256_BYTES + SEED_EXTRA_BITS / 8)
-
 /* More stack than the work on secrets takes, with its hash kernel. tests/leaks holds it to this. */
 #define WORK_STACK_BYTES (1200 + HBS_MAX_HASH_BYTES)
 
@@ -30,38 +26,15 @@ static hbs_sizes ecdsa_sizes(const hbs_signer *signer)
     hbs_sizes sizes = {.public_key = ECDSA_PUBLIC_KEY_BYTES,
                        .secret_key = SECRET_KEY_BYTES,
                        .signature = ECDSA_SIGNATURE_BYTES,
-                       .seed = SEED_BYTES};
+                       .seed = P256_SEED_BYTES};
     return sizes;
-}
-
-/* (seed mod (n - 1)) + 1, by long division. */
-static void scalar_from_seed(p256_number *scalar, const uint8_t seed[SEED_BYTES])
-{
-    static const p256_number one = {{1}};
-    p256_number modulus;
-    hbs_p256_subtract(&modulus, &hbs_p256_order.value, &one);
-    hbs_p256_decode(scalar, seed);
-    hbs_p256_reduce(scalar, 0, &modulus);
-    uint64_t extra = hbs_load_be64(seed + P256_BYTES);
-    for (size_t bit = 0; bit < SEED_EXTRA_BITS; bit++) {
-        uint32_t carry = hbs_p256_add(scalar, scalar, scalar);
-        scalar->word[0] |= (uint32_t)(extra >> (SEED_EXTRA_BITS - 1));
-        extra <<= 1;
-        hbs_p256_reduce(scalar, carry, &modulus);
-    }
-    hbs_p256_add(scalar, scalar, &one);
 }
 
 HBS_NOINLINE static void derive_keys(uint8_t *public_key, uint8_t *secret_key, const uint8_t *seed)
 {
     p256_number secret;
-    p256_number x;
-    p256_number y;
-    scalar_from_seed(&secret, seed);
-    hbs_p256_base_multiple(&x, &y, &secret);
-    public_key[0] = ECDSA_UNCOMPRESSED;
-    hbs_p256_encode(public_key + 1, &x);
-    hbs_p256_encode(public_key + 1 + P256_BYTES, &y);
+    hbs_p256_scalar_from_seed(&secret, seed);
+    hbs_p256_public_key(public_key, &secret);
     hbs_p256_encode(secret_key, &secret);
     hbs_copy(secret_key + P256_BYTES, public_key, ECDSA_PUBLIC_KEY_BYTES);
 }

@@ -8,49 +8,10 @@
 #define ODD_MULTIPLES (1U << (WINDOW - 2))
 #define DIGITS (P256_BITS + 1)
 
-static void to_field(p256_number *a)
-{
-    hbs_field_multiply(a, a, &hbs_p256_prime.r_squared);
-}
-
-static bool same(const p256_number *a, const p256_number *b)
-{
-    return hbs_equal((const uint8_t *)a->word, (const uint8_t *)b->word, P256_BYTES);
-}
-
 /* Quicker than hbs_p256_is_zero: it nearly always stops at the first word. */
 static bool is_zero(const p256_number *a)
 {
     return a->word[0] == 0 && hbs_p256_is_zero(a);
-}
-
-static bool decode_coordinate(p256_number *out, const uint8_t in[P256_BYTES])
-{
-    hbs_p256_decode(out, in);
-    if (!hbs_p256_is_below(out, &hbs_p256_prime.value)) {
-        return false;
-    }
-    to_field(out);
-    return true;
-}
-
-/* SP 800-186, appendix D.1.1.1. The cofactor is 1, so any point on the curve will do. */
-static bool decode_public_key(p256_affine *key, const uint8_t in[ECDSA_PUBLIC_KEY_BYTES])
-{
-    if (in[0] != ECDSA_UNCOMPRESSED || !decode_coordinate(&key->x, in + 1) ||
-        !decode_coordinate(&key->y, in + 1 + P256_BYTES)) {
-        return false;
-    }
-    p256_number left;
-    p256_number right;
-    hbs_field_square(&left, &key->y);
-    hbs_field_square(&right, &key->x);
-    hbs_field_multiply(&right, &right, &key->x);
-    for (int times = 0; times < 3; times++) {
-        hbs_field_subtract(&right, &right, &key->x);
-    }
-    hbs_field_add(&right, &right, &hbs_p256_b);
-    return same(&left, &right);
 }
 
 static void set_point(p256_point *out, const p256_affine *scaled, const p256_number *z)
@@ -65,8 +26,8 @@ static void accumulate(p256_point *sum, const p256_affine *term, const p256_numb
 {
     p256_affine opposite;
     if (negative) {
-        opposite = *term;
-        hbs_p256_negate(&opposite);
+        opposite.x = term->x;
+        hbs_field_subtract(&opposite.y, &hbs_p256_zero, &term->y);
         term = &opposite;
     }
     if (is_zero(&sum->z)) {
@@ -114,9 +75,9 @@ static void combine(p256_point *sum, const p256_number *of_base, const p256_numb
     }
 
     int8_t digits[DIGITS];
-    p256_comb_scalar comb;
+    p256_odd_scalar comb;
     recode(digits, of_key);
-    hbs_p256_comb_prepare(&comb, of_base);
+    hbs_p256_make_odd(&comb, of_base);
 
     hbs_zero(&sum->z, sizeof sum->z);
     for (unsigned i = DIGITS; i-- > 0;) {
@@ -129,7 +90,7 @@ static void combine(p256_point *sum, const p256_number *of_base, const p256_numb
             accumulate(sum, &term->scaled, &term->z, negative);
         }
         if (i < P256_COMB_COLUMNS) {
-            p256_comb_digit digit = hbs_p256_comb_digit(&comb, i);
+            p256_digit digit = hbs_p256_comb_digit(&comb, i);
             accumulate(sum, &hbs_p256_comb[digit.entry], NULL, digit.negative != 0);
         }
     }
@@ -146,10 +107,11 @@ static bool has_x(const p256_point *point, const p256_number *r)
     p256_number x = *r;
     hbs_field_square(&z_squared, &point->z);
     do {
-        p256_number scaled = x;
-        to_field(&scaled);
+        p256_number scaled;
+        hbs_field_multiply(&scaled, &x, &hbs_p256_prime.r_squared);
         hbs_field_multiply(&scaled, &scaled, &z_squared);
-        if (same(&scaled, &point->scaled.x)) {
+        hbs_field_subtract(&scaled, &scaled, &point->scaled.x);
+        if (is_zero(&scaled)) {
             return true;
         }
     } while (hbs_p256_add(&x, &x, &hbs_p256_order.value) == 0 &&
@@ -183,7 +145,7 @@ static hbs_status ecdsa_begin(hbs_verifier *verifier, size_t public_key_bytes,
 static hbs_status ecdsa_finish(hbs_verifier *verifier, hbs_source *signature)
 {
     p256_affine key;
-    if (!decode_public_key(&key, verifier->public_key)) {
+    if (!hbs_p256_decode_point(&key, verifier->public_key)) {
         return HBS_BAD_KEY;
     }
     p256_number r;

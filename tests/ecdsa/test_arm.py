@@ -38,7 +38,10 @@ OPERATIONS = {
 
 class Ecdsa:
     def __init__(self, flavour, optimisation):
-        self.kernel = Kernel(*LIBRARY, FIELDS[flavour], flags=(*LIMITS, optimisation))
+        select = "portable/select.c" if flavour == "portable" else "armv7em/select.S"
+        self.kernel = Kernel(
+            *LIBRARY, FIELDS[flavour], f"ecdsa/{select}", flags=(*LIMITS, optimisation)
+        )
         self.buffers = [Buffer(self.kernel, 256) for _ in range(4)]
 
     def call(self, function, *arguments, misalign=1, trace=False):

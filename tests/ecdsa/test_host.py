@@ -59,7 +59,9 @@ def test_keys_at_the_edges_of_the_comb():
         assert native.Signer(SCHEME).keygen(p256.seed_for(scalar))[0] == p256.public_key(scalar)
 
 
-@pytest.mark.parametrize("number", [0, N - 2, N - 1, N, 2**256, (N - 1) << 64, 2**320 - 1])
+@pytest.mark.parametrize(
+    "number", [0, N - 2, N - 1, N, 2**256, (N - 1) << 64, (N - 1 << 64) - 1, 2**320 - 1]
+)
 def test_every_seed_gives_a_scalar(number):
     _, secret_key = native.Signer(SCHEME).keygen(number.to_bytes(40))
     assert int.from_bytes(secret_key[:32]) == number % (N - 1) + 1

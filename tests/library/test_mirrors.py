@@ -14,7 +14,9 @@ import pytest
 
 from asmgen import fused
 from asmgen.assembler import WORD_BYTES, Assembler, Needs
+from asmgen.baselines import montgomery
 from asmgen.p256 import constants as comb
+from asmgen.p256 import select
 from asmgen.sha2 import fused as sha256
 from hbsm4 import catalog
 from hbsm4.catalog import trees
@@ -134,6 +136,7 @@ ON_THE_HOST = {
     "core/traversal.h": constants_of(trees, "HBS_USUAL_", "TIER_HEIGHT"),
     "xmss/xmss.h": {"XMSS_BDS_K": xmss.BDS_RETAINED_HEIGHT},
     "ecdsa/point.h": constants_of(comb, "P256_COMB_", "TEETH COLUMNS"),
+    "ecdsa/select.h": constants_of(select, "SELECT_", "WORDS_AT_ONCE ENTRIES_AT_ONCE"),
     "link/frames.c": constants_of(frames, "SLIP_", "END _ESC _ESC_END _ESC_ESC")
     | constants_of(frames, "HBS_LINK_", "PIECE_BYTES _CRC_BYTES")
     | constants_of(frames, "", "_HEADER_BYTES"),
@@ -168,6 +171,11 @@ ON_ARM = {
     "hbs/set.h": {
         "offsetof(hbs_set, fused)": kernels.FUSED_AT,
         "sizeof(hbs_set)": kernels.SET_BYTES,
+    },
+    "baselines/long_kernels.h": constants_of(montgomery, "LONG_", "STRIP")
+    | {
+        f"offsetof(long_modulus, {name})": WORD_BYTES * place
+        for place, name in enumerate(montgomery.MODULUS_FIELDS)
     },
     "core/tree.h": {"offsetof(hbs_tree, place)": 0},  # kernels take one for the other
     "board.h": {"BOARD_BAUD": ports.PQM4_BAUD, "BOARD_STREAM_BAUD": base.STREAM_BAUD}

@@ -20,6 +20,7 @@ LAYERS = [
     {"hal"},
     {"pqm4"},
     {FIRMWARE},
+    {"baselines"},
 ]
 
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from asmgen import aes, ascon, chacha12, gimli, keccak, p256, sha2
+from asmgen import aes, ascon, baselines, chacha12, gimli, keccak, p256, sha2
 from asmgen.sha2 import looped
 from hbsm4.catalog import manifest
 from hbsm4.errors import Error
@@ -14,7 +14,7 @@ from hbsm4.export import describe
 ROOT = Path(__file__).resolve().parents[2]
 
 # Each module has FILES, which maps a path under common/ to the function that assembles it.
-GENERATORS = (aes, ascon, chacha12, gimli, p256, sha2, looped, keccak)
+GENERATORS = (aes, ascon, baselines, chacha12, gimli, p256, sha2, looped, keccak)
 
 
 def generated(only: str) -> Iterator[tuple[str, str]]:

@@ -4,7 +4,14 @@ import shlex
 from pathlib import Path
 
 from hbsm4.build import make, objects
-from hbsm4.build.config import DEFAULT_MESSAGE_BYTES, OPTIMISATIONS, Config, Entry, implementation
+from hbsm4.build.config import (
+    DEFAULT_MESSAGE_BYTES,
+    OPTIMISATIONS,
+    Config,
+    Entry,
+    implementation,
+    is_ours,
+)
 from hbsm4.build.failures import DoesNotFit, NoEffect
 from hbsm4.build.objects import kernels
 from hbsm4.catalog import Scheme
@@ -24,6 +31,7 @@ __all__ = [
     "host_vectors",
     "image",
     "implementation",
+    "is_ours",
     "kernels",
     "linked_for",
 ]

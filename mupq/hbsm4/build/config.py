@@ -10,7 +10,7 @@ from hbsm4.catalog.trees import TIER_HEIGHT
 from hbsm4.toolchain import Compiler
 
 Entry = Scheme | Directory
-"""One of the library's schemes, or somebody's own."""
+"""One of the library's schemes, a baseline, or somebody's own."""
 
 DEFAULT_MESSAGE_BYTES = 59
 OPTIMISATIONS = {
@@ -45,6 +45,8 @@ class Config:
     seed: int = 0
     tier_height: int = TIER_HEIGHT
     """The schemes that are built with it must have it too."""
+    full_ram: bool = False
+    """A hand-written directory gets the part's slower banks of RAM too."""
     label: str = field(default="", repr=False)
     """It changes no image, and so is no part of the name of a build's folder."""
 
@@ -78,12 +80,17 @@ class Config:
             f"LTO={int(self.lto)}",
             f"MESSAGE_BYTES={self.message_bytes}",
             f"SEED={self.seed}",
+            *["LDSCRIPT=fullram"] * self.full_ram,
             f"CFLAGS_EXTRA={flags.for_make(self.cflags)}",
         ]
 
 
+def is_ours(scheme: Entry) -> bool:
+    return isinstance(scheme, Scheme) or scheme.is_baseline
+
+
 def implementation(scheme: Entry, config: Config) -> str:
     """What results call it."""
-    if isinstance(scheme, Directory):
+    if isinstance(scheme, Directory) and not scheme.is_baseline:
         return scheme.implementation + "+portable" * config.portable
     return config.implementation

@@ -10,7 +10,7 @@ from filelock import FileLock
 
 from hbsm4 import catalog, paths
 from hbsm4.build import failures
-from hbsm4.build.config import Config, Entry
+from hbsm4.build.config import Config, Entry, is_ours
 from hbsm4.catalog.handwritten import Directory
 from hbsm4.catalog.hashes import OUR_FOLDERS
 from hbsm4.catalog.trees import TIER_HEIGHT
@@ -33,7 +33,7 @@ def name_of(scheme: Entry) -> str:
 
 def product(scheme: Entry, config: Config, goal: str, *settings: str) -> Path:
     """Schemes and builds share their objects, which mk/compile.py tells apart."""
-    if config.common and not isinstance(scheme, Directory):
+    if config.common and is_ours(scheme):
         raise failures.NoEffect(ONLY_FOR_DIRECTORIES)
     if config.tier_height not in (TIER_HEIGHT, getattr(scheme, "tier_height", None)):
         raise failures.NoEffect("--tier-height would change nothing, as it has no tiers; drop it")

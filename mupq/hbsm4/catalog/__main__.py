@@ -3,8 +3,10 @@ or a new directory."""
 
 from hbsm4 import catalog, paths
 from hbsm4.catalog import named
+from hbsm4.catalog.baselines import BASELINES
 
 if __name__ == "__main__":
-    for name in set(catalog.directories()).union(*catalog.PUBLISHED_SETS.values()):
+    names = set(catalog.directories()).union(*catalog.PUBLISHED_SETS.values())
+    for name in names.difference(BASELINES):
         catalog.write_directory(catalog.parse(name), paths.TREE)
     named.write_files(paths.TREE)

@@ -1,4 +1,4 @@
-"""Other people's directories, which follow pqm4's contract and bring their own code."""
+"""Directories that follow pqm4's contract: other people's, and those of our baselines."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from hbsm4 import paths
+from hbsm4.catalog.baselines import BASELINES
 from hbsm4.catalog.header import is_generated
 from hbsm4.catalog.selection import natural_order
 from hbsm4.errors import UsageError
@@ -33,13 +34,27 @@ class Directory:
         return self.path.name
 
     @property
-    def label(self) -> str:
+    def full_name(self) -> str:
         return f"{self.name}/{self.implementation}"
+
+    @property
+    def is_baseline(self) -> bool:
+        """Its results stand among the library's, and it takes the same flags."""
+        return self.name in BASELINES and self.path == paths.TREE / self.kind / self.name / "m4"
+
+    @property
+    def label(self) -> str:
+        return self.name if self.is_baseline else self.full_name
+
+    @property
+    def has_fixed_keys(self) -> bool:
+        """Its api.h says that its keypair only hands out keys, so that there is nothing to time."""
+        return b"#define HBS_FIXED_KEYS" in (self.path / "api.h").read_bytes()
 
     @property
     def place(self) -> str:
         """Its path within pqm4, from which its config.mk knows its images' names."""
-        tail = f"{self.kind}/{self.label}"
+        tail = f"{self.kind}/{self.full_name}"
         found = (root for root in _ROOTS if self.path.as_posix().endswith(f"/{root}{tail}"))
         return next(found, "") + tail
 
@@ -86,7 +101,7 @@ def _directories(headers: Iterable[Path]) -> list[Directory]:
         for api in headers
         if api.is_file() and api.parent.name not in _OTHER_PROCESSORS and not is_generated(api)
     ]
-    return sorted(found, key=lambda directory: natural_order(directory.label))
+    return sorted(found, key=lambda directory: natural_order(directory.full_name))
 
 
 def _in_checkout(folder: Path) -> list[Directory]:
@@ -95,8 +110,12 @@ def _in_checkout(folder: Path) -> list[Directory]:
 
 
 def in_tree() -> list[Directory]:
-    """Those that have been put under our own crypto_sign/ and crypto_kem/."""
+    """The baselines, and any that has been put under our own crypto_sign/ and crypto_kem/."""
     return _in_checkout(paths.TREE)
+
+
+def baselines() -> list[Directory]:
+    return [directory for directory in in_tree() if directory.is_baseline]
 
 
 def under(folder: Path) -> list[Directory]:
@@ -118,4 +137,4 @@ def under(folder: Path) -> list[Directory]:
 def matching(word: str, among: Sequence[Directory]) -> list[Directory]:
     """The word is a scheme or scheme/implementation, or a pattern, in any letter case."""
     pattern = word.lower().rstrip("/")
-    return [d for d in among if any(fnmatchcase(n.lower(), pattern) for n in (d.name, d.label))]
+    return [d for d in among if any(fnmatchcase(n.lower(), pattern) for n in (d.name, d.full_name))]

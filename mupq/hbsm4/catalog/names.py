@@ -7,6 +7,7 @@ from functools import cache
 from statistics import fmean
 
 from hbsm4.catalog import families
+from hbsm4.catalog.baselines import BASELINES
 from hbsm4.catalog.scheme import Scheme
 from hbsm4.errors import UsageError
 
@@ -68,6 +69,11 @@ def parse(word: str) -> Scheme:
     parsed = filter(None, (family.parse(name) for family in families.every()))
     if scheme := listed_schemes().get(name) or next(parsed, None):
         return scheme
+    if name in BASELINES:
+        raise UsageError(
+            f"{name} is a baseline, which is only measured; run 'hbsm4 bench {name}', or take a "
+            "scheme from 'hbsm4 choose'"
+        )
     raise no_match(word, [*listed_schemes(), *_aliases()])
 
 

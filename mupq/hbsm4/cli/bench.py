@@ -10,14 +10,14 @@ from functools import partial
 from pathlib import Path
 
 from hbsm4 import build, results
-from hbsm4.cli import arguments, selection
+from hbsm4.cli import _wolfssl, arguments, selection
 from hbsm4.errors import Error, UsageError
-from hbsm4.measure import hashes
+from hbsm4.measure import hashes, room
 from hbsm4.measure.benchmark import DEFAULT_MESSAGES, benchmark
 from hbsm4.measure.jobs import run_jobs
 from hbsm4.measure.programs import Rig
 from hbsm4.measure.rows import Measurement
-from hbsm4.platform_names import MOVED, core_title
+from hbsm4.platform_names import core_title
 from hbsm4.report import boards, summary
 from hbsm4.report.tables import Cell, Table, as_text
 from hbsm4.results import raw
@@ -80,6 +80,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if "wolfssl" in args.sets and selection.chosen_platform(args) == _wolfssl.PLATFORM:
+        args.mhz = args.mhz or _wolfssl.MHZ
     return measure_and_show(args, ["speed", "spread", *(["time"] if args.mhz else []), "memory"])
 
 
@@ -129,9 +131,19 @@ def _save(measurement: Measurement, path: Path, rig: Rig, phases: Sequence[str])
     if measurement.record:
         is_plain_c = any(row.is_ours and row.kernels == NO_KERNELS for row in rows)
         provenance = _provenance(measurement.moved_to or rig, is_plain_c)
-        provenance += f" It ran {MOVED}." * bool(measurement.moved_to)
+        provenance += f" It ran {room.where(measurement.moved_to)}." if measurement.moved_to else ""
         raw.write(path.parent, measurement.record, phases, provenance)
     return results.merge(path, rows) if rows else []
+
+
+def _measure(
+    operations: Sequence[str],
+    messages: int,
+    phases: Sequence[str],
+    stream: bool,
+    case: tuple[Rig, build.Entry],
+) -> Measurement:
+    return benchmark(*case, operations, messages, phases, stream)
 
 
 def measure_and_show(args: argparse.Namespace, kinds: Sequence[str]) -> int:
@@ -151,18 +163,13 @@ def measure_and_show(args: argparse.Namespace, kinds: Sequence[str]) -> int:
         arguments.require_clock_for_ram(args.opt, args.mhz)
     path = results.prepare(args.out)
     stream = args.stream or (selection.is_armed(args) and rig.target.observes)
-    job = partial(
-        benchmark,
-        rig,
-        operations=args.operations,
-        messages=args.iterations,
-        phases=phases,
-        stream=stream,
-    )
+    cases = [(_wolfssl.rig_for(scheme, rig, args), scheme) for scheme in schemes]
+    job = partial(_measure, args.operations, args.iterations, phases, stream)
+    jobs = selection.chosen_jobs(args, rig)
 
     measured: dict[str, list[Row]] = {}
     failed, recorded = [], False
-    for scheme, outcome in run_jobs(job, schemes, selection.chosen_jobs(args, rig), "Measuring"):
+    for (used, scheme), outcome in run_jobs(job, cases, jobs, "Measuring"):
         name = scheme.label
         if isinstance(outcome, Error) and len(schemes) == 1:
             raise type(outcome)(f"{name} FAILED: {outcome}")
@@ -177,8 +184,8 @@ def measure_and_show(args: argparse.Namespace, kinds: Sequence[str]) -> int:
             print(f"{name}: {operation} is skipped: {reason}", file=sys.stderr)
         recorded |= outcome.record is not None
         if outcome.moved_to and outcome.record:
-            print(f"{name} ran {MOVED}", file=sys.stderr)
-        if saved := _save(outcome, path, rig, phases):
+            print(f"{name} ran {room.where(outcome.moved_to)}", file=sys.stderr)
+        if saved := _save(outcome, path, used, phases):
             measured[name] = saved
             if len(schemes) > 1 and not sys.stderr.isatty():  # a log has no progress bar
                 print(f"{name}: done, {len(measured)} of {len(schemes)}", file=sys.stderr)
@@ -192,6 +199,8 @@ def measure_and_show(args: argparse.Namespace, kinds: Sequence[str]) -> int:
         print(f"Saved in {path}. For every figure: {_table_command(path)} --format md")
     elif recorded:
         print(f"Saved under {path.parent} as raw files alone: a row needs the speed phase.")
+    if "wolfssl" in args.sets and rig.target.mhz == _wolfssl.MHZ:
+        print("'hbsm4 paper' sets these figures beside those of wolfSSL's post.")
     if selection.is_default(args):
         print("This is the headline set. For more: name schemes, or add --set paper or --all.")
     if failed:

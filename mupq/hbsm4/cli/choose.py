@@ -10,8 +10,9 @@ from hbsm4.catalog import security
 from hbsm4.cli import quantities
 from hbsm4.cli.arguments import add_json, print_json, typed, whole_number
 from hbsm4.errors import Error, UsageError
+from hbsm4.estimate import baselines, rates
 from hbsm4.estimate import budget as budgets
-from hbsm4.estimate import rates
+from hbsm4.estimate.baselines import Classical
 from hbsm4.estimate.budget import Budget, Option
 from hbsm4.platform_names import core_title
 from hbsm4.report.tables import FORMATS, Cell, Table
@@ -82,9 +83,16 @@ def run(args: argparse.Namespace) -> int:
         raise Error("\n  ".join([f"nothing fits {_job(budget)}; one of these would:", *cures]))
     shown = fitting if args.all else budgets.best_of_each_kind(fitting)[:_SHORTLIST]
     notes = _notes(budget, measured[0].compiler)
+    today = baselines.best_builds(budget, measured, args.sort)
     if args.json:
         sets = [_as_json(option, _export_command(option, budget, args.no_fpu)) for option in shown]
-        print_json(projected=True, fitting=len(fitting), sets=sets, notes=notes)
+        print_json(
+            projected=True,
+            fitting=len(fitting),
+            sets=sets,
+            baselines=[*map(_baseline_as_json, today)],
+            notes=notes,
+        )
         return 0
     if any(option.scheme.draft for option in shown):
         notes.append(
@@ -92,6 +100,8 @@ def run(args: argparse.Namespace) -> int:
         )
     if len(shown) < len(fitting):
         notes.append(f"These are the best of their kinds; --all lists the {len(fitting)} that fit.")
+    notes.append("Beside today's signatures, which a quantum computer breaks, the first line has:")
+    notes += (_cost_of_leaving(each, shown[0]) for each in today)
     others = "For another line, give its scheme and its -o. " * (len(shown) > 1)
     notes.append(f"{others}This exports the build that the first line times:")
     notes.append(_export_command(shown[0], budget, args.no_fpu))
@@ -115,6 +125,27 @@ def _as_json(option: Option, export: str) -> dict[str, object]:
         "flash_bytes": option.flash,
         "export": export,
     }
+
+
+def _baseline_as_json(each: Classical) -> dict[str, object]:
+    return {
+        "scheme": each.name,
+        "opt": each.opt,
+        "mean_seconds": each.mean,
+        "signature_bytes": each.signature,
+        "public_key_bytes": each.public_key,
+        "ram_bytes": each.ram,
+        "flash_bytes": each.flash,
+    }
+
+
+def _cost_of_leaving(old: Classical, new: Option) -> str:
+    return (
+        f"  {old.name} (-o {old.opt}): {new.mean / old.mean:.2f} times its {1e3 * old.mean:,.1f} "
+        "ms; "
+        f"signature {new.signature - old.signature:+,}, flash {new.flash - old.flash:+,}, "
+        f"RAM {new.ram - old.ram:+,}."
+    )
 
 
 def _budget(args: argparse.Namespace) -> Budget:

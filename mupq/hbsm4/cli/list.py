@@ -4,6 +4,7 @@ import argparse
 
 from hbsm4 import catalog
 from hbsm4.catalog import Scheme, security
+from hbsm4.catalog.baselines import BASELINES
 from hbsm4.catalog.handwritten import KEM, Directory
 from hbsm4.catalog.names import standard_schemes
 from hbsm4.catalog.selection import natural_order
@@ -16,7 +17,7 @@ _HEADER = (
     *("security bits", "category"),
 )
 _NOTES = (
-    "Sizes are in bytes. A research set is in no standard; the baseline is not post-quantum.",
+    "Sizes are in bytes. A research set is in no standard; a baseline is not post-quantum.",
     "Security is by the generic bounds, against a classical attacker who has seen that many "
     "signatures. The category is NIST's.",
     "Any valid name works wherever a scheme is named, with or without a directory.",
@@ -44,6 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     among = list(catalog.SETS[args.set]) if args.set else catalog.directories()
+    among = [name for name in among if name not in BASELINES]
     if args.all:
         among = sorted({*among, *(scheme.name for scheme in standard_schemes())}, key=natural_order)
     given, theirs = selection.handwritten_directories(args.scheme_dirs)
@@ -52,7 +54,8 @@ def run(args: argparse.Namespace) -> int:
     elif given and not (args.all or args.set):
         schemes = [*given]
     else:
-        schemes = [*catalog.select(among, among), *(given if args.set else theirs)]
+        others = [*selection.of_set(args.set), *given] if args.set else theirs
+        schemes = [*dict.fromkeys([*catalog.select(among, among), *others])]
     rows = [_row(selection.as_built(scheme, args), args.signatures) for scheme in schemes]
     table = Table("Schemes", _HEADER, rows, _NOTES, text_columns=3)
     print(FORMATS[args.format](table), end="")
@@ -67,6 +70,11 @@ def _standing(scheme: Scheme) -> str:
 
 
 def _row(scheme: Scheme | Directory, signatures: int | None) -> list[Cell]:
+    if isinstance(scheme, Directory) and scheme.is_baseline:
+        own = BASELINES[scheme.name]
+        sizes = own.public_key_bytes, own.secret_key_bytes, own.signature_bytes
+        standing = f"baseline{' KEM' * (scheme.kind == KEM)}, only measured"
+        return [scheme.name, standing, own.standard_name, None, *sizes, own.strength, None]
     if isinstance(scheme, Directory):  # only a compiler can tell its sizes
         return [scheme.label, "hand-written" + " KEM" * (scheme.kind == KEM), *[None] * 7]
     count = f"{signatures:,}" if signatures and scheme.fors_trees else None

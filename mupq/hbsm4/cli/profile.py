@@ -11,6 +11,7 @@ from hbsm4.catalog import Scheme, handwritten
 from hbsm4.cli import _views, arguments, selection
 from hbsm4.errors import Error, UsageError
 from hbsm4.measure import effort, room, verifier
+from hbsm4.measure.benchmark import never_measured
 from hbsm4.measure.programs import METER_CYCLES, Input, Rig, encode
 from hbsm4.outputs import Draft
 from hbsm4.report import boards
@@ -68,6 +69,8 @@ def _scheme(args: argparse.Namespace) -> build.Entry:
         raise UsageError(
             f"{scheme.label} has no {args.operation}; choose from {', '.join(_operations(scheme))}"
         )
+    if isinstance(scheme, handwritten.Directory) and args.operation in never_measured(scheme):
+        raise UsageError(f"{scheme.label}: {never_measured(scheme)['keygen']}; profile sign")
     return selection.as_built(scheme, args)
 
 
@@ -87,7 +90,9 @@ def _run(args: argparse.Namespace, picture: Draft | None) -> int:
             f" {target.tallest_tree} or less, whose cycles divide up alike"
         )
     given = common.folders(args.common)
-    config = build.Config(find_compiler(), target.board, args.opt, args.portable, common=given)
+    config = build.Config(
+        find_compiler(), target.board, args.opt or "speed", args.portable, common=given
+    )
     config = selection.with_chosen_flags(args, config)
     program = "verify" if is_ours and verifies else "speed"
 
@@ -103,7 +108,7 @@ def _run(args: argparse.Namespace, picture: Draft | None) -> int:
         raise Error(f"{scheme.label}: {reason}") from None
     runs = len(profiler.calls)
     title = f"{scheme.label} {args.operation}: {profiler.tree().cycles // runs:,} cycles"
-    without_kernels = "plain C" if is_ours else "no kernel of hbsm4"
+    without_kernels = "plain C" if build.is_ours(scheme) else "no kernel of hbsm4"
     code = "with kernels" if build.kernels(image) else without_kernels
     basis = (
         f"Simulated {platform_names.core_title(rig.target.core)}, {rig.target.name} "

@@ -9,12 +9,12 @@ from pathlib import Path
 from hbsm4 import build, catalog, platform_names, targets
 from hbsm4.build import common, flags
 from hbsm4.build.make import ONLY_FOR_DIRECTORIES
-from hbsm4.catalog import handwritten, hashes
+from hbsm4.catalog import Scheme, handwritten, hashes
 from hbsm4.catalog.handwritten import Directory
 from hbsm4.catalog.hashes import Hash
 from hbsm4.catalog.names import find, no_match
 from hbsm4.catalog.selection import swept
-from hbsm4.cli import _sets
+from hbsm4.cli import _sets, _wolfssl
 from hbsm4.cli.arguments import timeout_seconds, typed, whole_number
 from hbsm4.errors import UsageError
 from hbsm4.measure.programs import DEFAULT_TIMEOUT_SECONDS, Rig
@@ -27,6 +27,8 @@ from hbsm4.toolchain.processors import available_processors
 _MAX_JOBS = 256
 _MAX_SEED = 2**32 - 2  # common/hal/shared/no_rng.c has a state for each
 _MAX_LABEL_LENGTH = 100
+_PLATFORM_OF_SET = {"armed": "sim-stm32l100c", "wolfssl": _wolfssl.PLATFORM}
+"""The part of its publication, on which a set runs unless another platform is named."""
 
 
 def add_scheme_dir(group: argparse._ActionsContainer) -> None:
@@ -58,7 +60,9 @@ def add_schemes(parser: argparse.ArgumentParser) -> None:
         dest="sets",
         help="the rows of a publication; pareto is every standard set",
     )
-    group.add_argument("--all", action="store_true", help="every directory under crypto_sign/")
+    group.add_argument(
+        "--all", action="store_true", help="every directory under crypto_sign/ and crypto_kem/"
+    )
     add_scheme_dir(group)
     group.add_argument("--exclude", action="store_true", help="leave out the named schemes")
 
@@ -100,7 +104,7 @@ def _label(text: str) -> str:
 
 def add_build(group: argparse._ActionsContainer) -> None:
     builds = build.OPTIMISATIONS
-    group.add_argument("-o", "--opt", choices=builds, default="speed", help="default: speed")
+    group.add_argument("-o", "--opt", choices=builds, help="default: speed")
     group.add_argument("--portable", action="store_true", help="C only, with no assembly")
     group.add_argument(
         "--common",
@@ -172,7 +176,7 @@ def is_default(args: argparse.Namespace) -> bool:
 
 
 def is_armed(args: argparse.Namespace) -> bool:
-    """That set is streamed, and unless another platform is named, on its paper's part."""
+    """That set is streamed."""
     return "armed" in args.sets
 
 
@@ -210,6 +214,10 @@ def select(
     return [*dict.fromkeys(chosen)]
 
 
+def of_set(name: str) -> list[build.Entry]:
+    return select(catalog.SETS[name], (), handwritten.baselines())
+
+
 def _advise(word: str, ours: Sequence[str], theirs: Sequence[Directory]) -> None:
     """Where a word is most like a hand-written name, the catalog's advice would mislead."""
     names = {directory.label if "/" in word else directory.name for directory in theirs}
@@ -224,19 +232,21 @@ def chosen_schemes(
 
     The directories of --scheme-dir take the place of all, and are all added unless one is named.
     """
-    if is_armed(args) and (set(args.sets) != {"armed"} or args.all):
-        raise UsageError(
-            "--set armed is streamed on the Cortex-M3, and the other sets are not; give it a run "
-            "of its own"
-        )
+    for name in sorted(_PLATFORM_OF_SET.keys() & args.sets):
+        if set(args.sets) != {name} or args.all:
+            raise UsageError(
+                f"--set {name} is measured as in its publication, on {_PLATFORM_OF_SET[name]}, and "
+                "the other sets are not; give it a run of its own"
+            )
     ours = catalog.directories()
-    given, theirs = handwritten_directories(args.scheme_dirs)
+    every_given, theirs = handwritten_directories(args.scheme_dirs)
     named = select(_sets.expanded(args.schemes), ours, theirs)
     if args.exclude and not named:
         raise UsageError("--exclude leaves out the named schemes, and none is named")
-    schemes = select([name for chosen in args.sets for name in catalog.SETS[chosen]], ours, ())
+    schemes = [scheme for chosen in args.sets for scheme in of_set(chosen)]
+    given = _wolfssl.post_quantum(every_given) if "wolfssl" in args.sets else every_given
     if given and not args.all:
-        schemes += given if args.exclude or set(given).isdisjoint(named) else []
+        schemes += given if args.exclude or set(every_given).isdisjoint(named) else []
     elif args.all or (args.exclude and not schemes) or (is_default(args) and default is None):
         schemes += [*catalog.select(ours, ours), *theirs]
     elif is_default(args):
@@ -253,15 +263,16 @@ def as_built(scheme: build.Entry, args: argparse.Namespace) -> build.Entry:
 
 
 def require_directory_for_common(args: argparse.Namespace, schemes: Sequence[build.Entry]) -> None:
-    if args.common and not any(isinstance(scheme, Directory) for scheme in schemes):
+    if args.common and all(map(build.is_ours, schemes)):
         raise UsageError(f"{ONLY_FOR_DIRECTORIES}; add --scheme-dir, or leave it out")
 
 
 def title(scheme: build.Entry, config: build.Config) -> str:
     """pqm4's, with a mark where a hand-written directory would pass for one of the library's."""
     words = f"{scheme.name} - {build.implementation(scheme, config)}"
-    is_twin = isinstance(scheme, Directory) and is_like_ours(scheme.name, scheme.implementation)
-    return words + " (hand-written)" * is_twin
+    if isinstance(scheme, Scheme) or scheme.is_baseline:
+        return words
+    return words + " (hand-written)" * is_like_ours(scheme.name, scheme.implementation)
 
 
 def _distinct(schemes: Sequence[build.Entry]) -> list[build.Entry]:
@@ -274,15 +285,17 @@ def _distinct(schemes: Sequence[build.Entry]) -> list[build.Entry]:
     return [*labelled.values()]
 
 
+def chosen_platform(args: argparse.Namespace) -> str | None:
+    implied = () if args.uart or args.flasher else map(_PLATFORM_OF_SET.get, args.sets)
+    return next(filter(None, (args.platform, *implied)), None)
+
+
 def chosen_rig(
     args: argparse.Namespace,
     mhz: float | None = None,
     message_bytes: int = build.DEFAULT_MESSAGE_BYTES,
 ) -> Rig:
-    implied = "sim-stm32l100c" if is_armed(args) and not (args.uart or args.flasher) else None
-    target = targets.open_target(
-        args.platform or implied, args.uart, mhz, args.flasher, args.timeout
-    )
+    target = targets.open_target(chosen_platform(args), args.uart, mhz, args.flasher, args.timeout)
     finds_room = not args.platform and target.name == platform_names.DEFAULT
     rig = Rig(target, chosen_config(args, target.board, message_bytes), finds_room)
     if args.seed and not rig.takes_seed:
@@ -303,7 +316,13 @@ def chosen_config(
         raise UsageError("--lto hides the calls by which a stream is timed; leave it out")
     given = common.folders(args.common)
     config = build.Config(
-        compiler, board, args.opt, args.portable, message_bytes, lto=args.lto, common=given
+        compiler,
+        board,
+        args.opt or "speed",
+        args.portable,
+        message_bytes,
+        lto=args.lto,
+        common=given,
     )
     return with_chosen_flags(args, config)
 

@@ -24,7 +24,7 @@ _CONFIGURATIONS = {
 }
 _FLAGS = "-O0 -g0 -DHBS_NAMED_SETS_ONLY=1"
 
-_FIRMWARE_ONLY = ("hal", "pqm4")
+_FIRMWARE_ONLY = ("hal", "pqm4", "baselines")
 _FROM_THE_COMPILER = ("__", "memcpy", "memmove", "memset")
 _FROM_A_DRIVER = "hbs_hash_unit"
 # Of Tag_CPU_arch, in the Addenda to the ABI for the Arm Architecture. Clang records v6S-M as v6-M.

@@ -18,6 +18,16 @@ from hbsm4.results.row import OPERATIONS
 
 DEFAULT_MESSAGES = 32
 _SIGNS_ON_HOST = "its trees are too tall for the target; 'hbsm4 keygen' and 'sign' use the host"
+_FIXED_KEYS = "it has fixed throwaway keys, so key generation is not measured"
+
+
+def never_measured(scheme: Entry) -> dict[str, str]:
+    """The operations that have no figure on any target, and why."""
+    if isinstance(scheme, Scheme):
+        return dict.fromkeys(
+            ("keygen", "sign") if scheme.signs_on_host_only else (), _SIGNS_ON_HOST
+        )
+    return {"keygen": _FIXED_KEYS} if scheme.has_fixed_keys else {}
 
 
 def benchmark(
@@ -29,12 +39,10 @@ def benchmark(
     stream: bool = False,
 ) -> Measurement:
     """Raises Error if a build or a run fails, or a signature does not verify."""
-    if isinstance(scheme, Scheme) and scheme.signs_on_host_only and {*operations} != {"verify"}:
-        alone = Measurement()
-        if "verify" in operations:
-            alone = benchmark(rig, scheme, ["verify"], messages, phases, stream)
-        signing = (operation for operation in operations if operation != "verify")
-        return replace(alone, skipped=dict.fromkeys(signing, _SIGNS_ON_HOST) | alone.skipped)
+    if skipped := {op: why for op, why in never_measured(scheme).items() if op in operations}:
+        rest = [operation for operation in operations if operation not in skipped]
+        found = benchmark(rig, scheme, rest, messages, phases, stream) if rest else Measurement()
+        return replace(found, skipped=skipped | found.skipped)
     request = Request(scheme, operations, messages, phases, stream)
     hashes.require_right_for(rig, scheme)
     images = build_images(request, rig)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from hbsm4.catalog import Scheme
+from hbsm4.catalog.handwritten import Directory
 from hbsm4.errors import Error
 from hbsm4.measure import expected, projection, streamed, verifier
 from hbsm4.measure.readings import Cost
@@ -43,14 +44,16 @@ class Figures:
 def read_figures(request: Request, runs: Runs) -> Figures:
     scheme = request.scheme
     if not isinstance(scheme, Scheme):
-        return Figures(skipped=runs.skipped) if runs.skipped else _of_directory(request, runs)
+        return (
+            Figures(skipped=runs.skipped) if runs.skipped else _of_directory(scheme, request, runs)
+        )
     if runs.stream:
         return _of_stream(scheme, request, runs.stream)
     return _of_library(scheme, request, runs)
 
 
-def _of_directory(request: Request, runs: Runs) -> Figures:
-    figures = Figures(is_whole=True)
+def _of_directory(directory: Directory, request: Request, runs: Runs) -> Figures:
+    figures = Figures(is_whole=not directory.has_fixed_keys)
     timed, painted, hashed = (runs.rounds.get(name) for name in ("speed", "stack", "hashing"))
     for operation in request.all_operations:
         label = LABELS[operation]

@@ -51,7 +51,7 @@ class Rig:
     target: Target
     config: build.Config
     finds_room: bool = False
-    """Nobody has chosen the target, so measure/room.py may take a larger one."""
+    """Nobody has chosen the target, so measure/room.py may take a larger one, or more of it."""
 
     @property
     def takes_seed(self) -> bool:

@@ -6,18 +6,20 @@ So nothing here depends on how the library is divided into functions.
 """
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy
 
 from hbsm4 import build, catalog, native
-from hbsm4.catalog import Scheme, families
+from hbsm4.catalog import Scheme, families, handwritten
 from hbsm4.catalog.family import RatePlan, Work
 from hbsm4.errors import Error
 from hbsm4.estimate import rates, work
 from hbsm4.estimate.rates import Rates
 from hbsm4.measure import verifier
+from hbsm4.measure.benchmark import benchmark
 from hbsm4.measure.programs import Rig
 from hbsm4.measure.readings import Cost
 from hbsm4.measure.verifier import Case
@@ -27,26 +29,53 @@ from hbsm4.toolchain import find_compiler, make
 # Both are longer than the firmware's buffer, so they are verified in flash, as a bootloader does.
 _SHORT_BYTES, _LONG_BYTES = 64, 32 << 10
 _MESSAGES_TO_PICK_FROM = 12
+_BASELINE_RUNS = 8
 
 PLANS = tuple(plan for family in families.every() for plan in family.rate_plans())
 
 
-def measure(plan: RatePlan, parts: Mapping[str, rates.Part] = rates.PARTS) -> list[Rates]:
-    """With the FPU off, since an export does not use it."""
-    cases = _cases(plan)
-    uses_sha256 = next(iter(cases)).hash.startswith("sha2")
-    measured: list[Rates] = []
+def _builds(parts: Mapping[str, rates.Part]) -> Iterator[list[Rig]]:
+    """Each at each of its clocks. The FPU is off, since an export does not use it."""
     for core, part, opt in ((c, p, opt) for c, p in parts.items() for opt in p.builds):
-        if opt == "looped" and not uses_sha256:
-            continue  # it is the same firmware as for speed
         # Compact code stays in the cache, and the clocks between would add nothing.
         clocks = sorted({part.clocks[0], part.clocks[-1]}) if opt == "size" else part.clocks
         targets = [open_target(part.platform, mhz=mhz) for mhz in clocks]
         config = build.Config(find_compiler(), targets[0].board, opt, no_fpu=make.has_fpu(core))
-        single = [_solve(Rig(target, config), cases) for target in targets]
+        yield [Rig(target, config) for target in targets]
+
+
+def _rates(rig: Rig, group: str, ram: int, code: int, each: Work) -> Rates:
+    core, config = rig.target.core, rig.config
+    waits = rates.PARTS[core].wait_states(rig.target.mhz or 0)
+    return Rates(group, core, config.opt, waits, config.compiler.name, ram, code, each)
+
+
+def measure_baseline(name: str) -> list[Rates]:
+    """The mean verification of an empty message."""
+    scheme = next(iter(handwritten.matching(name, handwritten.baselines())), None)
+    measured = []
+    for rig in chain.from_iterable(_builds(rates.PARTS)):
+        rig = replace(rig, config=replace(rig.config, message_bytes=0))
+        phases = ["speed", "stack", "size"]
+        (row,) = benchmark(
+            rig, scheme or catalog.parse(name), ["verify"], _BASELINE_RUNS, phases
+        ).rows
+        ram = (row.stack_bytes or 0) + (row.static_bytes or 0)
+        measured.append(_rates(rig, name, ram, row.code_bytes or 0, Work(tree=row.cycles)))
+    return measured
+
+
+def measure(plan: RatePlan, parts: Mapping[str, rates.Part] = rates.PARTS) -> list[Rates]:
+    cases = _cases(plan)
+    uses_sha256 = next(iter(cases)).hash.startswith("sha2")
+    measured: list[Rates] = []
+    for rigs in _builds(parts):
+        if rigs[0].config.opt == "looped" and not uses_sha256:
+            continue  # it is the same firmware as for speed
+        single = [_solve(rig, cases) for rig in rigs]
         measured += single
         if plan.levels:
-            scheme, rig = catalog.parse(plan.levels), Rig(targets[0], config)
+            scheme, rig = catalog.parse(plan.levels), rigs[0]
             one = verifier.host_cases(scheme, 1, _SHORT_BYTES)
             ram, code = _memory(rig, scheme, verifier.costs_of_valid(rig, scheme, one))
             group = rates.group_of(scheme)
@@ -96,14 +125,5 @@ def _solve(rig: Rig, cases: dict[Scheme, list[Case]]) -> Rates:
     if rank < len(terms):
         raise Error(f"the signatures of {scheme.name} are too much alike to tell their parts apart")
     each = Work(*(round(float(part), 2) + 0.0 for part in solution))
-    ram, code = _memory(rig, scheme, costs)
-    return Rates(
-        rates.group_of(scheme),
-        rig.target.core,
-        rig.config.opt,
-        rates.PARTS[rig.target.core].wait_states(rig.target.mhz or 0),
-        rig.config.compiler.name,
-        ram,
-        code,
-        each._replace(node=each.node or each.step),
-    )
+    each = each._replace(node=each.node or each.step)
+    return _rates(rig, rates.group_of(scheme), *_memory(rig, scheme, costs), each)

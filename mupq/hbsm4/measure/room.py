@@ -8,7 +8,7 @@ from hbsm4 import build
 from hbsm4.catalog.handwritten import Directory
 from hbsm4.errors import Error, UsageError
 from hbsm4.measure.programs import Rig
-from hbsm4.platform_names import DEFAULT, SPARE
+from hbsm4.platform_names import DEFAULT, MOVED, SPARE
 from hbsm4.simulator import parts
 from hbsm4.targets import open_target
 from hbsm4.targets.hardware import find_board
@@ -25,12 +25,20 @@ def spare(rig: Rig, scheme: build.Entry) -> Rig | None:
     """Where a hand-written scheme goes that does not fit, if nobody has chosen its platform."""
     if not rig.finds_room or not isinstance(scheme, Directory):
         return None
+    if rig.target.name != DEFAULT:  # a publication's part, which it must not leave
+        return Rig(rig.target, replace(rig.config, full_ram=True))
     mhz = rig.target.mhz if rig.target.times_code_in_ram else None  # that is, with --mhz
     try:
         target = open_target(SPARE, mhz=mhz, timeout=rig.target.timeout)
     except UsageError:  # it has no such clock
         return None
     return Rig(target, replace(rig.config, board=target.board))
+
+
+def where(spare: Rig) -> str:
+    return (
+        "with all of the part's RAM, since SRAM1 is too small" if spare.config.full_ram else MOVED
+    )
 
 
 def attempt_with_room(

@@ -59,7 +59,7 @@ def make_rows(request: Request, rig: Rig, images: Images, figures: Figures) -> M
 
 
 def _origin(scheme: build.Entry) -> str:
-    return LIBRARY if isinstance(scheme, Scheme) else DIRECTORY
+    return LIBRARY if build.is_ours(scheme) else DIRECTORY
 
 
 def _sizes(scheme: build.Entry, image: Image) -> list[int]:

@@ -18,7 +18,7 @@ COMMON = paths.TREE / "common"
 INCLUDES = (f"-I{COMMON / 'include'}", f"-I{COMMON}")
 FLAGS = ("-std=c99", "-O2", "-fno-semantic-interposition", "-DHBS_LANES=1")
 FLAVOURS = ("host", "portable")
-FIRMWARE_ONLY = ("hal", "store", "pqm4", "link")
+FIRMWARE_ONLY = ("hal", "store", "pqm4", "link", "baselines")
 
 _P, _SIZE, _U64 = c.c_void_p, c.c_size_t, c.c_uint64
 _PROTOTYPES = {

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from hbsm4.build import common, flags
 from hbsm4.catalog import hashes, names
+from hbsm4.catalog.baselines import BASELINES
 from hbsm4.platform_names import core_title, is_simulated
 from hbsm4.report import boards
 from hbsm4.report.tables import Cell, Table, show
@@ -173,7 +174,7 @@ def mark_of(name: str) -> str:
     """One of the marks, or nothing, which is also what a name from elsewhere gets."""
     scheme = names.find(name)
     if scheme is None:
-        return "research" * is_on_users_hash(name)
+        return "baseline" if name in BASELINES else "research" * is_on_users_hash(name)
     return scheme.mark or "baseline" * scheme.baseline
 
 
@@ -270,11 +271,14 @@ def _table(kind: str, lines: Sequence[Operations]) -> Table | None:
         notes.append(_NO_SPREAD_NOTE)
     if any(column.figure == "heap_bytes" for column in columns):
         notes.append(_HEAP_NOTE)
-    if kind == "code" and any(row.operation != "verify" and row.is_ours for row in rows):
+    if kind == "code" and any(
+        row.operation != "verify" and row.is_ours and row.scheme not in BASELINES for row in rows
+    ):
         notes.append(_SIGNER_CODE_NOTE)
     if any(_is_projected(row, column) for row in rows for column in columns):
         notes.append(PROJECTED_NOTE)
     notes += [note for mark, note in MARKS.items() if mark in marks]
+    notes += baseline_notes(rows)
     header = ["scheme", *(column.title for column in columns), *facts]
     return Table(title, header, body, notes, legend=legend)
 
@@ -302,6 +306,11 @@ def provenance(rows: Sequence[Row]) -> str:
         build += f", with the hashes of {row.common}"
     build += flags.said(row.cflags, row.seed or 0, row.label)
     return f"{source} ({row.platform}{clock}); {core}, {_mode(rows)}; {build}; {_origin(rows)}."
+
+
+def baseline_notes(rows: Iterable[Row]) -> list[str]:
+    own = (BASELINES.get(row.scheme) for row in rows if row.is_ours)
+    return [*dict.fromkeys(baseline.note for baseline in own if baseline)]
 
 
 def slow_memory(rows: Sequence[Row]) -> list[str]:

@@ -213,6 +213,7 @@ def _everything(rows: Sequence[Row]) -> Table:
         [
             "Mean and max are cycles, or instructions where the source says so. Mean and ms "
             "are the expected figures where a row has them. Sizes are in bytes.",
+            *summary.baseline_notes(rows),
             *([f"In every row, {'; '.join(shared)}."] if shared else []),
         ],
         text_columns=3,

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from hbsm4.catalog import names, security
+from hbsm4.catalog.baselines import BASELINES
 from hbsm4.catalog.selection import natural_order
 from hbsm4.platform_names import canonical
 
@@ -28,7 +29,8 @@ FIXED_SEED = {"rng": "none: fixed seed"}
 
 def is_like_ours(scheme: str, implementation: str) -> bool:
     """Whether these names are also those of one of the library's implementations."""
-    return implementation in LIBRARY_IMPLEMENTATIONS and names.find(scheme) is not None
+    is_known = scheme in BASELINES or names.find(scheme) is not None
+    return implementation in LIBRARY_IMPLEMENTATIONS and is_known
 
 
 def milliseconds_of(cycles: int | None, mhz: float | None) -> float | None:
@@ -179,7 +181,9 @@ class Row:
 
     @property
     def security_bits(self) -> int | None:
-        """Of one of the library's sets, at its number of signatures."""
+        """Of one of the library's sets, at its number of signatures; or of a baseline."""
+        if self.is_ours and self.scheme in BASELINES:
+            return BASELINES[self.scheme].strength
         scheme = names.find(self.scheme) if self.is_ours else None
         return security.bits(scheme) if scheme else None
 

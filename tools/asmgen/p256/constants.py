@@ -46,6 +46,7 @@ class Constants:
             "/* clang-format off */",
             *_modulus("prime", P),
             *_modulus("order", N),
+            f"const p256_number hbs_p256_zero =\n    {_element(0)};\n",
             f"const p256_number hbs_p256_one =\n    {_element(1)};\n",
             f"const p256_number hbs_p256_b =\n    {_element(B)};\n",
             "const p256_affine hbs_p256_comb[P256_COMB_ENTRIES] = {",

@@ -11,6 +11,7 @@ from hbsm4.report.publications import (
     peers,
     pqm4,
     standards,
+    wolfssl,
 )
 from hbsm4.report.section import Section
 from hbsm4.results.row import Row
@@ -23,6 +24,7 @@ PUBLICATIONS = (
     standards.section,
     draft.section,
     armed.section,
+    wolfssl.section,
     pqm4.section,
 )
 """Each takes all rows, and picks its own. `paper`, `report` and the docs show all with tables."""

@@ -33,6 +33,6 @@ def section(rows: Sequence[Row]) -> Section:
         for name, standard in _BESIDE.items()
         if (row := ours.rows.get((name, "verify")))
     ]
-    title = "Verification, in millions of cycles and in bytes"
+    title = "Verification of the draft sets, in millions of cycles and in bytes"
     tables = {"draft-verify": ours.table(title, lines)} if lines else {}
     return Section("draft", "SLH-DSA for few signatures", _NOTES, tables)
