@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hbsm4 import build, catalog, paths
+from hbsm4.catalog import handwritten
 from hbsm4.estimate import work
 from hbsm4.estimate.rates import PARTS, Rates
 from hbsm4.measure import rates, verifier
@@ -33,6 +34,9 @@ ROWS = (
     ("ecdsa-p256", "verify", "speed"),
 )
 """Of results.csv: the scheme, the operation and the build."""
+
+BASELINES = ("rsa2048-pss", "ffdhe2048", "ecdh-p256")
+"""One round of each, since their cycles hardly vary."""
 
 RATED = ("lms-sha256-h20-w2", "hss-sha256-h5-w8-h5-w8")
 """A set for each line that the first plan of rates.csv gives, for speed at RATED_MHZ."""
@@ -81,6 +85,12 @@ def _row(name: str, operation: str, opt: str) -> list[Figures]:
     return [of_row(row) for row in benchmark(_rig(opt), catalog.parse(name), [operation]).rows]
 
 
+def _baseline(name: str) -> list[Figures]:
+    (directory,) = handwritten.matching(name, handwritten.baselines())
+    found = benchmark(_rig("speed"), directory, messages=1, phases=["speed", "stack", "size"])
+    return [of_row(row) for row in found.rows]
+
+
 def _rates() -> list[Figures]:
     lines = rates.measure(
         rates.PLANS[0], {"m4": PARTS["m4"]._replace(builds=("speed",), clocks=(RATED_MHZ,))}
@@ -99,6 +109,7 @@ def label(*words: object) -> str:
 
 SAMPLES: dict[str, Callable[[], list[Figures]]] = {
     **{label(*row): partial(_row, *row) for row in ROWS},
+    **{name: partial(_baseline, name) for name in BASELINES},
     "rates": _rates,
     **{label(*run): partial(_runs, *run) for run in RUNS},
 }

@@ -98,7 +98,7 @@ void hbs_long_r_squared(uint32_t *out, const long_modulus *m)
 {
     one_times_r(out, m);
     for (size_t i = 0; i < m->words; i++) {
-        const uint32_t carry = hbs_long_add(out, out, LONG_ALWAYS, m->words);
+        const uint32_t carry = hbs_long_double(out, m->words);
         const uint32_t is_below = hbs_long_is_below(out, m->value, m->words);
         hbs_long_subtract(out, m->value, p256_mask_of(carry | (is_below ^ 1)), m->words);
     }

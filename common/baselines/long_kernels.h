@@ -19,6 +19,18 @@ typedef struct {
     bool is_public;            /* so is every operand, and a product's time may depend on them */
 } long_modulus;
 
+/* Returns the bit that overflows. It shifts, since GCC would make a long product of a + a. */
+static inline uint32_t hbs_long_double(uint32_t *a, size_t words)
+{
+    uint32_t carry = 0;
+    for (size_t i = 0; i < words; i++) {
+        const uint32_t word = a[i];
+        a[i] = word << 1 | carry;
+        carry = word >> (LONG_WORD_BITS - 1);
+    }
+    return carry;
+}
+
 /* Adds strip * b to a number. The sum's further LONG_STRIP words replace those above it. */
 void hbs_long_add_product(uint32_t *total, const uint32_t strip[LONG_STRIP], const uint32_t *b,
                           const long_modulus *m);

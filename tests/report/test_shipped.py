@@ -12,7 +12,9 @@ import pytest
 
 import sample
 from hbsm4 import catalog, results
-from hbsm4.estimate import budget, rates
+from hbsm4.catalog.baselines import BASELINES
+from hbsm4.catalog.names import find
+from hbsm4.estimate import baselines, budget, rates
 from hbsm4.measure.rates import count_parts
 from hbsm4.report import tradeoffs
 from hbsm4.report.publications import cores
@@ -73,6 +75,29 @@ def test_a_row_is_current(key):
     assert row.secret_key_bytes == catalog.parse(row.scheme).secret_key_bytes, STALE
 
 
+@pytest.mark.parametrize("name", sample.BASELINES)
+def test_a_baselines_rows_are_current(name):
+    rows = [[*sample.of_row(row)] for key, row in ROWS.items() if key[0] == name]
+    assert rows == [pytest.approx([*each], rel=DRIFT) for each in SAMPLED[name]], STALE
+
+
+def test_the_catalog_has_the_sizes_of_each_baselines_api():
+    for name, baseline in BASELINES.items():
+        row = next(row for row in ROWS.values() if row.scheme == name)
+        for size in ("public_key_bytes", "secret_key_bytes", "signature_bytes"):
+            assert getattr(row, size) == getattr(baseline, size), name
+
+
+def test_choose_projects_the_baselines_as_they_were_measured():
+    """At 168 MHz the rates are the STM32F407's with the FPU off, and the rows the STM32F439's."""
+    rows = [row for row in results.load(shipped.RESULTS) if row.operation == "verify"]
+    for mhz, waits in ((24, 0), (168, 5)):
+        for each in baselines.best_builds(budget.Budget(1, 59, mhz, waits), RATES, "time"):
+            (row,) = (row for row in rows if (row.scheme, row.mhz) == (each.name, mhz))
+            assert each.mean * 1e3 == pytest.approx(row.milliseconds, rel=0.06), row
+            assert each.flash == pytest.approx(row.code_bytes, rel=0.05), row
+
+
 def test_rates_are_current():
     for name, figures in zip(sample.RATED, SAMPLED["rates"], strict=True):
         line = rates_of(catalog.parse(name), mhz=sample.RATED_MHZ)
@@ -127,8 +152,8 @@ def test_the_front_covers_every_standard_set():
 def test_a_taller_tree_always_costs_more():
     kinds = defaultdict(list)
     for (name, operation, opt), row in ROWS.items():
-        scheme = catalog.parse(name)
-        if operation == "verify" and scheme.stateful:
+        scheme = find(name)
+        if operation == "verify" and scheme and scheme.stateful:
             kind = (scheme.hash, scheme.family, scheme.variant, scheme.widths, opt)
             kinds[kind].append((sum(scheme.heights), row.cycles_expected))
             assert row.cycles_expected, STALE

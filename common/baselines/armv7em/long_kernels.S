@@ -30,7 +30,7 @@ hbs_long_add_product:
 9:
     ldr     r3, [r0, #16]!
     ldr     r2, [r1, #16]!
-    str.w   r4, [r0, #-4]
+    str     r4, [r0, #-4]
 10:
     umaal   r3, r9, r5, r2
     umaal   r9, r10, r6, r2
@@ -59,7 +59,7 @@ hbs_long_add_product:
     umaal   r11, r12, r8, r2
     ldr     r3, [r0, #16]!
     ldr     r2, [r1, #16]!
-    str.w   r4, [r0, #-4]
+    str     r4, [r0, #-4]
 11:
     umaal   r3, r9, r5, r2
     umaal   r9, r10, r6, r2
@@ -88,7 +88,7 @@ hbs_long_add_product:
     umaal   r11, r12, r8, r2
     ldr     r3, [r0, #16]!
     ldr     r2, [r1, #16]!
-    str.w   r4, [r0, #-4]
+    str     r4, [r0, #-4]
 12:
     umaal   r3, r9, r5, r2
     umaal   r9, r10, r6, r2
@@ -117,7 +117,7 @@ hbs_long_add_product:
     umaal   r11, r12, r8, r2
     ldr     r3, [r0, #16]!
     ldr     r2, [r1, #16]!
-    str.w   r4, [r0, #-4]
+    str     r4, [r0, #-4]
 13:
     umaal   r3, r9, r5, r2
     umaal   r9, r10, r6, r2
@@ -199,7 +199,7 @@ hbs_long_square:
 9:
     ldr     r3, [r0, #16]!
     ldr     r2, [r1, #16]!
-    str.w   r4, [r0, #-4]
+    str     r4, [r0, #-4]
 10:
     umaal   r3, r9, r5, r2
     umaal   r9, r10, r6, r2
@@ -228,7 +228,7 @@ hbs_long_square:
     umaal   r11, r12, r8, r2
     ldr     r3, [r0, #16]!
     ldr     r2, [r1, #16]!
-    str.w   r4, [r0, #-4]
+    str     r4, [r0, #-4]
 11:
     umaal   r3, r9, r5, r2
     umaal   r9, r10, r6, r2
@@ -389,7 +389,7 @@ hbs_long_reduce:
 9:
     ldr     r3, [r0, #16]!
     ldr     r2, [r1, #16]!
-    str.w   r4, [r0, #-4]
+    str     r4, [r0, #-4]
 10:
     umaal   r3, r9, r5, r2
     umaal   r9, r10, r6, r2
@@ -418,7 +418,7 @@ hbs_long_reduce:
     umaal   r11, r12, r8, r2
     ldr     r3, [r0, #16]!
     ldr     r2, [r1, #16]!
-    str.w   r4, [r0, #-4]
+    str     r4, [r0, #-4]
 11:
     umaal   r3, r9, r5, r2
     umaal   r9, r10, r6, r2
@@ -447,7 +447,7 @@ hbs_long_reduce:
     umaal   r11, r12, r8, r2
     ldr     r3, [r0, #16]!
     ldr     r2, [r1, #16]!
-    str.w   r4, [r0, #-4]
+    str     r4, [r0, #-4]
 12:
     umaal   r3, r9, r5, r2
     umaal   r9, r10, r6, r2
@@ -476,7 +476,7 @@ hbs_long_reduce:
     umaal   r11, r12, r8, r2
     ldr     r3, [r0, #16]!
     ldr     r2, [r1, #16]!
-    str.w   r4, [r0, #-4]
+    str     r4, [r0, #-4]
 13:
     umaal   r3, r9, r5, r2
     umaal   r9, r10, r6, r2

@@ -40,12 +40,13 @@ void hbs_long_square(uint32_t *total, const uint32_t *a, const long_modulus *m)
     for (size_t i = 0; i < words; i++) {
         total[words + i] = add_row(total + 2 * i + 1, a[i], a + i + 1, words - 1 - i, m);
     }
+    hbs_long_double(total, 2 * words);
     uint64_t column = 0;
     for (size_t i = 0; i < words; i++) {
         uint32_t square[2] = {0, 0};
         square[1] = add_row(square, a[i], a + i, 1, m);
         for (size_t half = 0; half < 2; half++, total++) {
-            column = (column >> LONG_WORD_BITS) + *total + *total + square[half];
+            column = (column >> LONG_WORD_BITS) + *total + square[half];
             *total = (uint32_t)column;
         }
     }

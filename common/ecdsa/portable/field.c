@@ -23,9 +23,9 @@ void hbs_field_subtract(p256_number *out, const p256_number *a, const p256_numbe
 
 void hbs_field_subtract_twice(p256_number *out, const p256_number *a, const p256_number *b)
 {
-    p256_number twice;
-    hbs_field_add(&twice, b, b);
-    hbs_field_subtract(out, a, &twice);
+    p256_number once; /* of b + b, GCC would make a long product */
+    hbs_field_subtract(&once, a, b);
+    hbs_field_subtract(out, &once, b);
 }
 
 void hbs_field_three_halves(p256_number *out, const p256_number *a)

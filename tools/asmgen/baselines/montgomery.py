@@ -47,9 +47,11 @@ def strip(asm: Assembler, groups: int, first_group: int | None) -> None:
             offset = WORD_BYTES * column or STRIP_BYTES
             asm.ldr(low, Mem(TOTAL, offset, writeback=column == 0))
             asm.ldr(WORD, Mem(OTHER, offset, writeback=column == 0))
-            asm.str_w(finished, TOTAL.word(column - 1))
             if column == 0:
+                asm.str(finished, TOTAL.word(-1))
                 asm.label(str(10 + group))
+            else:  # wide, which keeps the products on word boundaries
+                asm.str_w(finished, TOTAL.word(column - 1))
             for held, high in zip(HELD, CARRIES, strict=True):
                 asm.umaal(low, high, held, WORD)
                 low = high

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from hbsm4 import catalog
+from hbsm4.catalog.baselines import BASELINES
 from hbsm4.paths import DATA
+from hbsm4.report import summary
 from hbsm4.report.publications import peers
 from hbsm4.report.section import Line, Measured, Section, millions, ratio
 from hbsm4.report.tables import Table
@@ -31,7 +33,10 @@ _NOTES = (
 
 def section(rows: Sequence[Row]) -> Section:
     ours = Measured.fittest(rows, PUBLISHED)
-    tables = {"baseline": _baseline(ours.only([(_BASELINE, "verify")]))}
+    tables = {
+        "baseline": _baseline(ours.only([(_BASELINE, "verify")])),
+        "baselines": _baselines(rows),
+    }
     for name, (title, families) in _PARTS.items():
         schemes = [scheme for scheme in PUBLISHED if catalog.parse(scheme).family in families]
         verified = ours.only((scheme, "verify") for scheme in schemes)
@@ -59,6 +64,31 @@ def _baseline(ours: Measured) -> Table:
         [line | {"ratio": ratio(record.cycles, own)}],
         f"The record is that of {record.name}, on silicon.",
         "The ratio is the record divided by our figure.",
+    )
+
+
+def _baselines(rows: Sequence[Row]) -> Table:
+    ours = Measured.fittest(rows, {_BASELINE, *BASELINES})
+    records = {(p.scheme, p.operation): p.cycles for p in peers.PEERS if p.scheme == _BASELINE}
+    lines: list[Line] = [
+        {
+            "scheme": case[0],
+            "operation": case[1],
+            "published record": records.get(case),
+            "ours": ours.figure(*case),
+            "ratio": ratio(records.get(case), ours.figure(*case)),
+            "stack": ours.figure(*case, "stack_bytes"),
+            "flash": ours.figure(*case, "code_bytes"),
+        }
+        for case in dict.fromkeys([*records, *ours.rows])
+    ]
+    return ours.table(
+        "The classical baselines, in cycles and in bytes",
+        lines,
+        f"The record is that of {peers.fastest(_BASELINE, 'verify').name}, on silicon. Its signing "
+        "is given the nonce, and ours derives it. The ratio is the record divided by our figure.",
+        *summary.baseline_notes(ours.rows.values()),
+        text_columns=2,
     )
 
 

@@ -138,7 +138,8 @@ def _speed(fastest: Cases) -> Table:
     header = ("the post's row", "scheme", "operation", "the post", "ours", "ratio")
     note = (
         "A time is the mean of so many runs, or for hash-based verification the expected one. "
-        "ML-DSA's signing varies widely. Stack and heap are ours, in bytes."
+        "ML-DSA's signing varies widely. LMS and XMSS make a key's first signatures. Stack and "
+        "heap are ours, in bytes."
     )
     title = "Milliseconds on the STM32F439 at 168 MHz"
     return Table(title, (*header, "runs", "stack", "heap"), lines, [note, *notes.texts], 3)
