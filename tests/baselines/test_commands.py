@@ -74,4 +74,6 @@ def test_choose_shows_that_rsa_verifies_faster(capsys):
     assert main(["choose", "--image", "0"]) == 0
     (line,) = (line for line in capsys.readouterr().out.splitlines() if "rsa2048-pss" in line)
     assert f"{first['mean_seconds'] / rsa['mean_seconds']:.2f} times" in line
-    assert f"signature {first['signature_bytes'] - 256:+,}" in line
+    assert f"signature {first['signature_bytes'] - 256:+,}" in line and "untuned" not in line
+    assert main(["choose", "--core", "m3"]) == 0
+    assert capsys.readouterr().out.count(", untuned)") == 3

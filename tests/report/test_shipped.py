@@ -89,12 +89,12 @@ def test_the_catalog_has_the_sizes_of_each_baselines_api():
 
 
 def test_choose_projects_the_baselines_as_they_were_measured():
-    """At 168 MHz the rates are the STM32F407's with the FPU off, and the rows the STM32F439's."""
+    """At 168 MHz the rates are the STM32F407's, and the rows the STM32F439's."""
     rows = [row for row in results.load(shipped.RESULTS) if row.operation == "verify"]
     for mhz, waits in ((24, 0), (168, 5)):
         for each in baselines.best_builds(budget.Budget(1, 59, mhz, waits), RATES, "time"):
             (row,) = (row for row in rows if (row.scheme, row.mhz) == (each.name, mhz))
-            assert each.mean * 1e3 == pytest.approx(row.milliseconds, rel=0.06), row
+            assert each.mean * 1e3 == pytest.approx(row.milliseconds, rel=0.02), row
             assert each.flash == pytest.approx(row.code_bytes, rel=0.05), row
 
 

@@ -71,4 +71,6 @@ def test_a_users_directory_takes_the_place_of_the_figures_that_ship():
     assert line_of("ML-DSA 44 sign", [own])["ours"] is None
     assert line_of("ML-DSA 65 sign", [own])["scheme"].startswith("ml-dsa-65/m4f ")
     notes = wolfssl.section([own]).tables["wolfssl-speed"].notes
-    assert ["shipped with hbsm4" in note for note in notes[-2:]] in ([True, False], [False, True])
+    number = line_of("ML-DSA 44 verify", [own])["scheme"].split()[-1]
+    assert "shipped" not in next(note for note in notes if note.startswith(number))
+    assert any("cc2c1b9" in note for note in notes)

@@ -102,6 +102,8 @@ def run(args: argparse.Namespace) -> int:
         notes.append(f"These are the best of their kinds; --all lists the {len(fitting)} that fit.")
     notes.append("Beside today's signatures, which a quantum computer breaks, the first line has:")
     notes += (_cost_of_leaving(each, shown[0]) for each in today)
+    if not all(each.is_tuned for each in today):
+        notes.append("An untuned build is in plain C. Tuned, it would be several times as fast.")
     others = "For another line, give its scheme and its -o. " * (len(shown) > 1)
     notes.append(f"{others}This exports the build that the first line times:")
     notes.append(_export_command(shown[0], budget, args.no_fpu))
@@ -131,6 +133,7 @@ def _baseline_as_json(each: Classical) -> dict[str, object]:
     return {
         "scheme": each.name,
         "opt": each.opt,
+        "tuned": each.is_tuned,
         "mean_seconds": each.mean,
         "signature_bytes": each.signature,
         "public_key_bytes": each.public_key,
@@ -140,8 +143,9 @@ def _baseline_as_json(each: Classical) -> dict[str, object]:
 
 
 def _cost_of_leaving(old: Classical, new: Option) -> str:
+    build = f"-o {old.opt}" + ", untuned" * (not old.is_tuned)
     return (
-        f"  {old.name} (-o {old.opt}): {new.mean / old.mean:.2f} times its {1e3 * old.mean:,.1f} "
+        f"  {old.name} ({build}): {new.mean / old.mean:.2f} times its {1e3 * old.mean:,.1f} "
         "ms; "
         f"signature {new.signature - old.signature:+,}, flash {new.flash - old.flash:+,}, "
         f"RAM {new.ram - old.ram:+,}."

@@ -25,10 +25,12 @@ class Classical(NamedTuple):
     public_key: int
     ram: int
     flash: int
+    is_tuned: bool
+    """Its arithmetic is in assembly. Plain C is several times slower than it need be."""
 
 
 def best_builds(budget: Budget, measured: Sequence[Rates], order: str) -> list[Classical]:
-    """Each in the build that breaks the fewest limits on memory, and is then first in the order."""
+    """Each in the build that is first in the order, whatever the budget's limits."""
 
     def rates_of(group: str, opt: str) -> Rates:
         own = [r for r in measured if (r.group, r.core, r.opt) == (group, budget.core, opt)]
@@ -37,15 +39,14 @@ def best_builds(budget: Budget, measured: Sequence[Rates], order: str) -> list[C
     def built(name: str, opt: str) -> Classical:
         own, sizes = rates_of(name, opt), BASELINES.get(name) or catalog.parse(name)
         cycles = own.each.tree + budget.image_bytes * rates_of(_SAME_HASH, opt).each.byte
+        is_tuned = budget.core == "m4" and opt != "size"
         lengths = sizes.signature_bytes, sizes.public_key_bytes
         return Classical(
-            name, opt, cycles / budget.mhz / 1e6, *lengths, own.ram_bytes, own.code_bytes
+            name, opt, cycles / budget.mhz / 1e6, *lengths, own.ram_bytes, own.code_bytes, is_tuned
         )
 
     def rank(each: Classical) -> tuple[float, ...]:
-        limits = {name: budget.limits[name] for name in ("ram", "flash") if name in budget.limits}
-        broken = sum(getattr(each, name) > limit for name, limit in limits.items())
-        return broken, getattr(each, order, each.mean), each.mean
+        return getattr(each, order, each.mean), each.mean
 
     builds = rates.PARTS[budget.core].builds
     return [min((built(name, opt) for opt in builds), key=rank) for name in NAMES]

@@ -51,11 +51,11 @@ def _rates(rig: Rig, group: str, ram: int, code: int, each: Work) -> Rates:
 
 
 def measure_baseline(name: str) -> list[Rates]:
-    """The mean verification of an empty message."""
+    """The mean verification of an empty message. ECDSA gains from the FPU, and so has it."""
     scheme = next(iter(handwritten.matching(name, handwritten.baselines())), None)
     measured = []
     for rig in chain.from_iterable(_builds(rates.PARTS)):
-        rig = replace(rig, config=replace(rig.config, message_bytes=0))
+        rig = replace(rig, config=replace(rig.config, message_bytes=0, no_fpu=False))
         phases = ["speed", "stack", "size"]
         (row,) = benchmark(
             rig, scheme or catalog.parse(name), ["verify"], _BASELINE_RUNS, phases

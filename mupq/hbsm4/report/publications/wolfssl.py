@@ -35,9 +35,12 @@ _NOTES = (
     "length of its DH exponent. Its memory figures come from another post, and from a Raspberry "
     "Pi 5 with 64-bit words, where they cover wolfSSL's whole test of a scheme.",
     "ML-KEM, ML-DSA and HQC are not hbsm4's: their rows are from the directories given with "
-    f"--scheme-dir, on hbsm4's hashes. A row marked '{_SHIPPED}' is of pqm4 at commit cc2c1b9, by "
-    "Kannwischer, Petri, Rijneveld, Schwabe and Stoffelen and the authors whom its README credits, "
-    "and for HQC of PQClean at c3e6861. wolfSSL's table has no figure for HQC.",
+    "--scheme-dir, on hbsm4's hashes, or else are those that ship. The post has no figure for HQC.",
+)
+_CREDIT = (
+    f"The rows that are {_SHIPPED} are of pqm4 at commit cc2c1b9, by Kannwischer, Petri, "
+    "Rijneveld, Schwabe and Stoffelen and the authors whom its README credits. Its HQC is "
+    "PQClean's."
 )
 
 Cases = dict[tuple[str, str], Row]
@@ -119,6 +122,7 @@ class _Notes:
     @property
     def texts(self) -> list[str]:
         said = [f"[{n}] {summary.provenance(rows)}" for n, rows in enumerate(self._settings, 1)]
+        said += [_CREDIT] * any(row.label == _SHIPPED for row in self._rows)
         if slow := dict.fromkeys(summary.name_of(r) for r in self._rows if boards.slow_banks(r)):
             said.append(f"Too large for SRAM1, and so partly in slower banks: {', '.join(slow)}.")
         return [*summary.baseline_notes(self._rows), *said]
