@@ -7,6 +7,7 @@ import pytest
 
 from hbsm4 import catalog, results
 from hbsm4.catalog.baselines import BASELINES
+from hbsm4.catalog.handwritten import SIGN, Directory
 from hbsm4.cli import main
 from hbsm4.paths import TREE
 
@@ -77,3 +78,16 @@ def test_choose_shows_that_rsa_verifies_faster(capsys):
     assert f"signature {first['signature_bytes'] - 256:+,}" in line and "untuned" not in line
     assert main(["choose", "--core", "m3"]) == 0
     assert capsys.readouterr().out.count(", untuned)") == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "is_fixed"),
+    [
+        ("\ufeff#define HBS_FIXED_KEYS\r\n", True),
+        ("#define A\n #\tdefine  HBS_FIXED_KEYS 1 /* for now */", True),
+        ("// #define HBS_FIXED_KEYS\n#define HBS_FIXED_KEYS_NOT\n", False),
+    ],
+)
+def test_an_api_says_that_its_keys_are_fixed(tmp_path, text, is_fixed):
+    (tmp_path / "api.h").write_bytes(text.encode())
+    assert Directory(tmp_path, SIGN).has_fixed_keys == is_fixed

@@ -39,3 +39,11 @@ def test_the_cortex_m3s_image_runs_none_on_a_secret(capsys):
         probe.machine.write(probe.seed, p256.seed_for(scalar))
         assert probe.keygen(from_seed=True).public == p256.public_key(scalar)
         assert probe.sign().public == p256.sign(scalar, MESSAGE)
+
+
+@pytest.mark.needs("arm-none-eabi-gcc")
+def test_nor_does_it_with_link_time_optimisation(capsys, monkeypatch):
+    """GCC then sees a number added to itself, and would make that a long product."""
+    monkeypatch.setenv("HBSM4_COMPILER", "gcc")
+    words = ["leaks", "ecdsa-p256", "-p", "sim-stm32l100c", "--lto"]
+    assert main(words) == 0, capsys.readouterr().out

@@ -8,7 +8,7 @@ import pytest
 
 from hbsm4 import catalog, native
 from hbsm4.cli import main
-from hbsm4.simulator import Fault, Machine, listing
+from hbsm4.simulator import Fault, Machine
 from hbsm4.simulator.image import Image
 from hbsm4.toolchain import elf
 from support import cross
@@ -70,7 +70,9 @@ def test_no_function_of_a_hard_float_build_uses_the_fpu(compiler, tmp_path):
     image = cross.link(tmp_path / "all.elf", LINKER_SCRIPT, *objects, compiler=compiler)
     ours = {f.symbol for f in Image(image).functions if re.match("hbs_(?!.*constants)", f.symbol)}
     assert {"hbs_wipe_scratch", "hbs_field_multiply"} <= ours
-    assert not [n for n in ours if any(line.text.startswith("v") for line in listing(image, n))]
+    machine = Machine(image, "stm32f407", "unicorn")
+    steps = {name: machine.code.unit_at(machine.address_of(name)).steps for name in ours}
+    assert not [n for n in ours if any(step.instruction.text.startswith("v") for step in steps[n])]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ from math import ceil, floor, log2
 import pytest
 
 from hbsm4 import catalog, native, paths
-from hbsm4.catalog import named
+from hbsm4.catalog import handwritten, named
+from hbsm4.catalog.baselines import BASELINES
 from hbsm4.catalog.names import standard_schemes
 from hbsm4.errors import UsageError
 from hbsm4.native import library
@@ -86,7 +87,8 @@ def test_hss_sizes_follow_the_rfc_for_every_level_count_height_and_width():
 
 def test_every_directory_is_there_and_current():
     names = catalog.directories()
-    assert set(names) >= set().union(*catalog.PUBLISHED_SETS.values())
+    assert {*names, *BASELINES} >= set().union(*catalog.PUBLISHED_SETS.values())
+    assert {directory.name for directory in handwritten.baselines()} == {*BASELINES}
     for name in names:
         text = (paths.TREE / "crypto_sign" / name / "m4" / "api.h").read_text()
         assert text == catalog.api_header(catalog.parse(name)), "run python -m hbsm4.catalog"

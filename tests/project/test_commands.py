@@ -28,6 +28,8 @@ import pytest
 
 import refresh
 from hbsm4 import catalog, cli
+from hbsm4.catalog import handwritten
+from hbsm4.cli import selection
 from hbsm4.errors import UsageError
 from hbsm4.paths import TREE
 from hbsm4.targets.hardware import board_names
@@ -56,7 +58,7 @@ LAUNCHERS = {
 MEASURING = ("bench", "build", "leaks", "profile", "stack", "test", "testvectors")
 SMALL_SCHEME, SMALL_MESSAGE_BYTES = "lms-sha256-h5-w4", 2000
 OPTIONAL = re.compile(r"arm-none-eabi-gcc|gdb-multiarch|qemu-system-arm")
-COPIED = ("common", "crypto_sign", "examples", "ldscripts", "mk", "mupq", "tools")
+COPIED = ("common", "crypto_kem", "crypto_sign", "examples", "ldscripts", "mk", "mupq", "tools")
 
 OUR_PROGRAM = re.compile(r"(\w+=\S+ )*(\.venv/bin/)?(hbsm4|make|python3?) ")
 PLACEHOLDER = re.compile(r"\[.*\]|<\w+>|(?<![\w=$-])[A-Z]+(?![\w=-])")
@@ -84,7 +86,7 @@ def module_of(name):
 def check_schemes(args):
     if not getattr(args, "scheme_dirs", None) and not args.hash_dirs:
         names = [*getattr(args, "schemes", ()), getattr(args, "scheme", None)]
-        catalog.select([*filter(None, names)], catalog.directories())
+        selection.select([*filter(None, names)], catalog.directories(), handwritten.baselines())
     return 0
 
 

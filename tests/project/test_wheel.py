@@ -29,6 +29,7 @@ def assert_carries_the_c_tree(wheel):
     folders = ("common", "crypto_sign", "ldscripts", "mk", "mupq/crypto_sign")
     sources = [path for name in folders for path in (TREE / name).rglob("*.*")]
     needed = {f"hbsm4/tree/{path.relative_to(TREE)}" for path in sources}
+    needed.add("hbsm4/tree/crypto_kem/ecdh-p256/m4/api.h")
     assert needed | {"hbsm4/tree/Makefile", "hbsm4/cli/bench.py"} <= carried
     assert {name.split("/")[0].split("-")[0] for name in carried} == {"hbsm4"}
 

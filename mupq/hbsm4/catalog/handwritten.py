@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
 
 from hbsm4 import paths
@@ -37,10 +38,11 @@ class Directory:
     def full_name(self) -> str:
         return f"{self.name}/{self.implementation}"
 
-    @property
+    @cached_property
     def is_baseline(self) -> bool:
         """Its results stand among the library's, and it takes the same flags."""
-        return self.name in BASELINES and self.path == paths.TREE / self.kind / self.name / "m4"
+        is_there = self.name in BASELINES and self.path == paths.TREE / self.kind / self.name / "m4"
+        return is_there and self._defines("HBS_BASELINE")
 
     @property
     def label(self) -> str:
@@ -49,7 +51,11 @@ class Directory:
     @property
     def has_fixed_keys(self) -> bool:
         """Its api.h says that its keypair only hands out keys, so that there is nothing to time."""
-        return b"#define HBS_FIXED_KEYS" in (self.path / "api.h").read_bytes()
+        return self._defines("HBS_FIXED_KEYS")
+
+    def _defines(self, macro: str) -> bool:
+        line = rf"(?m)^[^/\n]*#\s*define\s+{macro}\b".encode()
+        return re.search(line, (self.path / "api.h").read_bytes()) is not None
 
     @property
     def place(self) -> str:

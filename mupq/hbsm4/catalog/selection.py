@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from hbsm4 import paths
-from hbsm4.catalog.baselines import BASELINES
+from hbsm4.catalog import wolfssl
 from hbsm4.catalog.header import is_generated
 from hbsm4.catalog.names import MAX_NAME_LENGTH, listed_schemes, no_match, parse, standard_schemes
 from hbsm4.catalog.scheme import Scheme
@@ -27,19 +27,12 @@ _ARMED = (
     *("slh-dsa-sha2-128s", "slh-dsa-sha2-256s", "slh-dsa-sha2-256f", "hss-sha256-h10-w4-h10-w4"),
 )
 
-# The classical rows of wolfSSL's table for the STM32F439, and what could replace its signatures.
-_WOLFSSL = (
-    *(*BASELINES, "ecdsa-p256"),
-    *("lms-sha256-h10-w2", "lms-sha256-h10-w4", "lms-sha256-h10-w8", "xmss-sha256-h10"),
-    *("slh-dsa-sha2-128s", "slh-dsa-sha2-128f", "slh-dsa-sha2-128-24"),
-)
-
 PUBLISHED_SETS = {
     "paper": _rows_of("lms-vs-xmss-2020"),
     "standards": _rows_of("shbs-benchmark-data"),
     "armed": _ARMED,
     "draft": tuple(scheme.name for scheme in listed_schemes().values() if scheme.draft),
-    "wolfssl": _WOLFSSL,
+    "wolfssl": wolfssl.SCHEMES,
 }
 """The rows of the publications that hbsm4 reproduces. Each has a directory."""
 SETS = PUBLISHED_SETS | {"pareto": tuple(scheme.name for scheme in standard_schemes())}

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hbsm4 import build
-from hbsm4.catalog import Scheme
+from hbsm4.catalog import Scheme, wolfssl
 from hbsm4.catalog.handwritten import SIGN, Directory
 from hbsm4.measure.programs import Rig
 from hbsm4.platform_names import simulator_of
-from hbsm4.report.publications import wolfssl
 
 PLATFORM, MHZ = simulator_of(wolfssl.BOARD), wolfssl.MHZ
 _UNIT = "-DHBS_HASH_UNIT"

@@ -1,27 +1,24 @@
 """wolfSSL's table for the STM32F439, with our figures beside it and hash-based signatures added."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from hbsm4 import catalog, results
+from hbsm4 import results
 from hbsm4.build import DEFAULT_MESSAGE_BYTES
 from hbsm4.catalog.selection import natural_order
+from hbsm4.catalog.wolfssl import BOARD, MHZ, SCHEMES, post_quantum_name
 from hbsm4.paths import DATA
 from hbsm4.platform_names import board_of
 from hbsm4.report import boards, summary
 from hbsm4.report.section import Section, decimal, ratio
 from hbsm4.report.tables import Cell, Table
 from hbsm4.results import shipped
-from hbsm4.results.row import ALL_OPERATIONS, FPU_OFF, STREAMED, Row
+from hbsm4.results.row import ALL_OPERATIONS, STREAMED, Row
 from hbsm4.text import csv_records
 
-BOARD, MHZ = "nucleo-f439zi", 168
-SCHEMES = catalog.SETS["wolfssl"]
 PUBLISHED = {(n["scheme"], n["operation"]): n for n in csv_records(DATA / "wolfssl-stm32.csv")}
 _MEMORY = csv_records(DATA / "wolfssl-memory.csv")
 _TODAY = {"rsa2048-pss": "RSA-2048", "ecdsa-p256": "ECDSA"}
-_POST_QUANTUM = re.compile(r"(?:(ml)[-_]?(kem|dsa)|(hqc))[-_]?(\d+)")
 _SHIPPED = "shipped with hbsm4"
 
 _NOTES = (
@@ -47,12 +44,6 @@ Cases = dict[tuple[str, str], Row]
 """By scheme, as the post names it, and operation."""
 
 
-def post_quantum_name(name: str) -> str | None:
-    """Such as ml-kem-768, however a directory spells it. None for any other scheme."""
-    parts = _POST_QUANTUM.fullmatch(name.lower())
-    return "-".join(filter(None, parts.groups())) if parts else None
-
-
 def _name(row: Row) -> str | None:
     """None if it has no place in the tables."""
     if not row.is_ours:
@@ -74,10 +65,10 @@ def _builds(rows: Iterable[Row]) -> dict[str, list[list[Row]]]:
     }
 
 
-def _fitness(build: list[Row]) -> tuple[object, ...]:
-    """A whole one goes first, and then a board's. Its last operation verifies or decapsulates."""
+def _fitness(build: list[Row]) -> tuple[int, int]:
+    """A whole one goes first, and then the one that verifies or decapsulates soonest."""
     last = max(build, key=lambda row: ALL_OPERATIONS.index(row.operation))
-    return len(build), last.source == "board", last.fpu != FPU_OFF, -last.cycles
+    return len(build), -last.cycles
 
 
 def section(rows: Sequence[Row]) -> Section:
@@ -121,7 +112,9 @@ class _Notes:
 
     @property
     def texts(self) -> list[str]:
-        said = [f"[{n}] {summary.provenance(rows)}" for n, rows in enumerate(self._settings, 1)]
+        said = [
+            f"[{n}] Ours: {summary.provenance(rows)}" for n, rows in enumerate(self._settings, 1)
+        ]
         said += [_CREDIT] * any(row.label == _SHIPPED for row in self._rows)
         if slow := dict.fromkeys(summary.name_of(r) for r in self._rows if boards.slow_banks(r)):
             said.append(f"Too large for SRAM1, and so partly in slower banks: {', '.join(slow)}.")
