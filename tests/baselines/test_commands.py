@@ -1,6 +1,7 @@
 """The baselines and wolfSSL's table, through the commands."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -62,6 +63,7 @@ def test_the_set_is_measured_as_the_post_was(tmp_path, monkeypatch, capsys):
     builds = {name: row.opt for name, row in rows.items()}
     assert builds == {"ecdh-p256": "speed", "MLKEM768": "speed", "lms-sha256-h10-w4": "looped"}
     assert "hash_unit" not in rows["lms-sha256-h10-w4"].kernels
+    assert re.search(r"ECDH SECP256R1 agree +ecdh-p256 .* 11.814 +\d", capsys.readouterr().out)
     assert main(["bench", "--set", "wolfssl", "--set", "paper"]) == 2
     assert "a run of its own" in capsys.readouterr().err
 

@@ -9,6 +9,8 @@ from hbsm4.catalog import Scheme, wolfssl
 from hbsm4.catalog.handwritten import SIGN, Directory
 from hbsm4.measure.programs import Rig
 from hbsm4.platform_names import simulator_of
+from hbsm4.report.tables import as_text
+from hbsm4.results.row import Row
 
 PLATFORM, MHZ = simulator_of(wolfssl.BOARD), wolfssl.MHZ
 _UNIT = "-DHBS_HASH_UNIT"
@@ -30,3 +32,12 @@ def rig_for(scheme: build.Entry, rig: Rig, args: argparse.Namespace) -> Rig:
     if hashes_with_sha256 and rig.target.mhz == MHZ and not (args.opt or args.portable):
         config = replace(config, opt="looped")
     return Rig(rig.target, config, finds_room=rig.target.source == "simulated")
+
+
+def show(rows: Sequence[Row], rig: Rig) -> None:
+    """The post's table, if these rows were measured as it was."""
+    from hbsm4.report.publications.wolfssl import section  # slow to import
+
+    if (rig.config.board, rig.target.mhz) == (wolfssl.BOARD, MHZ):
+        print(as_text(section(rows).tables["wolfssl-speed"]))
+        print("'hbsm4 paper' writes this table, and says where it is not like for like.")

@@ -195,12 +195,12 @@ def measure_and_show(args: argparse.Namespace, kinds: Sequence[str]) -> int:
         kinds = [*kinds, "security"]  # a standard set's name tells it
     for table in summary.tables(rows, [k for k in kinds if _PHASE_OF_TABLE[k] in phases]):
         print(as_text(table))
+    if rows and "wolfssl" in args.sets:
+        _wolfssl.show(rows, rig)
     if rows:
         print(f"Saved in {path}. For every figure: {_table_command(path)} --format md")
     elif recorded:
         print(f"Saved under {path.parent} as raw files alone: a row needs the speed phase.")
-    if "wolfssl" in args.sets and rig.target.mhz == _wolfssl.MHZ:
-        print("'hbsm4 paper' sets these figures beside those of wolfSSL's post.")
     if selection.is_default(args):
         print("This is the headline set. For more: name schemes, or add --set paper or --all.")
     if failed:
