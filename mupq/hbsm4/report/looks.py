@@ -4,17 +4,19 @@ import colorsys
 import zlib
 
 from hbsm4.catalog import families, hashes, names
+from hbsm4.catalog.baselines import BASELINES
 from hbsm4.results.row import Row
 
 OTHER = "other"
 NEUTRAL = "#666666"
 FAMILIES = {name: title for family in families.every() for name, title in family.titles.items()}
+FAMILIES["rsa"] = "RSA"
 HATCHES = ("", "/////", "xxxxx", "\\" * 5, "+++++", "|||||")
 """Of the series of bars, so that they differ in grey too."""
 FILLS = ("full", "none", "left", "bottom", "right", "top")
 """The same for the kinds of point."""
 
-_MARKERS = "os^vDP*hp<>"
+_MARKERS = "os^vDP*><ph"
 # Okabe and Ito's colours, and two of Paul Tol's, which colour-blind readers can tell apart.
 _COLOURS = {
     "sha256": "#0072B2",
@@ -30,7 +32,14 @@ _COLOURS = {
 }
 
 
+def _is_rsa(row: Row) -> bool:
+    """No other baseline of BASELINES verifies, and so none is plotted."""
+    return row.is_ours and row.scheme in BASELINES
+
+
 def family_of(row: Row) -> str:
+    if _is_rsa(row):
+        return FAMILIES["rsa"]
     known = names.find(row.scheme) or names.find(names.with_hash(row.scheme, "sha256"))
     return FAMILIES[known.family] if known and row.is_ours else OTHER
 
@@ -38,7 +47,7 @@ def family_of(row: Row) -> str:
 def hash_of(row: Row) -> str:
     """A hash whose output is cut short looks like the whole one. Empty for another's scheme."""
     scheme = names.find(row.scheme)
-    name = names.hash_in(row.scheme) or (scheme.hash if scheme else "")
+    name = names.hash_in(row.scheme) or (scheme.hash if scheme else "sha256" * _is_rsa(row))
     hash_ = hashes.find(name)
     return (hash_.function if hash_ else name) if row.is_ours else ""
 

@@ -19,7 +19,7 @@ _FEWEST_POINTS, _MOST_CONFIGURATIONS = 4, 8
 
 _NOTES = (
     "The Pareto front joins the sets that no other beats in both time and signature size. It "
-    "leaves out the classical baseline, and the draft and research sets. It does not weigh "
+    "leaves out the classical baselines, and the draft and research sets. It does not weigh "
     "how many signatures a key gives, nor the strength of the hash: 'hbsm4 choose' does.",
     "A verification's time is the expected one, over all messages, wherever the results have it. "
     "Otherwise it is the mean over the messages that were run.",
@@ -134,7 +134,7 @@ def _time_against_size(rows: Sequence[Row]) -> Scatter:
         f"mean verification, millions of {'cycles' if rows[0].mhz else 'instructions'}",
         _points(rows, place),
         front,
-        named=front,
+        named=[*front, *_points([row for row in rows if _mark(row) == "baseline"], place)],
     )
 
 
