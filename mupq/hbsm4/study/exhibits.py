@@ -64,6 +64,7 @@ class Exhibits:
                 flags if is_alone else f"{name}: {flags or 'the default build'}"
             )
         yield from ("; ".join([place, *filter(None, said)]) + "." for place, said in places.items())
+        yield from summary.baseline_notes(self._rows(exhibit))
         figures = [FIGURES[name] for name in exhibit.figures]
         timed = {figure.operation for figure in figures if figure.is_work}
         rows = [row for row in self._rows(exhibit) if row.operation in timed]
