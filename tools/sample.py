@@ -86,8 +86,8 @@ def _row(name: str, operation: str, opt: str) -> list[Figures]:
 
 
 def _baseline(name: str) -> list[Figures]:
-    (directory,) = handwritten.matching(name, handwritten.baselines())
-    found = benchmark(_rig("speed"), directory, messages=1, phases=["speed", "stack", "size"])
+    phases = ["speed", "stack", "size"]
+    found = benchmark(_rig("speed"), handwritten.ours(name), messages=1, phases=phases)
     return [of_row(row) for row in found.rows]
 
 

@@ -1,6 +1,5 @@
 """A user's TOML file of choices. Each mistake in it is told with its line and its cure."""
 
-import difflib
 import re
 import tomllib
 from collections.abc import Collection, Iterator
@@ -8,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from hbsm4.errors import UsageError
+from hbsm4.errors import UsageError, suggestion
 from hbsm4.files import read_limited, shown
 from hbsm4.text import decode
 
@@ -122,5 +121,4 @@ class Choices:
 
 
 def _advice(word: str, known: Collection[str]) -> str:
-    close = difflib.get_close_matches(word, [*known], n=1)
-    return f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(known)}"
+    return suggestion(word, known) or f"choose from {', '.join(known)}"

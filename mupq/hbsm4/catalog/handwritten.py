@@ -10,6 +10,8 @@ from pathlib import Path
 from hbsm4 import paths
 from hbsm4.catalog.baselines import BASELINES
 from hbsm4.catalog.header import is_generated
+from hbsm4.catalog.names import parse
+from hbsm4.catalog.scheme import Scheme
 from hbsm4.catalog.selection import natural_order
 from hbsm4.errors import UsageError
 
@@ -122,6 +124,12 @@ def in_tree() -> list[Directory]:
 
 def baselines() -> list[Directory]:
     return [directory for directory in in_tree() if directory.is_baseline]
+
+
+def ours(name: str) -> Scheme | Directory:
+    """The baseline of this name, or else the library's set."""
+    found = matching(name, baselines()) if name in BASELINES else []
+    return found[0] if found else parse(name)
 
 
 def under(folder: Path) -> list[Directory]:

@@ -17,8 +17,8 @@ from pathlib import Path
 from typing import NoReturn
 
 from hbsm4 import __version__, paths
-from hbsm4.cli.arguments import print_json, suggestion
-from hbsm4.errors import Error, UsageError
+from hbsm4.cli.arguments import print_json
+from hbsm4.errors import Error, UsageError, suggestion
 
 COMMANDS: dict[str, dict[str, str]] = {
     "Measure and test": {

@@ -13,7 +13,7 @@ from hbsm4.catalog import hash_folders, hashes, names
 from hbsm4.catalog.choices import Choices
 from hbsm4.catalog.selection import swept
 from hbsm4.cli import arguments, bench, selection
-from hbsm4.errors import UsageError
+from hbsm4.errors import UsageError, suggestion
 from hbsm4.measure.benchmark import DEFAULT_MESSAGES
 from hbsm4.report.charts import WIDTHS
 from hbsm4.report.looks import HATCHES
@@ -158,7 +158,7 @@ class _Reader:
         scheme = word if word in self._schemes else names.our_name(word)
         if scheme not in self._schemes:
             known = [*self._settings, *self._hashes, *self._schemes]
-            cure = arguments.suggestion(word, known) or "add it to the study"
+            cure = suggestion(word, known) or "add it to the study"
             raise table.mistake(
                 "baseline",
                 f"{word!r} is none of the study's schemes, hashes or configurations; {cure}",

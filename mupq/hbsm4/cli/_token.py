@@ -1,4 +1,4 @@
-"""The process that keys/pkcs11/module.c starts for each job. It runs the commands for it.
+"""The process that keys/pkcs11/process.c starts for each job. It runs the commands for it.
 
 The request, on standard input, is a row of records: a tag, a length, and the value. The answer, on
 standard output, is a CK_RV, the result padded to whole words, and the count of those words.

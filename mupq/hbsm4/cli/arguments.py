@@ -1,9 +1,8 @@
 """The kinds of argument that several commands take. It imports nothing slow."""
 
 import argparse
-import difflib
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -14,12 +13,6 @@ from hbsm4.errors import UsageError
 
 Value = TypeVar("Value")
 _MAX_THREADS = 1024
-
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    """Empty if nothing is close."""
-    close = difflib.get_close_matches(word, [*known], n=1)
-    return f"did you mean {close[0]!r}?" if close else ""
 
 
 def typed(parse: Callable[[str], Value]) -> Callable[[str], Value]:

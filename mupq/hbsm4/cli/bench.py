@@ -11,7 +11,7 @@ from pathlib import Path
 
 from hbsm4 import build, results
 from hbsm4.cli import _wolfssl, arguments, selection
-from hbsm4.errors import Error, UsageError
+from hbsm4.errors import Error, UsageError, suggestion
 from hbsm4.measure import hashes, room
 from hbsm4.measure.benchmark import DEFAULT_MESSAGES, benchmark
 from hbsm4.measure.jobs import run_jobs
@@ -40,7 +40,7 @@ def _operations(text: str) -> tuple[str, ...]:
     words = text.lower().replace(",", " ").split()
     for word in words or [text]:
         if word not in OPERATIONS:
-            advice = arguments.suggestion(word, OPERATIONS) or f"use {','.join(OPERATIONS)}"
+            advice = suggestion(word, OPERATIONS) or f"use {','.join(OPERATIONS)}"
             raise argparse.ArgumentTypeError(f"there is no operation {word!r}; {advice}")
     return tuple(operation for operation in OPERATIONS if operation in words)
 

@@ -144,11 +144,10 @@ def _baseline_as_json(each: Classical) -> dict[str, object]:
 
 def _cost_of_leaving(old: Classical, new: Option) -> str:
     build = f"-o {old.opt}" + ", untuned" * (not old.is_tuned)
+    time = f"{new.mean / old.mean:.2f} times its {1e3 * old.mean:,.1f} ms"
     return (
-        f"  {old.name} ({build}): {new.mean / old.mean:.2f} times its {1e3 * old.mean:,.1f} "
-        "ms; "
-        f"signature {new.signature - old.signature:+,}, flash {new.flash - old.flash:+,}, "
-        f"RAM {new.ram - old.ram:+,}."
+        f"  {old.name} ({build}): {time}; signature {new.signature - old.signature:+,}, "
+        f"flash {new.flash - old.flash:+,}, RAM {new.ram - old.ram:+,}."
     )
 
 

@@ -21,8 +21,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     python = "".join(f"\\{byte:03o}" for byte in os.fsencode(sys.executable))
     flags = ["-std=c99", "-O2", "-pthread", f'-DPYTHON="{python}"']
-    source = Path(pkcs11.__file__).with_name("module.c")
-    print(
-        hostcc.cached_library(paths.cache_dir("pkcs11").absolute(), flags, [source], ["-pthread"])
-    )
+    sources = sorted(Path(pkcs11.__file__).parent.glob("*.c"))
+    print(hostcc.cached_library(paths.cache_dir("pkcs11").absolute(), flags, sources, ["-pthread"]))
     return 0

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from hbsm4 import build, catalog, platform_names, targets
-from hbsm4.build import common
 from hbsm4.catalog import Scheme, handwritten
 from hbsm4.cli import _views, arguments, selection
 from hbsm4.errors import Error, UsageError
@@ -27,7 +26,7 @@ from hbsm4.targets.simulated import (
     run_guarded,
     simulator_names,
 )
-from hbsm4.toolchain import elf, find_compiler
+from hbsm4.toolchain import elf
 
 _FUNCTIONS = {"keygen": "crypto_sign_keypair", "sign": "crypto_sign", "verify": "crypto_sign_open"}
 _ROUNDS = ("round_keypair", "round_send", "round_receive")  # of mupq/crypto_sign/rounds.c
@@ -51,6 +50,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     selection.add_build(parser)
     arguments.add_mhz(parser)
     arguments.add_operation_timeout(parser)
+    parser.set_defaults(lto=False)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -69,8 +69,9 @@ def _scheme(args: argparse.Namespace) -> build.Entry:
         raise UsageError(
             f"{scheme.label} has no {args.operation}; choose from {', '.join(_operations(scheme))}"
         )
-    if isinstance(scheme, handwritten.Directory) and args.operation in never_measured(scheme):
-        raise UsageError(f"{scheme.label}: {never_measured(scheme)['keygen']}; profile sign")
+    why = never_measured(scheme).get(args.operation)
+    if why and isinstance(scheme, handwritten.Directory):  # _run has advice for a set of ours
+        raise UsageError(f"{scheme.label}: {why}; profile sign")
     return selection.as_built(scheme, args)
 
 
@@ -89,11 +90,7 @@ def _run(args: argparse.Namespace, picture: Draft | None) -> int:
             f"a tree of {scheme.name} takes too long to build; profile one of height"
             f" {target.tallest_tree} or less, whose cycles divide up alike"
         )
-    given = common.folders(args.common)
-    config = build.Config(
-        find_compiler(), target.board, args.opt or "speed", args.portable, common=given
-    )
-    config = selection.with_chosen_flags(args, config)
+    config = selection.chosen_config(args, target.board)
     program = "verify" if is_ours and verifies else "speed"
 
     def attempt(rig: Rig) -> tuple[Path, Profiler]:

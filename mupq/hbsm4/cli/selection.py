@@ -215,7 +215,7 @@ def select(
 
 
 def of_set(name: str) -> list[build.Entry]:
-    return select(catalog.SETS[name], (), handwritten.baselines())
+    return [*map(handwritten.ours, catalog.SETS[name])]
 
 
 def _advise(word: str, ours: Sequence[str], theirs: Sequence[Directory]) -> None:

@@ -52,14 +52,11 @@ def _rates(rig: Rig, group: str, ram: int, code: int, each: Work) -> Rates:
 
 def measure_baseline(name: str) -> list[Rates]:
     """The mean verification of an empty message. ECDSA gains from the FPU, and so has it."""
-    scheme = next(iter(handwritten.matching(name, handwritten.baselines())), None)
+    scheme, phases = handwritten.ours(name), ["speed", "stack", "size"]
     measured = []
     for rig in chain.from_iterable(_builds(rates.PARTS)):
         rig = replace(rig, config=replace(rig.config, message_bytes=0, no_fpu=False))
-        phases = ["speed", "stack", "size"]
-        (row,) = benchmark(
-            rig, scheme or catalog.parse(name), ["verify"], _BASELINE_RUNS, phases
-        ).rows
+        (row,) = benchmark(rig, scheme, ["verify"], _BASELINE_RUNS, phases).rows
         ram = (row.stack_bytes or 0) + (row.static_bytes or 0)
         measured.append(_rates(rig, name, ram, row.code_bytes or 0, Work(tree=row.cycles)))
     return measured

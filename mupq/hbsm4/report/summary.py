@@ -308,6 +308,13 @@ def provenance(rows: Sequence[Row]) -> str:
     return f"{source} ({row.platform}{clock}); {core}, {_mode(rows)}; {build}; {_origin(rows)}."
 
 
+def numbered_settings(rows: Iterable[Row], lead: str = "") -> tuple[dict[Hashable, int], list[str]]:
+    """For a table that mixes settings: the number of each, and the notes that say what they are."""
+    groups = dict(enumerate(grouped(rows, setting), 1))
+    notes = [f"[{number}] {lead}{provenance(group)}" for number, group in groups.items()]
+    return {setting(group[0]): number for number, group in groups.items()}, notes
+
+
 def baseline_notes(rows: Iterable[Row]) -> list[str]:
     own = (BASELINES.get(row.scheme) for row in rows if row.is_ours)
     return [*dict.fromkeys(baseline.note for baseline in own if baseline)]

@@ -1,23 +1,17 @@
 /* A PKCS #11 module whose token is the folder HBSM4_TOKEN. It keeps sessions and fills buffers.
- * Whatever needs a key is done by a process of cli/_token.py, which describes the requests, so no
- * secret key enters the calling program. PYTHON is the interpreter that has hbsm4. */
+ * Whatever needs a key is done by the process of process.h. */
 #define _POSIX_C_SOURCE 200809L
-#include <errno.h>
 #include <pthread.h>
-#include <spawn.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "cryptoki.h"
+#include "process.h"
 
 #define SIGNATURE_BYTES 0x80000001UL /* objects.py's attribute */
 #define TAG(number) (0x80000010UL + (number))
-#define PIN_VARIABLE "HBSM4_PASSPHRASE="
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define PAD(field, text) (memset(field, ' ', sizeof(field)), memcpy(field, text, sizeof(text) - 1))
 
@@ -32,18 +26,12 @@ enum {
 enum {
     SLOT = 0,
     MAX_SESSIONS = 256,
-    MAX_PIN_BYTES = 1024,
     MAX_CONTEXT_BYTES = 255
 };
 
 typedef struct {
     word object, type, length, value[];
 } fact;
-
-typedef struct {
-    word *words; /* the status, and then the result */
-    size_t count;
-} answer;
 
 typedef struct {
     FILE *request; /* NULL unless it has begun */
@@ -56,10 +44,8 @@ typedef struct {
     operation signing, verifying;
 } session;
 
-extern char **environ;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static bool is_initialized, is_logged_in;
-static char pin_setting[sizeof PIN_VARIABLE + MAX_PIN_BYTES] = PIN_VARIABLE;
 static session sessions[MAX_SESSIONS];
 static answer listing; /* the status, whether a login is needed, and the facts */
 
@@ -93,91 +79,6 @@ static void unlock(const int *held)
     REQUIRE((handle) - 1 < MAX_SESSIONS && sessions[(handle) - 1].is_open, \
             CKR_SESSION_HANDLE_INVALID);                                   \
     session *own = &sessions[(handle) - 1]
-
-/* The other process. */
-
-static char *folder(void)
-{
-    struct stat about;
-    char *name = getenv("HBSM4_TOKEN");
-    return name && stat(name, &about) == 0 && S_ISDIR(about.st_mode) ? name : NULL;
-}
-
-/* A failure to write stays with the stream, and ask() finds it. */
-static void put(FILE *request, word tag, const void *value, word length)
-{
-    word header[] = {tag, value ? length : 0};
-    if (request && fwrite(header, sizeof header, 1, request) == 1 && header[1]) {
-        (void)fwrite(value, 1, length, request);
-    }
-}
-
-/* The PIN goes in the environment, which other users cannot read. The program's own does not. */
-static bool run(char *job, FILE *in, FILE *out)
-{
-    size_t count = 0, kept = 0;
-    while (environ[count]) {
-        count++;
-    }
-    char *variables[count + 2];
-    for (size_t i = 0; i < count; i++) {
-        if (strncmp(environ[i], PIN_VARIABLE, sizeof PIN_VARIABLE - 1) != 0) {
-            variables[kept++] = environ[i];
-        }
-    }
-    variables[kept++] = pin_setting;
-    variables[kept] = NULL;
-
-    char *words[] = {PYTHON, "-P", "-m", "hbsm4.cli._token", job, folder(), NULL};
-    posix_spawn_file_actions_t actions;
-    pid_t child = 0;
-    REQUIRE(posix_spawn_file_actions_init(&actions) == 0, false);
-    bool started = posix_spawn_file_actions_adddup2(&actions, fileno(in), 0) == 0 &&
-                   posix_spawn_file_actions_adddup2(&actions, fileno(out), 1) == 0 &&
-                   posix_spawn(&child, PYTHON, &actions, NULL, words, variables) == 0;
-    posix_spawn_file_actions_destroy(&actions);
-    while (started && waitpid(child, NULL, 0) < 0 && errno == EINTR) {
-    }
-    return started;
-}
-
-/* Closes the request. The caller frees the answer's words, whatever the status. */
-static word ask(char *job, FILE *request, answer *got)
-{
-    word status = folder() ? CKR_DEVICE_ERROR : CKR_TOKEN_NOT_PRESENT;
-    FILE *out = tmpfile();
-    struct stat about;
-    *got = (answer){NULL, 0};
-    if (folder() && out && request && fflush(request) == 0 && !ferror(request) &&
-        lseek(fileno(request), 0, SEEK_SET) == 0 && run(job, request, out) &&
-        fstat(fileno(out), &about) == 0 && fseek(out, 0, SEEK_SET) == 0) {
-        size_t count = (size_t)about.st_size / sizeof(word);
-        word *words = got->words = calloc(count + 1, sizeof(word));
-        /* The last word counts the others, so an answer that was cut short is known. */
-        if (words && count > 1 && fread(words, sizeof(word), count, out) == count &&
-            words[count - 1] == count - 1) {
-            got->count = count - 1;
-            status = words[0];
-        }
-    }
-    (void)(request && fclose(request));
-    (void)(out && fclose(out));
-    return status;
-}
-
-static word ask_for_bytes(char *job, FILE *request, void *result, size_t length)
-{
-    answer got;
-    word status = ask(job, request, &got);
-    if (status == CKR_OK && (got.count - 1) * sizeof(word) < length) {
-        status = CKR_DEVICE_ERROR;
-    }
-    if (status == CKR_OK && length) {
-        memcpy(result, got.words + 1, length);
-    }
-    free(got.words);
-    return status;
-}
 
 /* Objects. */
 
@@ -421,7 +322,7 @@ static word verify_final(word handle, byte *signature, word signature_bytes)
 
 static void forget_pin(void)
 {
-    memset(pin_setting + sizeof PIN_VARIABLE - 1, 0, MAX_PIN_BYTES);
+    keep_pin((const byte *)"", 0);
     is_logged_in = false;
 }
 
@@ -432,7 +333,7 @@ static word login(word handle, word user, byte *pin, word length)
     REQUIRE(user == CKU_USER, CKR_USER_TYPE_INVALID);
     REQUIRE(!is_logged_in, CKR_USER_ALREADY_LOGGED_IN);
     REQUIRE(pin && length <= MAX_PIN_BYTES && !memchr(pin, 0, length), CKR_PIN_INCORRECT);
-    memcpy(pin_setting + sizeof PIN_VARIABLE - 1, pin, length);
+    keep_pin(pin, length);
     word status = ask_for_bytes("login", tmpfile(), NULL, 0);
     is_logged_in = status == CKR_OK;
     if (!is_logged_in) {

@@ -42,8 +42,7 @@ def section(rows: Sequence[Row]) -> Section:
 
 def _table(title: str, rows: Sequence[Row], figure: str, published: str) -> Table:
     """Each line names its platform, and the note that says the rest of how it was measured."""
-    settings = summary.grouped(rows, summary.setting)
-    numbers = {summary.setting(group[0]): number for number, group in enumerate(settings, 1)}
+    numbers, notes = summary.numbered_settings(rows)
     has_runs, lines = figure == "cycles_mean", []
     for line in summary.lines_of(rows):
         first = next(iter(line.values()))
@@ -58,5 +57,4 @@ def _table(title: str, rows: Sequence[Row], figure: str, published: str) -> Tabl
         lines.append(cells)
     header = ["implementation", "platform", *["runs"] * has_runs]
     header += (name for op in OPERATIONS for name in (op, f"pqm4's {op}", f"{op} ratio"))
-    notes = [f"[{n}] {summary.provenance(group)}" for n, group in enumerate(settings, 1)]
     return Table(title, header, lines, [*notes, _KEM_NOTE], text_columns=2)

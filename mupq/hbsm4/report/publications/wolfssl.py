@@ -1,6 +1,6 @@
 """wolfSSL's table for the STM32F439, with our figures beside it and hash-based signatures added."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from hbsm4 import results
@@ -98,27 +98,20 @@ def section(rows: Sequence[Row]) -> Section:
 
 
 class _Notes:
-    """Numbers the settings of a table's rows, and says what each is."""
+    """The notes under a table of these rows, and the names that point to them."""
 
-    def __init__(self, rows: Iterable[Row]) -> None:
-        self._rows = list(rows)
-        self._settings = summary.grouped(self._rows, summary.setting)
+    def __init__(self, rows: Collection[Row]) -> None:
+        self._numbers, settings = summary.numbered_settings(rows, "Ours: ")
+        self.texts = [*summary.baseline_notes(rows), *settings]
+        if any(row.label == _SHIPPED for row in rows):
+            self.texts.append(_CREDIT)
+        if slow := ", ".join(dict.fromkeys(map(summary.name_of, filter(boards.slow_banks, rows)))):
+            self.texts.append(f"Too large for SRAM1, and so partly in slower banks: {slow}.")
 
     def named(self, row: Row) -> str:
         name = summary.name_of(row)
-        number = next(n for n, rows in enumerate(self._settings, 1) if row in rows)
-        mark = summary.mark_of(name)
-        return f"{name}{' (draft)' * (mark == 'draft')} [{number}]"
-
-    @property
-    def texts(self) -> list[str]:
-        said = [
-            f"[{n}] Ours: {summary.provenance(rows)}" for n, rows in enumerate(self._settings, 1)
-        ]
-        said += [_CREDIT] * any(row.label == _SHIPPED for row in self._rows)
-        if slow := dict.fromkeys(summary.name_of(r) for r in self._rows if boards.slow_banks(r)):
-            said.append(f"Too large for SRAM1, and so partly in slower banks: {', '.join(slow)}.")
-        return [*summary.baseline_notes(self._rows), *said]
+        draft = " (draft)" * (summary.mark_of(name) == "draft")
+        return f"{name}{draft} [{self._numbers[summary.setting(row)]}]"
 
 
 def _speed(fastest: Cases) -> Table:
@@ -174,7 +167,8 @@ def _memory(builds: dict[str, list[list[Row]]]) -> Table:
         return min(known, key=lambda b: (-len(b), deepest(b).stack_bytes), default=[])
 
     chosen = {name: smallest(name) for name in (line["scheme"] for line in _MEMORY)}
-    notes, lines = _Notes(deepest(build) for build in chosen.values() if build), list[list[Cell]]()
+    notes = _Notes([deepest(build) for build in chosen.values() if build])
+    lines: list[list[Cell]] = []
     for name, build in chosen.items():
         post = (line for line in _MEMORY if line["scheme"] == name)
         theirs = [line[figure] for line in post for figure in ("stack_bytes", "heap_bytes")]
