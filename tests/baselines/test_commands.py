@@ -69,6 +69,14 @@ def test_the_set_is_measured_as_the_post_was(tmp_path, monkeypatch, capsys):
 
 
 @pytest.mark.once
+def test_stack_takes_the_sets_clock_too(tmp_path, monkeypatch):
+    monkeypatch.setitem(catalog.SETS, "wolfssl", ("ecdh-p256",))
+    flags = ["-i", "1", "--nohashing", "--nosize", f"--out={tmp_path}"]
+    assert main(["stack", "--set", "wolfssl", *flags]) == 0
+    assert {row.mhz for row in results.load(tmp_path)} == {168}
+
+
+@pytest.mark.once
 def test_choose_shows_that_rsa_verifies_faster(capsys):
     assert main(["choose", "--image", "0", "--json"]) == 0
     answer = json.loads(capsys.readouterr().out)

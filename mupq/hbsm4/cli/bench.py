@@ -80,9 +80,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if "wolfssl" in args.sets and selection.chosen_platform(args) == _wolfssl.PLATFORM:
-        args.mhz = args.mhz or _wolfssl.MHZ
-    return measure_and_show(args, ["speed", "spread", *(["time"] if args.mhz else []), "memory"])
+    return measure_and_show(args, ["speed", "spread", "time", "memory"])
 
 
 def _show_hashes(args: argparse.Namespace) -> None:
@@ -148,6 +146,9 @@ def _measure(
 
 def measure_and_show(args: argparse.Namespace, kinds: Sequence[str]) -> int:
     """Saves each scheme's rows as they come, and prints the given kinds of table at the end."""
+    if "wolfssl" in args.sets and selection.chosen_platform(args) == _wolfssl.PLATFORM:
+        args.mhz = args.mhz or _wolfssl.MHZ
+    kinds = [kind for kind in kinds if kind != "time" or args.mhz]
     if args.hashes:
         _show_hashes(args)
         if selection.is_default(args):
