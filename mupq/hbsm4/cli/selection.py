@@ -3,7 +3,6 @@
 import argparse
 import difflib
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from hbsm4 import build, catalog, platform_names, targets
@@ -315,7 +314,10 @@ def chosen_config(
     if args.lto and (args.stream or is_armed(args)):
         raise UsageError("--lto hides the calls by which a stream is timed; leave it out")
     given = common.folders(args.common)
-    config = build.Config(
+    core = find_board(board).core
+    if cflags := " ".join(filter(None, args.cflags)):
+        flags.check(cflags, compiler, core)
+    return build.Config(
         compiler,
         board,
         args.opt or "speed",
@@ -323,18 +325,13 @@ def chosen_config(
         message_bytes,
         lto=args.lto,
         common=given,
+        no_fpu=args.no_fpu and make.has_fpu(core),
+        no_fused=args.no_fused,
+        cflags=cflags,
+        seed=args.seed,
+        tier_height=args.tier_height,
+        label=args.label,
     )
-    return with_chosen_flags(args, config)
-
-
-def with_chosen_flags(args: argparse.Namespace, config: build.Config) -> build.Config:
-    """Adds --cflags, once the compiler has accepted them, --no-fpu, --seed and --label."""
-    core = find_board(config.board).core
-    if cflags := " ".join(filter(None, args.cflags)):
-        flags.check(cflags, config.compiler, core)
-    no_fpu = args.no_fpu and make.has_fpu(core)
-    config = replace(config, tier_height=args.tier_height, no_fused=args.no_fused)
-    return replace(config, no_fpu=no_fpu, cflags=cflags, seed=args.seed, label=args.label)
 
 
 def chosen_jobs(args: argparse.Namespace, rig: Rig) -> int:
